@@ -1,0 +1,25 @@
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+find_package(fmt REQUIRED)
+
+add_compile_options(
+  -Wall -Wextra -Werror
+  -Wno-missing-field-initializers # Designated initializers leave members out on purpose.
+  -fno-semantic-interposition
+  -ffp-contract=off # A fused multiply-add would round differently from Java.
+  -fno-math-errno
+  -fno-trapping-math
+  -ffile-prefix-map=${PROJECT_SOURCE_DIR}=.)
+add_link_options(LINKER:--as-needed)
+
+if(FIRESTEEL_SANITIZERS)
+  add_compile_options(-fsanitize=${FIRESTEEL_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_definitions(FIRESTEEL_SANITIZED)
+  add_link_options(-fsanitize=${FIRESTEEL_SANITIZERS})
+endif()

@@ -1,0 +1,2 @@
+find_package(mimalloc REQUIRED)
+firesteel_layer(base LINKS mimalloc)
