@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/query_context.h"
+#include "plan/plan.h"
+#include "plan/table.h"
+
+namespace firesteel::core {
+
+class Catalog;
+
+/// Turning it off changes no result, only the time that a query takes.
+inline const Setting<bool> kOptimizerEnabled{"spark.firesteel.optimizer.enabled", "true"};
+
+/// Serialises each optimised plan and runs what is read back.
+inline const Setting<bool> kRoundTripPlans{"spark.firesteel.test.roundTripPlans", "false"};
+
+/// What a statement gives.
+struct StatementResult {
+  PlanPtr plan;  ///< Analysed, and ready for Session::Execute.
+
+  /// False for a command such as CREATE VIEW. Its plan has no columns and no rows.
+  bool returns_rows() const { return !plan->output().empty(); }
+};
+
+enum class ExplainMode : uint8_t {
+  kSimple,    ///< The plan that would run.
+  kExtended,  ///< Also the plan before it was optimised.
+  kAnalyze,   ///< Runs the plan, and gives the rows, bytes and time of each operator.
+};
+
+/// Settings, temporary views, and the way from a statement to its rows. Thread-safe: queries may run at the same time.
+class Session {
+ public:
+  explicit Session(Settings settings = {});
+  ~Session();
+
+  /// A copy of the settings as they are now.
+  Settings settings() const;
+  void Set(std::string_view key, std::string_view text);
+  void Unset(std::string_view key);
+  /// Goes back to the settings that the session was made with.
+  void ResetSettings();
+
+  Catalog& catalog() const { return *catalog_; }
+
+  /// For one statement. It has the settings and the time of this moment.
+  std::unique_ptr<QueryContext> NewQuery() const;
+
+  /// Parses and analyses one statement. A command has run when this returns; a query has not started.
+  StatementResult Sql(std::string_view text, QueryContext& context);
+
+  /// Resolves the names and types of a query that a front end built.
+  PlanPtr Analyze(const PlanPtr& unresolved, QueryContext& context) const;
+
+  /// Optimises and runs a plan. `emit` gets the rows in order, one call at a time, from any thread.
+  static void Execute(const PlanPtr& analyzed, QueryContext& context, const BatchCallback& emit);
+
+  /// The same, keeping every batch.
+  static std::vector<Batch> Collect(const PlanPtr& analyzed, QueryContext& context);
+
+  static std::string Explain(const PlanPtr& analyzed, ExplainMode mode, QueryContext& context);
+
+ private:
+  const Settings initial_settings_;
+  mutable std::mutex mutex_;
+  Settings settings_;  ///< Guarded by mutex_.
+  std::unique_ptr<Catalog> catalog_;
+};
+
+/// Applies `--master`: local, local[N] or local[*]. Throws for any other URL.
+void ApplyMasterUrl(std::string_view url, Settings& settings);
+
+}  // namespace firesteel::core
