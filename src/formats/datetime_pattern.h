@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/datetimes.h"
+
+namespace firesteel::core {
+
+/// A compiled Java pattern such as "yyyy-MM-dd['T'HH:mm:ss.SSSXXX]", with Spark's restrictions and English names.
+/// Immutable, so threads may share one.
+class DatetimePattern {
+ public:
+  enum class Use : uint8_t { kFormat, kParse };
+
+  /// Throws if the pattern is not valid for that use.
+  DatetimePattern(std::string_view pattern, Use use);
+
+  /// Appends an instant as it reads in `zone`. For a wall clock or a date's midnight, pass TimeZone().
+  void Format(int64_t instant, const TimeZone& zone, std::string& out) const;
+
+  /// The whole text must match. Fields that the pattern lacks are those of 1970-01-01 00:00:00.
+  std::optional<int32_t> ParseDate(std::string_view text) const;
+  std::optional<int64_t> ParseTimestamp(std::string_view text, const TimeZone& zone) const;
+  std::optional<int64_t> ParseTimestampNtz(std::string_view text) const;
+  std::optional<TimestampParts> ParseParts(std::string_view text) const;
+
+  /// A run of one pattern letter, literal text, or a bracket of an optional section.
+  struct Element {
+    static constexpr char kLiteral = '\'';
+
+    char letter = kLiteral;
+    int count = 0;
+    std::string text;
+    int reserved_digits = 0;  ///< What the fixed-width numbers right after this one need, as in "yyyyMMdd".
+  };
+
+ private:
+  std::vector<Element> elements_;
+};
+
+/// In English, from "January" and from "Monday".
+std::string_view MonthName(int32_t month);
+std::string_view WeekdayName(int32_t weekday);
+
+}  // namespace firesteel::core

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+
+#include "functions/function.h"
+
+namespace firesteel::core {
+
+/// Binds "+", "-", "*", "/", "negative" or "abs" over dates, timestamps and intervals. Nothing if Spark has no such
+/// operation for the arguments' types.
+std::optional<ScalarBinding> BindDatetimeArithmetic(const BindRequest& request);
+
+}  // namespace firesteel::core
