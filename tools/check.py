@@ -1,0 +1,72 @@
+"""Runs every lint and test, and lists those that failed."""
+
+import argparse
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from tools.layering import find_violations
+from tools.project import BUILD, ROOT, core_count, cpp_files
+from tools.tidy import run_tidy
+
+type Step = Callable[[], bool]
+
+
+def command(*arguments: str | Path, **environment: str) -> Step:
+    return lambda: subprocess.run(arguments, cwd=ROOT, env=os.environ | environment).returncode == 0
+
+
+def check_layering() -> bool:
+    violations = find_violations(ROOT)
+    for violation in violations:
+        print(violation)
+    return not violations
+
+
+def standard_steps() -> dict[str, Step]:
+    return {
+        "layering": check_layering,
+        "clang-format": command("clang-format", "--dry-run", "--Werror", *cpp_files()),
+        "ruff check": command("ruff", "check"),
+        "ruff format": command("ruff", "format", "--check"),
+        "mypy": command("mypy"),
+        "C++ tests": command(BUILD / "bin/firesteel_tests", "--gtest_brief=1"),
+        "logic tests": command(BUILD / "bin/firesteel_logic_tests", "tests/sql"),
+        "pytest": command("pytest", "--quiet"),
+        "clang-tidy": run_tidy,
+    }
+
+
+def long_steps() -> dict[str, Step]:
+    sanitized = ROOT / "build/asan"
+    return {
+        "long property tests": command(BUILD / "bin/firesteel_tests", "--gtest_brief=1", RC_PARAMS="max_success=5000"),
+        "sanitizers: configure": command("cmake", "--preset", "asan"),
+        "sanitizers: build": command("ninja", "-C", sanitized, f"-j{core_count()}"),
+        "sanitizers: C++ tests": command(sanitized / "bin/firesteel_tests", "--gtest_brief=1"),
+        "sanitizers: logic tests": command(sanitized / "bin/firesteel_logic_tests", "tests/sql"),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./dev test", description=__doc__)
+    parser.add_argument("--full", action="store_true", help="add sanitizers and longer property runs")
+    steps = standard_steps() | (long_steps() if parser.parse_args().full else {})
+    os.environ["AWS_EC2_METADATA_DISABLED"] = "true"  # Else the AWS SDK probes for a cloud's metadata service.
+
+    outcomes = []
+    for name, step in steps.items():
+        print(f"== {name}", flush=True)
+        start = time.monotonic()
+        outcomes.append((name, step(), time.monotonic() - start))
+    print()
+    for name, passed, seconds in outcomes:
+        print(f"{'ok' if passed else 'FAILED':8}{name} ({seconds:.0f} s)")
+    sys.exit(0 if all(passed for _, passed, _ in outcomes) else 1)
+
+
+if __name__ == "__main__":
+    main()
