@@ -29,6 +29,11 @@ class Accumulator {
     Update(zeros, arguments);
   }
 
+  /// An Update() that also gives, for each of the ascending rows `stops`, its group's result just after that row.
+  /// The last row is a stop.
+  virtual Vector UpdateRunning(std::span<const uint32_t> groups, std::span<const Vector> arguments,
+                               std::span<const uint32_t> stops);
+
   /// Adds row i of `states`, in any encoding, to groups[i], after what is there. A state may be merged many times.
   virtual void Merge(std::span<const uint32_t> groups, const Vector& states) = 0;
 
