@@ -1,0 +1,4 @@
+find_package(ICU REQUIRED COMPONENTS uc)
+find_package(re2 REQUIRED)
+find_package(pcre2 REQUIRED COMPONENTS 8BIT)
+firesteel_layer(functions LINKS ICU::uc re2::re2 PCRE2::8BIT)
