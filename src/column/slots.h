@@ -25,7 +25,7 @@ class StringRef {
   StringRef() = default;
 
   explicit StringRef(std::string_view text) : size_(static_cast<uint32_t>(text.size())), bytes_{} {
-    if (is_inline()) {
+    if (text.size() <= kInlineSize) {
       std::copy_n(text.data(), text.size(), bytes_);
     } else {
       const char* pointer = text.data();

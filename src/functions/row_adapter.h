@@ -157,7 +157,8 @@ struct Shape<Returned (Logic::*)(Parameters...) const> : Shape<Returned (Logic::
 
 }  // namespace row_adapter
 
-/// One row's logic with its SQL types. They follow from the lambda's own types unless Takes() or Gives() says otherwise.
+/// One row's logic with its SQL types. They follow from the lambda's own types unless Takes() or Gives() says
+/// otherwise.
 class RowLogic {
  public:
   template <typename Logic, typename Shape = row_adapter::Shape<decltype(&Logic::operator())>>
