@@ -10,6 +10,7 @@ dependencies:
   - ccache
   - mold
   - clang-tools=22
+  - clang-22 # For the built-in headers that clang-tidy needs.
   - libprotobuf
   - libboost-headers
   - fmt

@@ -1,12 +1,20 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS unit/*.cpp)
-if(NOT sources)
-  return()
-endif()
-add_executable(firesteel_tests ${sources})
-target_include_directories(firesteel_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(firesteel_tests PRIVATE firesteel firesteel_internals GTest::gmock GTest::gtest_main rapidcheck)
-target_compile_options(firesteel_tests PRIVATE -O0) # Tests build sooner, and their time is spent in the library.
-add_test(NAME firesteel_tests COMMAND firesteel_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+add_compile_options(-O0) # Tests build sooner, and their time is spent in the library.
+
+add_library(firesteel_test_support STATIC logic/result_text.cpp)
+target_include_directories(firesteel_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(firesteel_test_support PUBLIC firesteel firesteel_internals)
+
+file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(firesteel_tests ${unit_tests})
+target_link_libraries(firesteel_tests PRIVATE firesteel_test_support GTest::gmock GTest::gtest_main rapidcheck)
+add_test(NAME unit COMMAND firesteel_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+
+add_executable(firesteel_logic_tests logic/logic_file.cpp logic/main.cpp logic/run_record.cpp)
+target_link_libraries(firesteel_logic_tests PRIVATE firesteel_test_support)
+add_test(NAME logic COMMAND firesteel_logic_tests tests/sql WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+
+add_executable(firesteel-function-reference ${PROJECT_SOURCE_DIR}/tools/function_reference.cpp)
+target_link_libraries(firesteel-function-reference PRIVATE firesteel firesteel_internals)

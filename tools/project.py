@@ -5,7 +5,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build" / "release"
-SOURCE_FOLDERS = ("bench", "examples", "include", "src", "tests")
+SOURCE_FOLDERS = ("bench", "examples", "include", "src", "tests", "tools")
 
 
 def cache_folder() -> Path:
