@@ -67,19 +67,32 @@ struct Genre {
   double appeal;  ///< In stars.
 };
 
-constexpr auto kGenres = std::to_array<Genre>(
-    {{"Action", 0.118, -0.08},  {"Adventure", 0.066, 0.0},  {"Animation", 0.047, 0.1}, {"Children", 0.047, -0.12},
-     {"Comedy", 0.270, -0.12},  {"Crime", 0.085, 0.15},     {"Documentary", 0.09, 0.2}, {"Drama", 0.410, 0.15},
-     {"Fantasy", 0.044, 0.0},   {"Film-Noir", 0.006, 0.35}, {"Horror", 0.096, -0.25},  {"IMAX", 0.003, 0.08},
-     {"Musical", 0.017, 0.02},  {"Mystery", 0.047, 0.13},   {"Romance", 0.124, 0.01},  {"Sci-Fi", 0.058, -0.05},
-     {"Thriller", 0.139, 0.0},  {"War", 0.030, 0.25},       {"Western", 0.022, 0.05}});
+constexpr auto kGenres = std::to_array<Genre>({{"Action", 0.118, -0.08},
+                                               {"Adventure", 0.066, 0.0},
+                                               {"Animation", 0.047, 0.1},
+                                               {"Children", 0.047, -0.12},
+                                               {"Comedy", 0.270, -0.12},
+                                               {"Crime", 0.085, 0.15},
+                                               {"Documentary", 0.09, 0.2},
+                                               {"Drama", 0.410, 0.15},
+                                               {"Fantasy", 0.044, 0.0},
+                                               {"Film-Noir", 0.006, 0.35},
+                                               {"Horror", 0.096, -0.25},
+                                               {"IMAX", 0.003, 0.08},
+                                               {"Musical", 0.017, 0.02},
+                                               {"Mystery", 0.047, 0.13},
+                                               {"Romance", 0.124, 0.01},
+                                               {"Sci-Fi", 0.058, -0.05},
+                                               {"Thriller", 0.139, 0.0},
+                                               {"War", 0.030, 0.25},
+                                               {"Western", 0.022, 0.05}});
 
 constexpr auto kAdjectives = std::to_array<std::string_view>(
-    {"Silent", "Last", "Crimson", "Broken", "Endless", "Hidden", "Wild", "Golden", "Lonely", "Frozen", "Secret",
-     "Burning", "Little", "Forgotten", "Electric", "Midnight", "Distant", "Savage", "Perfect", "Hollow"});
+    {"Silent", "Last",    "Crimson", "Broken",    "Endless",  "Hidden",   "Wild",    "Golden", "Lonely",  "Frozen",
+     "Secret", "Burning", "Little",  "Forgotten", "Electric", "Midnight", "Distant", "Savage", "Perfect", "Hollow"});
 constexpr auto kNouns = std::to_array<std::string_view>(
-    {"River", "Summer", "Witness", "Garden", "Empire", "Stranger", "Harbour", "Promise", "Machine", "Kingdom", "Road",
-     "Daughter", "Storm", "Detective", "Island", "Orchestra", "Frontier", "Wedding", "Shadow", "Circus"});
+    {"River", "Summer",   "Witness", "Garden",    "Empire", "Stranger",  "Harbour",  "Promise", "Machine", "Kingdom",
+     "Road",  "Daughter", "Storm",   "Detective", "Island", "Orchestra", "Frontier", "Wedding", "Shadow",  "Circus"});
 constexpr auto kForeignTitles =
     std::to_array<std::string_view>({"Cité perdue, La", "Mädchen im Frühling", "Corazón de otoño", "Été à Orléans, Un",
                                      "Små hästar", "Coração de verão", "Żółta łódź", "東京の雨"});

@@ -10,7 +10,7 @@ namespace firesteel::core {
 
 struct LogicRecord {
   enum class Kind : uint8_t {
-    kFile,   ///< Writes `text` to `file_name`.
+    kFile,  ///< Writes `text` to `file_name`.
     kSucceeds,
     kGivesRows,  ///< `expected` is the heading and the rows.
     kFails,      ///< `expected` is what the message must contain.

@@ -53,7 +53,7 @@ TextResult RunToText(Session& session, std::string_view sql) {
   const PlanPtr plan = session.Sql(sql, *context).plan;
   TextResult result{.schema = SchemaOf(plan->output())};
   const Settings& settings = context->settings();
-  const ErrorMode mode = settings.Get(kAnsiEnabled) ? ErrorMode::kAnsi : ErrorMode::kLegacy;
+  const ErrorMode mode = SessionErrorMode(settings);
   for (const Batch& batch : Session::Collect(plan, *context)) {
     Check(batch.column_count() == result.schema.size(), "a result has the columns of its plan");
     const size_t first_row = result.rows.size();
