@@ -154,7 +154,7 @@ std::vector<Film> MakeFilms(Random& random) {
 std::vector<uint32_t> MakeLottery(Random& random) {
   std::vector<std::pair<double, uint32_t>> by_obscurity;
   for (uint32_t film = 0; film < kFilms; ++film) {
-    by_obscurity.emplace_back((film + 3'000.0) * std::exp(random.Normal()), film);
+    by_obscurity.emplace_back((film + 12'000.0) * std::exp(1.2 * random.Normal()), film);
   }
   std::ranges::sort(by_obscurity);
   std::vector<uint32_t> tickets;

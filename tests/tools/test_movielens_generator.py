@@ -1,18 +1,14 @@
-import csv
 import subprocess
 from collections import Counter
 from pathlib import Path
 
+from tools.check_movielens import find_wrong_answers, read_rows
 from tools.project import BUILD
 
 
 def generate(folder: Path, *options: str) -> list[list[str]]:
     subprocess.run([BUILD / "bin/movielens-generate", folder, "--scale=0.002", *options], check=True)
     return read_rows(folder / "ratings.csv")
-
-
-def read_rows(path: Path) -> list[list[str]]:
-    return list(csv.reader(path.read_text().splitlines()))[1:]
 
 
 def test_the_data_has_the_shape_of_movielens(tmp_path: Path) -> None:
@@ -35,3 +31,8 @@ def test_the_seed_decides_the_ratings_and_shuffling_only_their_order(tmp_path: P
     shuffled = generate(tmp_path, "--shuffled")
     assert shuffled != ratings
     assert sorted(shuffled) == sorted(ratings)
+
+
+def test_the_benchmark_queries_give_the_right_answers_on_it(tmp_path: Path) -> None:
+    generate(tmp_path, "--shuffled")
+    assert find_wrong_answers(tmp_path) == []
