@@ -1,0 +1,120 @@
+#include "base/memory.h"
+
+#include <mimalloc.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+
+namespace firesteel::core {
+namespace {
+
+/// Threads reserve from the shared counter in steps of this size, so that small allocations touch no shared memory.
+constexpr size_t kReservationStep = size_t{1} << 20U;
+
+/// The rest is left for stacks, plans, the allocator's slack and other processes.
+constexpr double kShareOfMachine = 0.8;
+
+std::atomic<size_t> reserved_bytes = 0;
+
+size_t MachineMemory() {
+  size_t bytes = static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  for (const char* path : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+    size_t container_limit = 0;
+    if (std::ifstream(path) >> container_limit) bytes = std::min(bytes, container_limit);
+  }
+  return bytes;
+}
+
+std::atomic<size_t>& LimitBytes() {
+  static std::atomic<size_t> limit = static_cast<size_t>(static_cast<double>(MachineMemory()) * kShareOfMachine);
+  return limit;
+}
+
+[[noreturn]] void FailOutOfMemory(size_t wanted) {
+  Fail(kOutOfMemory,
+       "The query needs {} more bytes, but {} of the {} MiB memory budget are in use. Raise it with --memory, or "
+       "reduce the data that is sorted, joined or grouped.",
+       wanted, MemoryBudget::Used() >> 20U, MemoryBudget::Limit() >> 20U);
+}
+
+/// What one thread has reserved and not yet handed out.
+class ThreadCredit {
+ public:
+  ThreadCredit() = default;
+  ThreadCredit(const ThreadCredit&) = delete;
+  ThreadCredit& operator=(const ThreadCredit&) = delete;
+  ~ThreadCredit() { reserved_bytes -= std::exchange(credit_, 0); }
+
+  void Spend(size_t bytes) {
+    if (bytes > credit_) Reserve(bytes);
+    credit_ -= bytes;
+  }
+
+  void Refund(size_t bytes) {
+    credit_ += bytes;
+    if (credit_ > 2 * kReservationStep) reserved_bytes -= std::exchange(credit_, kReservationStep) - kReservationStep;
+  }
+
+ private:
+  void Reserve(size_t bytes) {
+    const size_t limit = MemoryBudget::Limit();
+    if (bytes > limit) FailOutOfMemory(bytes);
+    const size_t step = std::max(bytes - credit_, kReservationStep);
+    if (reserved_bytes.fetch_add(step) + step > limit) {
+      reserved_bytes -= step;
+      FailOutOfMemory(bytes);
+    }
+    credit_ += step;
+  }
+
+  size_t credit_ = 0;
+};
+
+thread_local ThreadCredit thread_credit;
+
+#ifdef FIRESTEEL_SANITIZED
+// Sanitizers see only the system's allocator.
+constexpr auto kAllocate = std::malloc;
+constexpr auto kFree = std::free;
+#else
+constexpr auto kAllocate = mi_malloc;
+constexpr auto kFree = mi_free;
+#endif
+
+}  // namespace
+
+void* MemoryBudget::Allocate(size_t bytes) {
+  thread_credit.Spend(bytes);
+  void* memory = kAllocate(bytes + kPadding);
+  if (memory == nullptr) {
+    thread_credit.Refund(bytes);
+    Fail(kOutOfMemory, "The operating system refused {} more bytes of memory.", bytes);
+  }
+  return memory;
+}
+
+void MemoryBudget::Free(void* memory, size_t bytes) noexcept {
+  kFree(memory);
+  thread_credit.Refund(bytes);
+}
+
+size_t MemoryBudget::Limit() { return LimitBytes(); }
+void MemoryBudget::SetLimit(size_t bytes) { LimitBytes() = bytes; }
+size_t MemoryBudget::Used() { return reserved_bytes; }
+
+Buffer Buffer::AllocateBytes(size_t bytes) {
+  auto* memory = static_cast<char*>(MemoryBudget::Allocate(bytes));
+  return {std::shared_ptr<char>(memory, [bytes](char* owned) { MemoryBudget::Free(owned, bytes); }), bytes};
+}
+
+Buffer Buffer::ZeroedBytes(size_t bytes) {
+  Buffer buffer = AllocateBytes(bytes);
+  std::memset(buffer.mutable_data(), 0, bytes);
+  return buffer;
+}
+
+}  // namespace firesteel::core

@@ -1,0 +1,168 @@
+#include "base/threads.h"
+
+#include <pthread.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include "base/error.h"
+
+namespace firesteel::core {
+namespace {
+
+constexpr ErrorClass kNoThread{"UNABLE_TO_START_THREAD", "53000"};
+
+/// Only the pages that are touched take memory.
+constexpr size_t kStackBytes = size_t{256} << 20U;
+
+thread_local bool is_pooled_thread = false;
+
+/// One call of RunInParallel.
+class Job {
+ public:
+  Job(const std::function<void(size_t)>& work, size_t workers) : work_(work), running_(workers) {}
+
+  void Run(size_t worker) {
+    try {
+      work_(worker);
+    } catch (...) {
+      const std::scoped_lock lock(mutex_);
+      if (!error_) error_ = std::current_exception();
+    }
+  }
+
+  void Done() {
+    const std::scoped_lock lock(mutex_);
+    if (--running_ == 0) all_done_.notify_one();
+  }
+
+  void Wait() {
+    std::unique_lock lock(mutex_);
+    all_done_.wait(lock, [&] { return running_ == 0; });
+    if (error_) std::rethrow_exception(error_);
+  }
+
+ private:
+  const std::function<void(size_t)>& work_;
+  std::mutex mutex_;
+  std::condition_variable all_done_;
+  size_t running_;
+  std::exception_ptr error_;
+};
+
+/// A thread that lives as long as the process, and sleeps between jobs.
+class PooledThread {
+ public:
+  /// Takes `count` sleeping threads, starting more if there are too few.
+  static std::vector<PooledThread*> Acquire(size_t count) {
+    Pool& pool = ThePool();
+    const std::scoped_lock lock(pool.mutex);
+    while (pool.idle.size() < count) pool.idle.push_back(Start());
+    std::vector<PooledThread*> threads(pool.idle.rbegin(), pool.idle.rbegin() + static_cast<ptrdiff_t>(count));
+    pool.idle.resize(pool.idle.size() - count);
+    return threads;
+  }
+
+  void Assign(Job& job, size_t worker) {
+    {
+      const std::scoped_lock lock(mutex_);
+      job_ = &job;
+      worker_ = worker;
+    }
+    assigned_.notify_one();
+  }
+
+ private:
+  struct Pool {
+    std::mutex mutex;
+    std::vector<PooledThread*> idle;
+  };
+
+  /// Never destroyed, since its threads are still there when the process exits.
+  static Pool& ThePool() {
+    static auto* const kPool = new Pool;
+    return *kPool;
+  }
+
+  static PooledThread* Start() {
+    auto thread = std::make_unique<PooledThread>();
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, kStackBytes);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    pthread_t handle{};
+    const auto main = [](void* self) -> void* { static_cast<PooledThread*>(self)->Serve(); };
+    const int error = pthread_create(&handle, &attributes, main, thread.get());
+    pthread_attr_destroy(&attributes);
+    if (error != 0) Fail(kNoThread, "A thread could not be started: {}.", std::generic_category().message(error));
+    return thread.release();
+  }
+
+  [[noreturn]] void Serve() {
+    is_pooled_thread = true;
+    while (true) {
+      std::unique_lock lock(mutex_);
+      assigned_.wait(lock, [&] { return job_ != nullptr; });
+      Job* job = std::exchange(job_, nullptr);
+      lock.unlock();
+
+      job->Run(worker_);
+      ReturnToPool();  // First, so that the caller's next job finds this thread instead of starting another.
+      job->Done();
+    }
+  }
+
+  void ReturnToPool() {
+    const std::scoped_lock lock(ThePool().mutex);
+    ThePool().idle.push_back(this);
+  }
+
+  std::mutex mutex_;
+  std::condition_variable assigned_;
+  Job* job_ = nullptr;
+  size_t worker_ = 0;
+};
+
+}  // namespace
+
+size_t AvailableCores() {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof(cores), &cores) != 0) return 1;
+  return CPU_COUNT(&cores);
+}
+
+void RunInParallel(size_t workers, const std::function<void(size_t worker)>& work) {
+  if (workers == 0) return;
+  const size_t first_pooled = is_pooled_thread ? 1 : 0;
+  Job job(work, workers - first_pooled);
+  size_t worker = first_pooled;
+  for (PooledThread* thread : PooledThread::Acquire(workers - first_pooled)) thread->Assign(job, worker++);
+  if (is_pooled_thread) job.Run(0);
+  job.Wait();
+}
+
+void ParallelFor(size_t workers, size_t count, const std::function<void(size_t index)>& work) {
+  std::atomic<size_t> next = 0;
+  RunInParallel(std::min(workers, count), [&](size_t /*worker*/) {
+    try {
+      for (size_t index = next++; index < count; index = next++) work(index);
+    } catch (...) {
+      next = count;
+      throw;
+    }
+  });
+}
+
+void RunOnDeepStack(const std::function<void()>& work) {
+  RunInParallel(1, [&](size_t /*worker*/) { work(); });
+}
+
+}  // namespace firesteel::core

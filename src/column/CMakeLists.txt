@@ -1,0 +1,2 @@
+find_package(hwy REQUIRED)
+firesteel_layer(column LINKS hwy::hwy)
