@@ -9,8 +9,12 @@
 namespace firesteel::core {
 namespace {
 
-char LowerLetter(char letter) { return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter + 'a' - 'A') : letter; }
-char UpperLetter(char letter) { return letter >= 'a' && letter <= 'z' ? static_cast<char>(letter + 'A' - 'a') : letter; }
+char LowerLetter(char letter) {
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter + 'a' - 'A') : letter;
+}
+char UpperLetter(char letter) {
+  return letter >= 'a' && letter <= 'z' ? static_cast<char>(letter + 'A' - 'a') : letter;
+}
 
 size_t EditDistance(std::string_view left, std::string_view right) {
   // The cost is quadratic, and the start of a name is enough to rank suggestions.

@@ -12,7 +12,7 @@ namespace firesteel::core {
 template <typename T>
 bool SlotsEqual(const T& left, const T& right) {
   if constexpr (std::is_floating_point_v<T>) {
-    return (left == right) | (__builtin_isnan(left) & __builtin_isnan(right));
+    return left == right || (__builtin_isnan(left) && __builtin_isnan(right));
   } else {
     return left == right;
   }
@@ -21,7 +21,7 @@ bool SlotsEqual(const T& left, const T& right) {
 template <typename T>
 bool SlotLess(const T& left, const T& right) {
   if constexpr (std::is_floating_point_v<T>) {
-    return (left < right) | (!__builtin_isnan(left) & __builtin_isnan(right));
+    return !(left >= right) && !__builtin_isnan(left);
   } else if constexpr (std::is_same_v<T, StringRef>) {
     return left.prefix() != right.prefix() ? left.prefix() < right.prefix() : left.view() < right.view();
   } else {

@@ -21,26 +21,13 @@ struct TypeTraits {
 
 /// In the order of TypeId.
 constexpr std::array kTraits = std::to_array<TypeTraits>({
-    {"void", PhysicalType::kInt8},
-    {"boolean", PhysicalType::kInt8},
-    {"tinyint", PhysicalType::kInt8},
-    {"smallint", PhysicalType::kInt16},
-    {"int", PhysicalType::kInt32},
-    {"bigint", PhysicalType::kInt64},
-    {"decimal", PhysicalType::kInt64},
-    {"float", PhysicalType::kFloat},
-    {"double", PhysicalType::kDouble},
-    {"string", PhysicalType::kString},
-    {"binary", PhysicalType::kString},
-    {"date", PhysicalType::kInt32},
-    {"timestamp", PhysicalType::kInt64},
-    {"timestamp_ntz", PhysicalType::kInt64},
-    {"interval", PhysicalType::kInt32},
-    {"interval", PhysicalType::kInt64},
-    {"interval", PhysicalType::kInt128},
-    {"array", PhysicalType::kList},
-    {"map", PhysicalType::kList},
-    {"struct", PhysicalType::kStruct},
+    {"void", PhysicalType::kInt8},       {"boolean", PhysicalType::kInt8},        {"tinyint", PhysicalType::kInt8},
+    {"smallint", PhysicalType::kInt16},  {"int", PhysicalType::kInt32},           {"bigint", PhysicalType::kInt64},
+    {"decimal", PhysicalType::kInt64},   {"float", PhysicalType::kFloat},         {"double", PhysicalType::kDouble},
+    {"string", PhysicalType::kString},   {"binary", PhysicalType::kString},       {"date", PhysicalType::kInt32},
+    {"timestamp", PhysicalType::kInt64}, {"timestamp_ntz", PhysicalType::kInt64}, {"interval", PhysicalType::kInt32},
+    {"interval", PhysicalType::kInt64},  {"interval", PhysicalType::kInt128},     {"array", PhysicalType::kList},
+    {"map", PhysicalType::kList},        {"struct", PhysicalType::kStruct},
 });
 static_assert(kTraits.size() == static_cast<size_t>(TypeId::kStruct) + 1);
 
@@ -170,7 +157,8 @@ std::string DataType::ToSql() const {
   if (id_ != TypeId::kStruct) return AsciiUpper(ToString());
   std::vector<std::string> parts;
   for (const Field& field : fields()) {
-    parts.push_back(Format("{}: {}{}", QuoteIfNeeded(field.name), field.type.ToSql(), field.nullable ? "" : " NOT NULL"));
+    parts.push_back(
+        Format("{}: {}{}", QuoteIfNeeded(field.name), field.type.ToSql(), field.nullable ? "" : " NOT NULL"));
   }
   return Format("STRUCT<{}>", JoinText(parts, ", "));
 }

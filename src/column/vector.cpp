@@ -48,8 +48,11 @@ std::optional<Bounds> ScanBounds(const T* values, const uint8_t* nulls, size_t s
 Vector::Vector(Data data) : data_(std::make_shared<Data>(std::move(data))) {}
 
 Vector Vector::Flat(DataType type, size_t size, Buffer values, Buffer nulls, std::optional<Bounds> bounds) {
-  return Vector(
-      {.type = std::move(type), .size = size, .values = std::move(values), .nulls = std::move(nulls), .bounds = bounds});
+  return Vector({.type = std::move(type),
+                 .size = size,
+                 .values = std::move(values),
+                 .nulls = std::move(nulls),
+                 .bounds = bounds});
 }
 
 Vector Vector::Strings(DataType type, size_t size, Buffer values, Buffer nulls, std::vector<Buffer> heap) {

@@ -31,15 +31,17 @@ class MemoryTable final : public Table {
     std::vector<Vector> columns;
     for (const size_t ordinal : ordinals) columns.push_back(rows_.column(ordinal));
     const size_t row_bytes = Size().bytes / std::max<size_t>(rows_.size(), 1);
-    return MakeRowSource(rows_.size(), partitions_,
-                         [selected = Batch(std::move(columns), rows_.size()), row_bytes, &context](uint64_t first, size_t count) {
-                           context.CompleteWork(count * row_bytes);
-                           return selected.Slice(first, count);
-                         });
+    return MakeRowSource(
+        rows_.size(), partitions_,
+        [selected = Batch(std::move(columns), rows_.size()), row_bytes, &context](uint64_t first, size_t count) {
+          context.CompleteWork(count * row_bytes);
+          return selected.Slice(first, count);
+        });
   }
 
   Payload Save() const override {
-    SavedRows saved{.schema = schema_, .rows = std::vector<std::vector<Value>>(rows_.size()), .partitions = partitions_};
+    SavedRows saved{
+        .schema = schema_, .rows = std::vector<std::vector<Value>>(rows_.size()), .partitions = partitions_};
     for (const Vector& column : rows_.columns()) {
       for (size_t row = 0; row < rows_.size(); ++row) saved.rows[row].push_back(column.GetValue(row));
     }

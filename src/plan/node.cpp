@@ -52,7 +52,8 @@ struct Pointee {
 
 class LeafCollector final : public MemberWalker {
  public:
-  using Leaf = std::variant<int64_t, const void*, Pointee<std::string>, Pointee<DataType>, Pointee<Value>, Pointee<Expr>>;
+  using Leaf =
+      std::variant<int64_t, const void*, Pointee<std::string>, Pointee<DataType>, Pointee<Value>, Pointee<Expr>>;
 
   void Visit(int64_t& number) override { leaves_.emplace_back(number); }
   void Visit(double& number) override { leaves_.emplace_back(std::bit_cast<int64_t>(number)); }

@@ -129,7 +129,8 @@ ColumnSet IdsOf(std::span<const Attribute> columns) {
 Schema SchemaOf(std::span<const Attribute> columns) {
   Schema schema;
   schema.reserve(columns.size());
-  for (const Attribute& column : columns) schema.emplace_back(column.name, column.type, column.nullable, column.metadata);
+  for (const Attribute& column : columns)
+    schema.emplace_back(column.name, column.type, column.nullable, column.metadata);
   return schema;
 }
 

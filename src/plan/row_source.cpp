@@ -33,7 +33,8 @@ class RowSource final : public StatelessSource {
   RowSource(uint64_t rows, uint32_t partitions, RowMaker make_rows)
       : rows_(rows), partitions_(partitions), make_rows_(std::move(make_rows)) {
     const uint64_t largest_partition = (rows / partitions) + (rows % partitions == 0 ? 0 : 1);
-    morsels_per_partition_ = std::max<uint64_t>(1, (largest_partition / kMorselRows) + (largest_partition % kMorselRows == 0 ? 0 : 1));
+    morsels_per_partition_ =
+        std::max<uint64_t>(1, (largest_partition / kMorselRows) + (largest_partition % kMorselRows == 0 ? 0 : 1));
   }
 
   size_t MorselCount() const override { return morsels_per_partition_ * partitions_; }
