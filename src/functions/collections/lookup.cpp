@@ -1,0 +1,255 @@
+
+#include "column/compare.h"
+#include "column/nested.h"
+#include "functions/argument_checks.h"
+#include "functions/call_printers.h"
+#include "functions/coercion.h"
+#include "functions/nested_rows.h"
+#include "functions/row_batch.h"
+
+// Functions that look into an array or a map.
+namespace firesteel::core {
+namespace {
+
+constexpr ErrorClass kInvalidIndex{"INVALID_ARRAY_INDEX", "22003", ErrorKind::kIndexOutOfBounds};
+constexpr ErrorClass kInvalidPosition{"INVALID_ARRAY_INDEX_IN_ELEMENT_AT", "22003", ErrorKind::kIndexOutOfBounds};
+constexpr ErrorClass kPositionIsZero{"INVALID_INDEX_OF_ZERO", "22003", ErrorKind::kRuntime};
+constexpr ErrorClass kUntypedNull{"DATATYPE_MISMATCH.NULL_TYPE", "42K09", ErrorKind::kAnalysis};
+constexpr ErrorClass kElementTypeDiffers{"DATATYPE_MISMATCH.ARRAY_FUNCTION_DIFF_TYPES", "42K09", ErrorKind::kAnalysis};
+constexpr ErrorClass kKeyTypeDiffers{"DATATYPE_MISMATCH.MAP_FUNCTION_DIFF_TYPES", "42K09", ErrorKind::kAnalysis};
+
+const Setting<bool> kSizeOfNullIsMinusOne{"spark.sql.legacy.sizeOfNull", "true"};
+
+/// How a number names an element.
+enum class Counting : uint8_t {
+  kFromZero,
+  kFromOne,  ///< And from -1 backwards.
+};
+
+int64_t ToOffset(int64_t number, uint32_t size, Counting counting) {
+  if (counting == Counting::kFromZero) return number;
+  if (number == 0) Fail(kPositionIsZero, "There is no position 0. The first element is at 1, and the last at -1.");
+  return number > 0 ? number - 1 : size + number;
+}
+
+Vector ElementsAt(const KernelInput& input, Counting counting, bool raises) {
+  const ListReader lists(input.arguments[0]);
+  const VectorReader<int64_t> numbers(input.arguments[1]);
+  ValuePicker picker(input.rows);
+  for (size_t row = 0; row < input.rows; ++row) {
+    if (lists.IsNull(row) || numbers.IsNull(row)) continue;
+    const ListEntry list = lists[row];
+    const int64_t offset = ToOffset(numbers[row], list.size, counting);
+    if (offset >= 0 && offset < list.size) {
+      picker.Pick(row, list.offset + static_cast<size_t>(offset));
+    } else if (raises && counting == Counting::kFromZero) {
+      Fail(kInvalidIndex, "An array of {} elements has no index {}. get() gives NULL instead.", list.size,
+           numbers[row]);
+    } else if (raises) {
+      Fail(kInvalidPosition, "An array of {} elements has no position {}. try_element_at gives NULL instead.",
+           list.size, numbers[row]);
+    }
+  }
+  return picker.Finish(lists.elements());
+}
+
+ScalarBinding BindElement(const BindRequest& request, Counting counting, bool raises) {
+  const DataType& array = ExpectArray(request, 0);
+  const DataType& number = request.arguments[1].type;
+  if (!number.IsIntegral() && !number.Is(TypeId::kNull)) FailArgumentType(request, 1, "INTEGRAL");
+  const bool nullable = !raises || array.contains_null() || AnyNullable(request);
+  return {.signature = {{array, TypeId::kLong}, array.element(), nullable},
+          .kernel = [counting, raises](const KernelInput& input) { return ElementsAt(input, counting, raises); },
+          .propagates_null = true};
+}
+
+/// The row of `elements` within `list` that equals row `row` of `wanted`, which is not NULL.
+std::optional<size_t> FindElement(const Vector& elements, ListEntry list, const Vector& wanted, size_t row) {
+  for (size_t index = list.offset; index < list.offset + list.size; ++index) {
+    if (CompareRows(elements, index, wanted, row) == 0) return index;
+  }
+  return std::nullopt;
+}
+
+Vector ValuesAtKeys(const KernelInput& input) {
+  const ListReader maps(input.arguments[0]);
+  const Vector keys = StructField(maps.elements(), 0);
+  const Vector& wanted = input.arguments[1];
+  ValuePicker picker(input.rows);
+  for (size_t row = 0; row < input.rows; ++row) {
+    if (maps.IsNull(row) || wanted.IsNull(row)) continue;
+    if (const std::optional<size_t> entry = FindElement(keys, maps[row], wanted, row)) picker.Pick(row, *entry);
+  }
+  return picker.Finish(StructField(maps.elements(), 1));
+}
+
+ScalarBinding BindValueAtKey(const BindRequest& request, const DataType& key) {
+  const DataType& map = request.arguments[0].type;
+  return {.signature = {{DataType::Map(key, map.value(), map.contains_null()), key}, map.value(), true},
+          .kernel = ValuesAtKeys,
+          .propagates_null = true};
+}
+
+/// The type at which the second argument is looked for among values of type `held`. Strings do not meet other types.
+DataType SearchedType(const BindRequest& request, const DataType& held, const ErrorClass& types_differ) {
+  const DataType& wanted = request.arguments[1].type;
+  const bool mixes_strings =
+      held.Is(TypeId::kString) != wanted.Is(TypeId::kString) && !held.Is(TypeId::kNull) && !wanted.Is(TypeId::kNull);
+  const std::optional<DataType> type = WiderType(held, wanted, UsesAnsiTypes(request));
+  if (!type || mixes_strings) {
+    Fail(types_differ, "`{}` cannot look for {} in {}. Cast the value first.", request.name, wanted.ToSql(),
+         request.arguments[0].type.ToSql());
+  }
+  ExpectOrderable(request, *type);
+  return *type;
+}
+
+ScalarBinding BindGetArrayItem(const BindRequest& request) {
+  return BindElement(request, Counting::kFromZero, request.name != "get" && request.mode == ErrorMode::kAnsi);
+}
+
+ScalarBinding BindGetMapValue(const BindRequest& request) {
+  const DataType& key = ExpectMap(request, 0).key();
+  const DataType& wanted = request.arguments[1].type;
+  if (key.IsNested() && key.SameAs(wanted)) return BindValueAtKey(request, SearchedType(request, key, kKeyTypeDiffers));
+  return BindValueAtKey(request, ExpectType(request, 1, key));
+}
+
+ScalarBinding BindElementAt(const BindRequest& request) {
+  const DataType& type = request.arguments[0].type;
+  if (type.Is(TypeId::kMap)) return BindValueAtKey(request, SearchedType(request, type.key(), kKeyTypeDiffers));
+  if (!type.Is(TypeId::kArray)) FailArgumentType(request, 0, "ARRAY or MAP");
+  return BindElement(request, Counting::kFromOne, ErrorModeOf(request) == ErrorMode::kAnsi);
+}
+
+bool HasNullElement(const Vector& elements, ListEntry list) {
+  if (!elements.MayHaveNulls()) return false;
+  for (size_t index = list.offset; index < list.offset + list.size; ++index) {
+    if (elements.IsNull(index)) return true;
+  }
+  return false;
+}
+
+Vector ArraysContain(const KernelInput& input) {
+  const ListReader lists(input.arguments[0]);
+  return BuildRows(input, TypeId::kBoolean, [&](size_t row, VectorBuilder& results) {
+    const bool found = FindElement(lists.elements(), lists[row], input.arguments[1], row).has_value();
+    if (!found && HasNullElement(lists.elements(), lists[row])) {
+      results.AppendNull();
+    } else {
+      results.Append(static_cast<int8_t>(found));
+    }
+  });
+}
+
+ScalarBinding BindArrayContains(const BindRequest& request) {
+  if (request.arguments[0].type.Is(TypeId::kNull) || request.arguments[1].type.Is(TypeId::kNull)) {
+    Fail(kUntypedNull, "array_contains cannot take a NULL without a type. Cast it.");
+  }
+  const DataType& array = ExpectArray(request, 0);
+  const DataType element = SearchedType(request, array.element(), kElementTypeDiffers);
+  return {.signature = {{DataType::Array(element, array.contains_null()), element},
+                        TypeId::kBoolean,
+                        array.contains_null() || AnyNullable(request)},
+          .kernel = ArraysContain,
+          .propagates_null = true};
+}
+
+ScalarBinding BindSize(const BindRequest& request) {
+  DataType type = request.arguments[0].type;
+  if (type.Is(TypeId::kNull)) type = DataType::Array(type);
+  if (type.physical() != PhysicalType::kList) FailArgumentType(request, 0, "ARRAY or MAP");
+  const bool keeps_null = request.mode != ErrorMode::kLegacy || !request.settings.Get(kSizeOfNullIsMinusOne);
+  const auto kernel = [keeps_null](const KernelInput& input) {
+    const ListReader lists(input.arguments[0]);
+    Buffer sizes = Buffer::Allocate<int32_t>(input.rows);
+    auto* results = sizes.mutable_data<int32_t>();
+    for (size_t row = 0; row < input.rows; ++row)
+      results[row] = lists.IsNull(row) ? -1 : static_cast<int32_t>(lists[row].size);
+    return Vector::Flat(TypeId::kInt, input.rows, std::move(sizes),
+                        keeps_null ? NullsOfAny(input.arguments, input.rows) : Buffer());
+  };
+  return {.signature = {{type}, TypeId::kInt, keeps_null && AnyNullable(request)},
+          .kernel = kernel,
+          .propagates_null = keeps_null};
+}
+
+/// The keys or the values of each map, or with no `field` its entries. The lists are the map's own.
+ScalarFunction MapParts(std::optional<size_t> field) {
+  return {.bind = [field](const BindRequest& request) -> ScalarBinding {
+    const DataType& map = ExpectMap(request, 0);
+    const DataType& entry = map.fields().front().type;
+    const DataType type = DataType::Array(field ? entry.fields()[*field].type : entry, field.has_value());
+    const auto kernel = [field, type](const KernelInput& input) {
+      const Vector maps = input.arguments[0].Flatten();
+      return Vector::List(type, input.rows, maps.value_buffer(), maps.null_buffer(),
+                          field ? StructField(maps.child(), *field) : maps.child());
+    };
+    return {.signature = {{}, type, AnyNullable(request)}, .kernel = kernel, .propagates_null = true};
+  }};
+}
+
+void Declare(std::vector<Function>& functions) {
+  functions.push_back({.names = {"get_array_item"},
+                       .summary = "array[index]: the element at an index counted from 0.",
+                       .example = "SELECT array('a', 'b')[1]",
+                       .result = "b",
+                       .min_arguments = 2,
+                       .print = PrintAs("{0}[{1}]"),
+                       .body = ScalarFunction{BindGetArrayItem}});
+  functions.push_back({.names = {"get"},
+                       .summary = "The element at an index counted from 0, or NULL if there is none.",
+                       .example = "SELECT get(array('a', 'b'), 2)",
+                       .result = "NULL",
+                       .min_arguments = 2,
+                       .body = ScalarFunction{BindGetArrayItem}});
+  functions.push_back({.names = {"get_map_value"},
+                       .summary = "map[key]: the value of a key, or NULL if the map lacks it.",
+                       .example = "SELECT map('a', 1)['a']",
+                       .result = "1",
+                       .min_arguments = 2,
+                       .print = PrintAs("{0}[{1}]"),
+                       .body = ScalarFunction{BindGetMapValue}});
+  functions.push_back(
+      {.names = {"element_at", "try_element_at"},
+       .summary = "The value of a key, or the element at a position counted from 1, or from -1 backwards.",
+       .example = "SELECT element_at(array('a', 'b'), -1)",
+       .result = "b",
+       .min_arguments = 2,
+       .body = ScalarFunction{BindElementAt}});
+  functions.push_back({.names = {"array_contains"},
+                       .summary = "Whether the array has the value. NULL if it does not, but has a NULL.",
+                       .example = "SELECT array_contains(array(1, 2), 2)",
+                       .result = "true",
+                       .min_arguments = 2,
+                       .body = ScalarFunction{BindArrayContains}});
+  functions.push_back({.names = {"size", "cardinality"},
+                       .summary = "The number of elements or entries. With ANSI mode off, -1 for NULL.",
+                       .example = "SELECT size(array(1, 2))",
+                       .result = "2",
+                       .min_arguments = 1,
+                       .body = ScalarFunction{BindSize}});
+  functions.push_back({.names = {"map_keys"},
+                       .summary = "The keys of a map, as an array.",
+                       .example = "SELECT map_keys(map('a', 1, 'b', 2))",
+                       .result = "[a, b]",
+                       .min_arguments = 1,
+                       .body = MapParts(0)});
+  functions.push_back({.names = {"map_values"},
+                       .summary = "The values of a map, as an array.",
+                       .example = "SELECT map_values(map('a', 1, 'b', 2))",
+                       .result = "[1, 2]",
+                       .min_arguments = 1,
+                       .body = MapParts(1)});
+  functions.push_back({.names = {"map_entries"},
+                       .summary = "The entries of a map, as an array of structs of key and value.",
+                       .example = "SELECT map_entries(map('a', 1))",
+                       .result = "[{a, 1}]",
+                       .min_arguments = 1,
+                       .body = MapParts(std::nullopt)});
+}
+
+const FunctionFamily kLookup{"Collections", Declare};
+
+}  // namespace
+}  // namespace firesteel::core

@@ -1,0 +1,193 @@
+#include "functions/strings/java_pattern.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+#include <vector>
+
+#include "base/error.h"
+#include "functions/strings/characters.h"
+
+namespace firesteel::core {
+namespace {
+
+constexpr std::string_view kSpecialCharacters = R"(\.[]{}()*+?^$|)";
+constexpr std::string_view kAnyButLineBreak = R"([^\n\r\x{85}\x{2028}\x{2029}])";
+constexpr int kMaxClassNesting = 100;
+
+/// Java's names for ASCII classes, as in \p{Alpha}, and the POSIX names for them.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 13> kAsciiClasses{{{"Lower", "lower"},
+                                                                                       {"Upper", "upper"},
+                                                                                       {"ASCII", "ascii"},
+                                                                                       {"Alpha", "alpha"},
+                                                                                       {"Digit", "digit"},
+                                                                                       {"Alnum", "alnum"},
+                                                                                       {"Punct", "punct"},
+                                                                                       {"Graph", "graph"},
+                                                                                       {"Print", "print"},
+                                                                                       {"Blank", "blank"},
+                                                                                       {"Cntrl", "cntrl"},
+                                                                                       {"XDigit", "xdigit"},
+                                                                                       {"Space", "space"}}};
+
+bool IsAsciiAlphanumeric(char byte) {
+  return (byte >= '0' && byte <= '9') || (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z');
+}
+
+std::string Quote(std::string_view literal) {
+  std::string quoted;
+  for (const char byte : literal) {
+    if (byte > ' ' && byte <= '~' && !IsAsciiAlphanumeric(byte)) quoted += '\\';
+    quoted += byte;
+  }
+  return quoted;
+}
+
+class Translator {
+ public:
+  explicit Translator(std::string_view pattern) : rest_(pattern) {}
+
+  TranslatedPattern Run() && {
+    while (!rest_.empty()) result_.text += NextItem();
+    return std::move(result_);
+  }
+
+ private:
+  bool Accept(std::string_view prefix) {
+    if (!rest_.starts_with(prefix)) return false;
+    rest_.remove_prefix(prefix.size());
+    return true;
+  }
+
+  std::string_view Take(size_t size) {
+    const std::string_view taken = rest_.substr(0, size);
+    rest_.remove_prefix(taken.size());
+    return taken;
+  }
+
+  /// Skips `end` as well.
+  std::string_view TakeUntil(std::string_view end) {
+    const std::string_view taken = Take(rest_.find(end));
+    Accept(end);
+    return taken;
+  }
+
+  std::string NextItem() {
+    if (Accept("\\")) return Escape(false);
+    if (Accept("[")) return CharacterClass(0);
+    if (Accept("(")) return OpenGroup();
+    if (Accept(".")) return std::string(dot_matches_all_.back() ? "." : kAnyButLineBreak);
+    if (rest_.starts_with('$')) result_.has_end_anchor = true;
+    if (rest_.starts_with(')') && dot_matches_all_.size() > 1) dot_matches_all_.pop_back();
+    return std::string(Take(1));
+  }
+
+  std::string OpenGroup() {
+    const size_t end = rest_.starts_with('?') ? rest_.find_first_not_of("idmsuxU-", 1) : std::string_view::npos;
+    if (end == std::string_view::npos || (rest_[end] != ')' && rest_[end] != ':')) {
+      dot_matches_all_.push_back(dot_matches_all_.back());
+      return "(";
+    }
+    const std::string_view flags = Take(end).substr(1);
+    const std::string_view ending = Take(1);
+    if (ending == ":") dot_matches_all_.push_back(dot_matches_all_.back());
+
+    std::string kept;
+    for (const char flag : flags) {
+      if (flag == 's') dot_matches_all_.back() = !kept.contains('-');
+      if (flag == 'm') result_.needs_pcre = true;
+      if (flag == 'U' || flag == 'd')
+        Fail(kUnsupportedFeature, "The flag (?{}) of regular expressions is not supported.", flag);
+      if (flag != 'u') kept += flag;  // Both engines fold the case of all letters anyway.
+    }
+    return kept.empty() && ending == ")" ? "" : Format("(?{}{}", kept, ending);
+  }
+
+  static std::string PosixClass(std::string_view name, bool negated, bool in_class) {
+    const std::string item = Format("[:{}{}:]", negated ? "^" : "", name);
+    return in_class ? item : Format("[{}]", item);
+  }
+
+  std::string Property(bool negated, bool in_class) {
+    std::string_view name = Accept("{") ? TakeUntil("}") : Take(1);
+    const auto* ascii = std::ranges::find(kAsciiClasses, name, [](const auto& entry) { return entry.first; });
+    if (ascii != kAsciiClasses.end()) return PosixClass(ascii->second, negated, in_class);
+    if (name.starts_with("Is")) name.remove_prefix(2);
+    return Format("\\{}{{{}}}", negated ? 'P' : 'p', name);
+  }
+
+  std::string Escape(bool in_class) {
+    if (Accept("Q")) return Quote(TakeUntil("\\E"));
+    if (Accept("u")) return Format("\\x{{{}}}", Take(4));
+    if (Accept("p")) return Property(false, in_class);
+    if (Accept("P")) return Property(true, in_class);
+    // RE2's \s lacks the vertical tab, and its \v is only that.
+    if (Accept("s")) return PosixClass("space", false, in_class);
+    if (Accept("S")) return PosixClass("space", true, in_class);
+    if (rest_.starts_with('v')) result_.needs_pcre = true;
+    const std::string_view escaped = TakeCharacter(rest_);
+    return IsAscii(escaped) ? Format("\\{}", escaped) : std::string(escaped);
+  }
+
+  /// The members of a class up to the next "&&" or "]", as a pattern for one character.
+  std::string ClassUnion(int depth, bool at_start) {
+    std::string members;
+    std::vector<std::string> alternatives;
+    while (!rest_.empty() && !rest_.starts_with("&&") && (std::exchange(at_start, false) || !rest_.starts_with(']'))) {
+      if (Accept("[")) {
+        alternatives.push_back(CharacterClass(depth + 1));
+      } else if (Accept("\\")) {
+        const std::string escape = Escape(true);
+        members += escape;
+        // Java reads the hyphen of [\w-.] literally, and PCRE2 refuses it.
+        const bool is_set =
+            escape.starts_with("[:") || (escape.size() > 1 && std::string_view("dDwWpP").contains(escape[1]));
+        if (is_set && Accept("-")) members += "\\-";
+      } else {
+        members += rest_.starts_with('-') ? std::string(Take(1)) : Quote(Take(1));
+      }
+    }
+    if (!members.empty()) alternatives.push_back(Format("[{}]", members));
+    return alternatives.size() == 1 ? alternatives[0] : Format("(?:{})", JoinText(alternatives, "|"));
+  }
+
+  /// Neither engine nests or intersects classes, so those become alternatives and look-aheads.
+  std::string CharacterClass(int depth) {
+    if (depth > kMaxClassNesting) Fail(kUnsupportedFeature, "A regular expression nests its classes too deeply.");
+    const bool negated = Accept("^");
+    std::string pattern = ClassUnion(depth, true);
+    while (Accept("&&")) pattern = Format("(?:(?={}){})", pattern, ClassUnion(depth, false));
+    if (!Accept("]")) return "[";
+    if (!negated) return pattern;
+    const bool is_plain = pattern.starts_with('[') && !pattern.starts_with("[^");
+    return is_plain ? "[^" + pattern.substr(1) : Format("(?:(?!{})(?s:.))", pattern);
+  }
+
+  std::string_view rest_;
+  TranslatedPattern result_;
+  std::vector<bool> dot_matches_all_{false};  ///< For each open group.
+};
+
+}  // namespace
+
+TranslatedPattern TranslateJavaPattern(std::string_view pattern) { return Translator(pattern).Run(); }
+
+std::optional<std::string> PatternAsLiteral(std::string_view pattern) {
+  std::string literal;
+  while (!pattern.empty()) {
+    size_t size = 1;
+    if (pattern.size() >= 2 && pattern[0] == '\\' && !IsAsciiAlphanumeric(pattern[1])) {
+      size = 2;
+    } else if (pattern.size() >= 3 && pattern[0] == '[' && pattern[2] == ']' &&
+               !std::string_view("^\\[").contains(pattern[1])) {
+      size = 3;
+    } else if (kSpecialCharacters.contains(pattern[0])) {
+      return std::nullopt;
+    }
+    literal += pattern[size == 1 ? 0 : 1];
+    pattern.remove_prefix(size);
+  }
+  return literal.empty() ? std::nullopt : std::optional(std::move(literal));
+}
+
+}  // namespace firesteel::core
