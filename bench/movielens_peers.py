@@ -45,8 +45,9 @@ def prepare_duckdb(query: Path, folder: Path, threads: int) -> Query:
     sql = query.read_text().replace("explode(split(genres, '[|]'))", "unnest(string_split(genres, '|'))")
 
     def run() -> Answer:
-        result = connection.sql(sql).execute()
-        return result.columns, iter(result.fetchone, None)
+        connection.execute(f"CREATE TEMPORARY TABLE answer AS {sql}")
+        result = connection.execute("FROM answer")
+        return [column[0] for column in result.description], iter(result.fetchone, None)
 
     return run
 
