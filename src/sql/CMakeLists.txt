@@ -1,0 +1,3 @@
+find_package(ICU REQUIRED COMPONENTS uc)
+
+firesteel_layer(sql PLANNING LINKS ICU::uc)

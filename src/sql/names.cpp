@@ -1,0 +1,85 @@
+#include <algorithm>
+
+#include "sql/grammar.h"
+
+namespace firesteel::core {
+namespace {
+
+constexpr ErrorClass kInvalidIdentifier{"INVALID_IDENTIFIER", "42602", ErrorKind::kParse};
+
+bool IsSetOperator(const Token& token) { return IsAnyOf(token, {"UNION", "INTERSECT", "EXCEPT", "MINUS"}); }
+
+/// With the set operators, the only words that cannot be a table's alias.
+bool IsJoinWord(const Token& token) {
+  return IsAnyOf(
+      token, {"JOIN", "INNER", "CROSS", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI", "NATURAL", "LATERAL", "ON", "USING"});
+}
+
+bool PrecedesBy(const Token& token) { return IsAnyOf(token, {"GROUP", "ORDER", "SORT", "CLUSTER", "DISTRIBUTE"}); }
+
+bool StartsClause(const Token& token) {
+  return PrecedesBy(token) || IsSetOperator(token) ||
+         IsAnyOf(token, {"SELECT", "FROM", "WHERE", "HAVING", "WINDOW", "LIMIT", "OFFSET", "LATERAL"});
+}
+
+/// A word that starts a clause is still an alias where no such clause could follow, as in `SELECT 1 limit, 2`.
+bool AtBareAlias(const Cursor& sql) {
+  const Token& word = sql.Peek();
+  const Token& next = sql.Peek(1);
+  if (!word.IsName()) return false;
+  if (!StartsClause(word) || EndsItem(next)) return true;
+  return PrecedesBy(word) && (StartsClause(next) || IsJoinWord(next));
+}
+
+std::string Unquote(std::string_view quoted) {
+  std::string name;
+  for (size_t index = 1; index + 1 < quoted.size(); ++index) {
+    name += quoted[index];
+    if (quoted[index] == '`') ++index;
+  }
+  return name;
+}
+
+}  // namespace
+
+std::string ParseName(Cursor& sql) {
+  if (!sql.Peek().IsName()) sql.FailExpecting("a name");
+  const Token token = sql.Take();
+  if (token.kind == TokenKind::kQuotedName) return Unquote(token.text);
+  if (std::ranges::any_of(token.text, [](unsigned char byte) { return byte >= 0x80; })) {
+    FailAt(sql.OriginOf(token), kInvalidIdentifier,
+           "A name with anything but ASCII letters, digits and underscores needs backticks: {}.",
+           QuoteName(token.text));
+  }
+  return std::string(token.text);
+}
+
+std::vector<std::string> ParseNameParts(Cursor& sql) {
+  const uint32_t begin = sql.offset();
+  std::vector<std::string> parts;
+  do {
+    parts.push_back(ParseName(sql));
+  } while (sql.Accept("."));
+  if (sql.Peek().Is("-") && sql.Peek(1).IsName()) {
+    sql.SkipTo(sql.Peek(1).end());
+    FailAt(sql.Since(begin), kInvalidIdentifier, "A name with a hyphen needs backticks around it.");
+  }
+  return parts;
+}
+
+bool EndsItem(const Token& token) { return token.kind == TokenKind::kEnd || IsAnyOf(token, {",", ")", ";"}); }
+
+bool AtBareColumnAlias(const Cursor& sql) {
+  return AtBareAlias(sql) || (sql.Peek().IsName() && !sql.Peek().Is("FROM") && sql.Peek(1).Is("FROM"));
+}
+
+bool AtBareTableAlias(const Cursor& sql) {
+  const Token& word = sql.Peek();
+  if (IsJoinWord(word) || IsSetOperator(word)) return false;
+  if (IsAnyOf(word, {"PIVOT", "UNPIVOT", "TABLESAMPLE"})) {
+    return !IsAnyOf(sql.Peek(1), {"(", "INCLUDE", "EXCLUDE"});
+  }
+  return AtBareAlias(sql);
+}
+
+}  // namespace firesteel::core

@@ -1,0 +1,123 @@
+#include <utility>
+
+#include "sql/grammar.h"
+
+namespace firesteel::core {
+namespace {
+
+ExprPtr ParseCase(Cursor& sql) {
+  const uint32_t begin = sql.Take().begin;
+  const ExprPtr subject = sql.At("WHEN") ? nullptr : ParseExpr(sql);
+  std::vector<ExprPtr> arguments;
+  sql.Expect("WHEN");
+  do {
+    const ExprPtr test = ParseExpr(sql);
+    arguments.push_back(subject ? MakeUnresolvedCall("=", {subject, test}, test->origin()) : test);
+    sql.Expect("THEN");
+    arguments.push_back(ParseExpr(sql));
+  } while (sql.Accept("WHEN"));
+  if (sql.Accept("ELSE")) arguments.push_back(ParseExpr(sql));
+  sql.Expect("END");
+  return MakeUnresolvedCall("when", std::move(arguments), sql.Since(begin));
+}
+
+/// CASE can also name a column.
+bool AtCase(Cursor& sql) {
+  if (!sql.At("CASE")) return false;
+  const Token& next = sql.Peek(1);
+  if (next.kind == TokenKind::kSymbol) return IsAnyOf(next, {"(", "-", "+", "~", "!"});
+  return next.kind != TokenKind::kEnd && !IsAnyOf(next, {"AS", "FROM", "IS"});
+}
+
+ExprPtr ParseCast(Cursor& sql) {
+  const Token keyword = sql.Take();
+  sql.Expect("(");
+  ExprPtr operand = ParseExpr(sql);
+  sql.Expect("AS");
+  UnresolvedCast cast{.type = ParseType(sql), .is_try = keyword.Is("TRY_CAST")};
+  sql.Expect(")");
+  return MakeUnresolved(std::move(cast), {std::move(operand)}, sql.Since(keyword.begin));
+}
+
+ExprPtr ParseColumn(Cursor& sql) {
+  const uint32_t begin = sql.offset();
+  UnresolvedColumn column{.parts = ParseNameParts(sql)};
+  return MakeUnresolved(std::move(column), {}, sql.Since(begin));
+}
+
+ExprPtr ParseStar(Cursor& sql, std::vector<std::string> qualifier, uint32_t begin) {
+  sql.Expect("*");
+  UnresolvedStar star{.qualifier = std::move(qualifier)};
+  if (sql.At({"EXCEPT", "("}) && !sql.OpensQuery(1)) {
+    sql.Take();
+    star.except = ParseListInParentheses(sql, ParseColumn);
+  }
+  return MakeUnresolved(std::move(star), {}, sql.Since(begin));
+}
+
+/// A column, a qualified star or a call.
+ExprPtr ParseNamed(Cursor& sql) {
+  const uint32_t begin = sql.offset();
+  std::vector<std::string> parts{ParseName(sql)};
+  while (sql.Accept(".")) {
+    if (sql.At("*")) return ParseStar(sql, std::move(parts), begin);
+    parts.push_back(ParseName(sql));
+  }
+  if (sql.At("(")) return ParseCall(sql, parts, begin);
+  return MakeUnresolved(UnresolvedColumn{.parts = std::move(parts)}, {}, sql.Since(begin));
+}
+
+/// (a) or the struct (a, b).
+ExprPtr ParseParenthesized(Cursor& sql) {
+  RejectSubquery(sql);
+  const uint32_t begin = sql.Take().begin;
+  std::vector<ExprPtr> items = ParseList(sql, ParseNamedExpr);
+  if (items.size() == 1 && items.front()->Is<Alias>()) sql.FailExpecting("',': only a field of a struct has an alias");
+  sql.Expect(")");
+  return items.size() == 1 ? items.front() : MakeUnresolvedCall("struct", std::move(items), sql.Since(begin));
+}
+
+ExprPtr ParseOperand(Cursor& sql) {
+  if ((sql.At("(") ? sql.PeekPastGroup() : sql.Peek(1)).Is("->")) sql.FailUnsupported("lambda functions");
+  if (sql.At("(")) return ParseParenthesized(sql);
+  if (sql.At("*")) return ParseStar(sql, {}, sql.offset());
+  if (AtCase(sql)) return ParseCase(sql);
+  if (sql.At({"CAST", "("}) || sql.At({"TRY_CAST", "("})) return ParseCast(sql);
+  if (ExprPtr literal = AcceptLiteral(sql)) return literal;
+  if (sql.Peek().IsName()) return ParseNamed(sql);
+  if (sql.At("?") || (sql.At(":") && sql.Peek(1).IsName())) sql.FailUnsupported("parameter markers");
+  sql.FailExpecting("an expression");
+}
+
+}  // namespace
+
+void RejectSubquery(const Cursor& sql) {
+  if (sql.OpensQuery()) sql.FailUnsupported("subqueries in expressions", "Join with the subquery instead.");
+}
+
+ExprPtr ParsePrimary(Cursor& sql) {
+  const uint32_t begin = sql.offset();
+  ExprPtr expr = ParseOperand(sql);
+  while (true) {
+    if (sql.Accept("[")) {
+      const Cursor::Nesting nesting(sql);
+      ExprPtr key = ParseValueExpr(sql);
+      sql.Expect("]");
+      expr = MakeUnresolved(UnresolvedExtract{}, {std::move(expr), std::move(key)}, sql.Since(begin));
+    } else if (sql.Accept(".")) {
+      const Origin origin = sql.OriginOf(sql.Peek());
+      ExprPtr field = MakeLiteral(Value::String(ParseName(sql)), origin);
+      expr = MakeUnresolved(UnresolvedExtract{}, {std::move(expr), std::move(field)}, sql.Since(begin));
+    } else if (sql.Accept("::")) {
+      UnresolvedCast cast{.type = ParseType(sql)};
+      expr = MakeUnresolved(std::move(cast), {std::move(expr)}, sql.Since(begin));
+    } else {
+      break;
+    }
+  }
+  if (sql.At(":")) sql.FailUnsupported("VARIANT paths");
+  if (sql.At("COLLATE") && sql.Peek(1).IsName()) sql.FailUnsupported("COLLATE");
+  return expr;
+}
+
+}  // namespace firesteel::core

@@ -1,0 +1,157 @@
+#include <utility>
+
+#include "sql/grammar.h"
+
+namespace firesteel::core {
+namespace {
+
+constexpr ErrorClass kIncompatibleJoinTypes{"INCOMPATIBLE_JOIN_TYPES", "42613", ErrorKind::kParse};
+
+/// Spark's alias for a subquery that has none. It hides the qualifiers inside.
+constexpr std::string_view kAnonymousSubquery = "__auto_generated_subquery_name";
+
+/// Reads [AS] name [(columns)]. Without one, `relation` is named `default_name`, if there is any.
+PlanPtr ParseTableAlias(Cursor& sql, PlanPtr relation, uint32_t begin, std::string_view default_name = {}) {
+  if (sql.At({"TABLESAMPLE", "("})) sql.FailUnsupported("TABLESAMPLE");
+  UnresolvedAlias alias{.name = std::string(default_name)};
+  if (sql.Accept("AS") || AtBareTableAlias(sql)) {
+    alias.name = ParseName(sql);
+    if (sql.At("(")) alias.columns = ParseListInParentheses(sql, ParseName);
+  } else if (default_name.empty()) {
+    return relation;
+  }
+  return MakePlan(std::move(alias), {std::move(relation)}, sql.Since(begin));
+}
+
+/// A struct is a row of its fields; anything else is a row of one value.
+std::vector<ExprPtr> ParseRow(Cursor& sql) {
+  const ExprPtr row = ParseExpr(sql);
+  const auto* call = row->As<UnresolvedCall>();
+  if (call == nullptr || (call->name != "struct" && call->name != "named_struct")) return {row};
+  const size_t stride = call->name == "struct" ? 1 : 2;
+  std::vector<ExprPtr> values;
+  for (size_t index = stride - 1; index < row->children().size(); index += stride) {
+    const ExprPtr& value = row->child(index);
+    values.push_back(value->Is<Alias>() ? value->child() : value);
+  }
+  return values;
+}
+
+ExprPtr ParseFunctionCall(Cursor& sql) {
+  const uint32_t begin = sql.offset();
+  return ParseCall(sql, ParseNameParts(sql), begin);
+}
+
+/// VALUES can also name a table.
+bool AtValues(Cursor& sql) {
+  const Token& next = sql.Peek(1);
+  return sql.At("VALUES") && !EndsItem(next) && !IsAnyOf(next, {".", "AS", "WHERE", "JOIN", "GROUP", "ORDER", "LIMIT"});
+}
+
+PlanPtr ParseRelation(Cursor& sql) {
+  const uint32_t begin = sql.offset();
+  if (sql.At("LATERAL")) sql.FailUnsupported("LATERAL subqueries and functions", "LATERAL VIEW can call a generator.");
+  if (AtValues(sql)) return ParseValues(sql);
+  if (sql.OpensQuery()) return ParseTableAlias(sql, ParseQueryInParentheses(sql), begin, kAnonymousSubquery);
+
+  PlanPtr relation;
+  if (sql.Accept("(")) {
+    const Cursor::Nesting nesting(sql);
+    relation = ParseFrom(sql);
+    sql.Expect(")");
+  } else if (sql.Peek().IsName() && sql.Peek(1).Is("(")) {
+    UnresolvedTableFunction function{.call = ParseFunctionCall(sql)};
+    relation = MakePlan(std::move(function), {}, sql.Since(begin));
+  } else {
+    relation = ParseTableName(sql);
+  }
+  return ParseTableAlias(sql, std::move(relation), begin);
+}
+
+/// The words before JOIN, or nothing if no join starts here.
+std::optional<JoinType> AcceptJoinType(Cursor& sql) {
+  if (sql.At("JOIN") || sql.Accept("INNER") || sql.Accept("CROSS")) return JoinType::kInner;
+  const bool is_left = sql.Accept("LEFT");
+  if (sql.Accept("SEMI")) return JoinType::kSemi;
+  if (sql.Accept("ANTI")) return JoinType::kAnti;
+  JoinType type = JoinType::kLeft;
+  if (!is_left) {
+    if (!sql.At("RIGHT") && !sql.At("FULL")) return std::nullopt;
+    type = sql.Take().Is("RIGHT") ? JoinType::kRight : JoinType::kFull;
+  }
+  sql.Accept("OUTER");
+  return type;
+}
+
+PlanPtr AcceptJoin(Cursor& sql, const PlanPtr& left) {
+  const uint32_t begin = sql.offset();
+  UnresolvedJoin join{.natural = sql.Accept("NATURAL")};
+  if (join.natural && sql.Accept("CROSS")) {
+    FailAt(sql.Since(begin), kIncompatibleJoinTypes, "A join cannot be both NATURAL and CROSS.");
+  }
+  const std::optional<JoinType> type = AcceptJoinType(sql);
+  if (!type && !join.natural) return nullptr;
+  sql.Expect("JOIN");
+  join.type = type.value_or(JoinType::kInner);
+
+  PlanPtr right = ParseRelation(sql);
+  if (!join.natural) {
+    if (sql.Accept("ON")) {
+      join.condition = ParseExpr(sql);
+    } else if (sql.Accept("USING")) {
+      join.using_columns = ParseListInParentheses(sql, ParseName);
+    }
+  }
+  return MakePlan(std::move(join), {left, std::move(right)}, sql.Since(begin));
+}
+
+}  // namespace
+
+PlanPtr ParseTableName(Cursor& sql) {
+  const uint32_t begin = sql.offset();
+  if (!sql.Peek().IsName()) sql.FailExpecting("a table or view");
+  UnresolvedRelation relation{.parts = ParseNameParts(sql)};
+  return MakePlan(std::move(relation), {}, sql.Since(begin));
+}
+
+PlanPtr ParseValues(Cursor& sql) {
+  const uint32_t begin = sql.offset();
+  sql.Expect("VALUES");
+  UnresolvedValues values{.rows = ParseList(sql, ParseRow)};
+  return ParseTableAlias(sql, MakePlan(std::move(values), {}, sql.Since(begin)), begin);
+}
+
+PlanPtr ParseLateralViews(Cursor& sql, PlanPtr input) {
+  while (sql.At({"LATERAL", "VIEW"})) {
+    const uint32_t begin = sql.Take().begin;
+    sql.Take();
+    UnresolvedLateralView view{.outer = sql.Accept("OUTER")};
+    view.call = ParseFunctionCall(sql);
+    view.name = ParseName(sql);
+    if (sql.Accept("AS") || AtBareTableAlias(sql)) view.columns = ParseList(sql, ParseName);
+    input = MakePlan(std::move(view), {std::move(input)}, sql.Since(begin));
+  }
+  return input;
+}
+
+PlanPtr ParseFrom(Cursor& sql) {
+  const uint32_t begin = sql.offset();
+  PlanPtr plan = ParseRelation(sql);
+  // In Spark a comma binds as tightly as JOIN: in `a, b JOIN c ON ...` the condition sees all three.
+  while (true) {
+    if (sql.Accept(",")) {
+      PlanPtr right = ParseRelation(sql);
+      plan = MakePlan(UnresolvedJoin{}, {std::move(plan), std::move(right)}, sql.Since(begin));
+    } else if (PlanPtr joined = AcceptJoin(sql, plan)) {
+      plan = std::move(joined);
+    } else {
+      break;
+    }
+  }
+  plan = ParseLateralViews(sql, std::move(plan));
+  if (sql.At("PIVOT")) sql.FailUnsupported("PIVOT", "Use aggregates with FILTER (WHERE ...).");
+  if (sql.At("UNPIVOT")) sql.FailUnsupported("UNPIVOT", "Use UNION ALL.");
+  return plan;
+}
+
+}  // namespace firesteel::core
