@@ -7,13 +7,13 @@
 #include <string_view>
 #include <vector>
 
+#include "analyzer/analyzer.h"
 #include "base/query_context.h"
+#include "catalog/catalog.h"
 #include "plan/plan.h"
 #include "plan/table.h"
 
 namespace firesteel::core {
-
-class Catalog;
 
 /// Turning it off changes no result, only the time that a query takes.
 inline const Setting<bool> kOptimizerEnabled{"spark.firesteel.optimizer.enabled", "true"};
@@ -21,10 +21,8 @@ inline const Setting<bool> kOptimizerEnabled{"spark.firesteel.optimizer.enabled"
 /// Serialises each optimised plan and runs what is read back.
 inline const Setting<bool> kRoundTripPlans{"spark.firesteel.test.roundTripPlans", "false"};
 
-/// What a statement gives.
-struct StatementResult {
-  PlanPtr plan;  ///< Analysed, and ready for Session::Execute.
-
+/// The rows of a statement, as a plan that is ready for Session::Execute.
+struct StatementResult : AnalyzedPlan {
   /// False for a command such as CREATE VIEW. Its plan has no columns and no rows.
   bool returns_rows() const { return !plan->output().empty(); }
 };
@@ -39,16 +37,16 @@ enum class ExplainMode : uint8_t {
 class Session {
  public:
   explicit Session(Settings settings = {});
-  ~Session();
 
   /// A copy of the settings as they are now.
   Settings settings() const;
   void Set(std::string_view key, std::string_view text);
   void Unset(std::string_view key);
-  /// Goes back to the settings that the session was made with.
-  void ResetSettings();
+  /// These go back to what the session was made with.
+  void Reset(std::string_view key);
+  void ResetAll();
 
-  Catalog& catalog() const { return *catalog_; }
+  Catalog& catalog() { return catalog_; }
 
   /// For one statement. It has the settings and the time of this moment.
   std::unique_ptr<QueryContext> NewQuery() const;
@@ -56,8 +54,11 @@ class Session {
   /// Parses and analyses one statement. A command has run when this returns; a query has not started.
   StatementResult Sql(std::string_view text, QueryContext& context);
 
+  /// The same for a part of a script, so that errors count lines from the start of the script.
+  StatementResult Sql(const Origin& statement, QueryContext& context);
+
   /// Resolves the names and types of a query that a front end built.
-  PlanPtr Analyze(const PlanPtr& unresolved, QueryContext& context) const;
+  AnalyzedPlan Analyze(const PlanPtr& unresolved, QueryContext& context) const;
 
   /// Optimises and runs a plan. `emit` gets the rows in order, one call at a time, from any thread.
   static void Execute(const PlanPtr& analyzed, QueryContext& context, const BatchCallback& emit);
@@ -68,10 +69,12 @@ class Session {
   static std::string Explain(const PlanPtr& analyzed, ExplainMode mode, QueryContext& context);
 
  private:
+  StatementResult Run(const PlanPtr& statement, QueryContext& context);
+
   const Settings initial_settings_;
   mutable std::mutex mutex_;
   Settings settings_;  ///< Guarded by mutex_.
-  std::unique_ptr<Catalog> catalog_;
+  Catalog catalog_;
 };
 
 /// Applies `--master`: local, local[N] or local[*]. Throws for any other URL.

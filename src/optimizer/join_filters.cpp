@@ -1,0 +1,152 @@
+#include "optimizer/join_filters.h"
+
+#include <algorithm>
+
+#include "optimizer/expr_properties.h"
+#include "optimizer/plan_helpers.h"
+
+namespace firesteel::core {
+namespace {
+
+bool IsInnerJoin(const Plan& node) { return node.Is<Join>() && node.As<Join>()->type == JoinType::kInner; }
+
+/// Whether `conjunct` would be the first key of an inner join at or below `node`, as in FROM a, b WHERE a.x + 1 = b.y.
+bool ReplacesCrossProduct(const Expr& conjunct, const Plan& node) {
+  if (!IsInnerJoin(node) || !IsComparison(conjunct)) return false;
+  const ColumnSet left = IdsOf(node.input(0)->output());
+  const ColumnSet right = IdsOf(node.input(1)->output());
+  if (ReadsOnly(conjunct, left)) return ReplacesCrossProduct(conjunct, *node.input(0));
+  if (ReadsOnly(conjunct, right)) return ReplacesCrossProduct(conjunct, *node.input(1));
+  return IsJoinKey(conjunct, left, right) && !HasJoinKey(node);
+}
+
+/// The column that a conjunct such as `a < 5` or `a IN (1, 2)` compares with literals, or nullptr.
+const ColumnRef* ComparedColumn(const Expr& conjunct) {
+  if (!IsComparison(conjunct) && !conjunct.Is<InList>()) return nullptr;
+  const ColumnRef* compared = nullptr;
+  for (const ExprPtr& operand : conjunct.children()) {
+    if (operand->Is<Literal>()) continue;
+    if (compared != nullptr || !operand->Is<ColumnRef>()) return nullptr;
+    compared = operand->As<ColumnRef>();
+  }
+  return compared;
+}
+
+/// What `facts` say about columns that `condition` makes equal to theirs.
+std::vector<ExprPtr> InferAcrossKeys(const std::vector<ExprPtr>& facts, const std::vector<ExprPtr>& condition,
+                                     const ColumnSet& other_side) {
+  Definitions partners;
+  for (const ExprPtr& conjunct : condition) {
+    if (!IsCallTo(*conjunct, "=")) continue;
+    for (const size_t index : {0, 1}) {
+      const auto* mine = conjunct->child(index)->As<ColumnRef>();
+      const ExprPtr& theirs = conjunct->child(1 - index);
+      if (mine != nullptr && theirs->Is<ColumnRef>() && ReadsOnly(*theirs, other_side)) {
+        partners.emplace(mine->id, theirs);
+      }
+    }
+  }
+  std::vector<ExprPtr> inferred;
+  for (const ExprPtr& fact : facts) {
+    const ColumnRef* column = ComparedColumn(*fact);
+    if (column != nullptr && partners.contains(column->id)) inferred.push_back(Substitute(fact, partners));
+  }
+  return inferred;
+}
+
+class JoinFilterPlacer {
+ public:
+  JoinFilterPlacer(const Plan& node, const Settings& settings)
+      : node_(node),
+        settings_(settings),
+        type_(node.As<Join>()->type),
+        left_{.plan = *node.input(0), .columns = IdsOf(node.input(0)->output())},
+        right_{.plan = *node.input(1), .columns = IdsOf(node.input(1)->output())} {}
+
+  JoinFilters Place(const std::vector<ExprPtr>& conjuncts) && {
+    DropRejectedOuterRows(conjuncts);
+    Join join = *node_.As<Join>();
+    for (const ExprPtr& conjunct : Conjuncts(join.condition)) PlaceFromCondition(conjunct);
+    for (const ExprPtr& conjunct : conjuncts) PlaceFromAbove(conjunct);
+    InferFilters();
+    join.type = type_;
+    join.condition = condition_.empty() ? nullptr : MakeAnd(condition_);
+    return {std::move(join), std::move(left_.filters), std::move(right_.filters), std::move(above_)};
+  }
+
+ private:
+  struct Side {
+    const Plan& plan;
+    ColumnSet columns;
+    std::vector<ExprPtr> filters;
+
+    /// Takes a conjunct that is harmless on rows that the join would have dropped.
+    bool Take(const ExprPtr& conjunct) {
+      if (!ReadsOnly(*conjunct, columns)) return false;
+      if (MayFail(*conjunct) && !ReplacesCrossProduct(*conjunct, plan)) return false;
+      filters.push_back(conjunct);
+      return true;
+    }
+  };
+
+  bool KeepsUnmatchedLeft() const {
+    return type_ == JoinType::kLeft || type_ == JoinType::kFull || type_ == JoinType::kAnti;
+  }
+  bool KeepsUnmatchedRight() const { return type_ == JoinType::kRight || type_ == JoinType::kFull; }
+
+  void DropRejectedOuterRows(const std::vector<ExprPtr>& conjuncts) {
+    if (type_ != JoinType::kLeft && !KeepsUnmatchedRight()) return;
+    const auto rejects_nulls_of = [&](const Side& side) {
+      return std::ranges::any_of(
+          conjuncts, [&](const ExprPtr& conjunct) { return RejectsNulls(*conjunct, side.columns, settings_); });
+    };
+    const bool keeps_left = KeepsUnmatchedLeft() && !rejects_nulls_of(right_);
+    const bool keeps_right = KeepsUnmatchedRight() && !rejects_nulls_of(left_);
+    if (keeps_left) {
+      type_ = keeps_right ? JoinType::kFull : JoinType::kLeft;
+    } else {
+      type_ = keeps_right ? JoinType::kRight : JoinType::kInner;
+    }
+  }
+
+  void PlaceFromCondition(const ExprPtr& conjunct) {
+    if (!KeepsUnmatchedLeft() && left_.Take(conjunct)) return;
+    if (!KeepsUnmatchedRight() && right_.Take(conjunct)) return;
+    condition_.push_back(conjunct);
+  }
+
+  void PlaceFromAbove(const ExprPtr& conjunct) {
+    // A side that the join pads with NULLs cannot be filtered first: its dropped rows would come back as padding.
+    if (!KeepsUnmatchedRight() && left_.Take(conjunct)) return;
+    if (!KeepsUnmatchedLeft() && right_.Take(conjunct)) return;
+    (CanJoinCondition(*conjunct) ? condition_ : above_).push_back(conjunct);
+  }
+
+  bool CanJoinCondition(const Expr& conjunct) const {
+    if (type_ != JoinType::kInner) return false;
+    return !MayFail(conjunct) || (IsJoinKey(conjunct, left_.columns, right_.columns) && !HasJoinKey(node_));
+  }
+
+  void InferFilters() {
+    const std::vector<ExprPtr> for_left = InferAcrossKeys(right_.filters, condition_, left_.columns);
+    const std::vector<ExprPtr> for_right = InferAcrossKeys(left_.filters, condition_, right_.columns);
+    if (!KeepsUnmatchedLeft()) left_.filters.insert(left_.filters.end(), for_left.begin(), for_left.end());
+    if (!KeepsUnmatchedRight()) right_.filters.insert(right_.filters.end(), for_right.begin(), for_right.end());
+  }
+
+  const Plan& node_;
+  const Settings& settings_;
+  JoinType type_;
+  Side left_;
+  Side right_;
+  std::vector<ExprPtr> condition_;
+  std::vector<ExprPtr> above_;
+};
+
+}  // namespace
+
+JoinFilters PlaceJoinFilters(const Plan& node, const std::vector<ExprPtr>& conjuncts, const Settings& settings) {
+  return JoinFilterPlacer(node, settings).Place(conjuncts);
+}
+
+}  // namespace firesteel::core

@@ -1,0 +1,69 @@
+#include "optimizer/optimizer.h"
+
+#include <array>
+#include <span>
+#include <string_view>
+
+#include "optimizer/rules.h"
+#include "plan/validation.h"
+
+namespace firesteel::core {
+namespace {
+
+struct Rule {
+  std::string_view name;
+  PlanPtr (*apply)(const PlanPtr& plan, const Settings& settings);
+};
+
+constexpr Rule kSimplifyExpressions{"SimplifyExpressions", SimplifyExpressions};
+constexpr Rule kPushFilters{"PushFilters", PushFilters};
+constexpr Rule kPruneColumns{"PruneColumns", PruneColumns};
+constexpr Rule kCollapseProjects{"CollapseProjects", CollapseProjects};
+
+// Every rule does all of its work in one pass, so no batch is repeated and planning time stays predictable.
+constexpr std::array kShrinkPlan{
+    kPruneColumns,
+    kCollapseProjects,
+    Rule{"CollapseUnions", CollapseUnions},
+    kSimplifyExpressions,
+};
+
+constexpr std::array kPlaceFilters{
+    kPushFilters,
+    Rule{"AvoidCrossProducts", AvoidCrossProducts},
+    kPushFilters,
+    kSimplifyExpressions,
+    Rule{"RemoveTrivialFilters", RemoveTrivialFilters},
+};
+
+constexpr std::array kPlaceSortsAndLimits{
+    Rule{"RemoveUnobservedSorts", RemoveUnobservedSorts},
+    Rule{"PushLimits", PushLimits},
+    kCollapseProjects,
+};
+
+constexpr std::array kShapeJoins{
+    Rule{"AggregateBelowJoins", AggregateBelowJoins},
+    kPruneColumns,
+    kCollapseProjects,
+    Rule{"ChooseBuildSides", ChooseBuildSides},
+};
+
+constexpr std::array<std::span<const Rule>, 4> kBatches{kShrinkPlan, kPlaceFilters, kPlaceSortsAndLimits, kShapeJoins};
+
+}  // namespace
+
+PlanPtr Optimize(const PlanPtr& analyzed, const QueryContext& context) {
+  const bool validate = context.settings().Get(kValidatePlans);
+  PlanPtr plan = analyzed;
+  for (const std::span<const Rule> batch : kBatches) {
+    for (const Rule& rule : batch) {
+      context.ThrowIfCancelled();
+      plan = rule.apply(plan, context.settings());
+      if (validate) ValidateRewrite(*analyzed, *plan, rule.name);
+    }
+  }
+  return plan;
+}
+
+}  // namespace firesteel::core

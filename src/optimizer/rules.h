@@ -1,0 +1,41 @@
+#pragma once
+
+#include "base/settings.h"
+#include "plan/plan.h"
+
+// Each rule is one pass over a whole plan. optimizer.cpp puts them in order.
+namespace firesteel::core {
+
+/// Folds constants, and simplifies AND, OR, NOT, CASE, COALESCE and casts.
+PlanPtr SimplifyExpressions(const PlanPtr& plan, const Settings& settings);
+
+/// Drops filters that keep every row, and reads nothing for a filter or limit that keeps none.
+PlanPtr RemoveTrivialFilters(const PlanPtr& plan, const Settings& settings);
+
+/// Merges neighbouring projections where nothing is then computed twice, and drops those that change nothing.
+PlanPtr CollapseProjects(const PlanPtr& plan, const Settings& settings);
+
+/// Turns a union of unions into one.
+PlanPtr CollapseUnions(const PlanPtr& plan, const Settings& settings);
+
+/// Computes, carries and scans only the columns that something reads.
+PlanPtr PruneColumns(const PlanPtr& plan, const Settings& settings);
+
+/// Moves each conjunct of each filter and join condition as far down as it may go.
+PlanPtr PushFilters(const PlanPtr& plan, const Settings& settings);
+
+/// Reorders inner joins that would make a cross product. Leaves their conditions in a filter, for PushFilters.
+PlanPtr AvoidCrossProducts(const PlanPtr& plan, const Settings& settings);
+
+/// Moves limits down, and turns a sort under a limit into a top-N.
+PlanPtr PushLimits(const PlanPtr& plan, const Settings& settings);
+
+PlanPtr RemoveUnobservedSorts(const PlanPtr& plan, const Settings& settings);
+
+/// Aggregates the large side of a join by its join keys first, so that the join sees a row for each key.
+PlanPtr AggregateBelowJoins(const PlanPtr& plan, const Settings& settings);
+
+/// Holds the smaller side of each join in memory, unless a hint has chosen.
+PlanPtr ChooseBuildSides(const PlanPtr& plan, const Settings& settings);
+
+}  // namespace firesteel::core

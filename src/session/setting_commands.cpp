@@ -1,0 +1,48 @@
+#include <re2/re2.h>
+
+#include "plan/statements.h"
+#include "session/command.h"
+
+namespace firesteel::core {
+namespace {
+
+PlanPtr SettingsResult(const ResultRows& rows) { return CommandResult({TextField("key"), TextField("value")}, rows); }
+
+/// As in Spark, a setting that looks like a secret is not shown.
+std::vector<Value> ShownSetting(const std::string& key, const std::string& value) {
+  static const RE2 kSecret("(?i)secret|password|token|access[.]?key");
+  const bool is_secret = RE2::PartialMatch(key, kSecret) || RE2::PartialMatch(value, kSecret);
+  return {Value::String(key), Value::String(is_secret ? "*********(redacted)" : value)};
+}
+
+PlanPtr RunSet(const Plan& statement, Session& session, QueryContext& /*context*/) {
+  const auto& [key, value] = *statement.As<SetSetting>();
+  session.Set(key, value);
+  return SettingsResult({{Value::String(key), Value::String(value)}});
+}
+
+PlanPtr RunShowSettings(const Plan& statement, Session& session, QueryContext& /*context*/) {
+  const Settings settings = session.settings();
+  if (const std::optional<std::string>& key = statement.As<ShowSettings>()->key) {
+    return SettingsResult({ShownSetting(*key, settings.Find(*key).value_or("<undefined>"))});
+  }
+  ResultRows rows;
+  for (const auto& [key, value] : settings.entries()) rows.push_back(ShownSetting(key, value));
+  return SettingsResult(rows);
+}
+
+PlanPtr RunReset(const Plan& statement, Session& session, QueryContext& /*context*/) {
+  if (const std::optional<std::string>& key = statement.As<ResetSettings>()->key) {
+    session.Reset(*key);
+  } else {
+    session.ResetAll();
+  }
+  return NoResult();
+}
+
+const Command kSet(KindOf<SetSetting>(), RunSet);
+const Command kShowSettings(KindOf<ShowSettings>(), RunShowSettings);
+const Command kReset(KindOf<ResetSettings>(), RunReset);
+
+}  // namespace
+}  // namespace firesteel::core
