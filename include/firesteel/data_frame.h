@@ -1,0 +1,127 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "firesteel/column.h"
+#include "firesteel/row.h"
+
+namespace firesteel {
+
+class GroupedData;
+struct FrameState;
+
+struct StructField {
+  std::string name;
+  std::string type;  ///< Such as "decimal(10,2)".
+  bool nullable = true;
+
+  bool operator==(const StructField&) const = default;
+};
+
+/// A query. It is checked when it is made, and runs each time that an action is called. Immutable, thread-safe and
+/// cheap to copy.
+class DataFrame {
+ public:
+  /// This DataFrame's own column, even in a join with another that has the same name.
+  Column operator[](const std::string& name) const;
+
+  std::vector<StructField> schema() const;
+  std::vector<std::string> columns() const;
+
+  // Transformations
+
+  DataFrame select(const Columns& columns) const;
+  DataFrame selectExpr(const Strings& expressions) const;
+  DataFrame withColumn(const std::string& name, const Column& column) const;
+  DataFrame withColumnRenamed(const std::string& old_name, const std::string& new_name) const;
+  DataFrame drop(const Strings& names) const;
+  DataFrame drop(const Column& column) const;
+  DataFrame toDF(const Strings& names) const;
+  DataFrame alias(const std::string& name) const;
+  DataFrame hint(const std::string& name, const std::vector<ColumnOrValue>& parameters = {}) const;
+
+  DataFrame filter(const Column& condition) const;
+  DataFrame filter(const std::string& sql) const;
+  DataFrame where(const Column& condition) const { return filter(condition); }
+  DataFrame where(const std::string& sql) const { return filter(sql); }
+
+  /// `how` is inner, cross, left, right, full, semi or anti, or another of Spark's spellings.
+  DataFrame join(const DataFrame& right, const Column& condition, const std::string& how = "inner") const;
+  DataFrame join(const DataFrame& right, const Strings& using_columns, const std::string& how = "inner") const;
+  DataFrame crossJoin(const DataFrame& right) const;
+
+  GroupedData groupBy(const Columns& keys = {}) const;
+  GroupedData rollup(const Columns& keys) const;
+  GroupedData cube(const Columns& keys) const;
+  DataFrame agg(const Columns& aggregates) const;
+
+  DataFrame orderBy(const Columns& keys) const;
+  DataFrame limit(int rows) const;
+  DataFrame offset(int rows) const;
+  DataFrame distinct() const { return dropDuplicates(); }
+  DataFrame dropDuplicates(const Strings& names = {}) const;
+
+  /// Spark's union(), which is a reserved word in C++. It goes by position and keeps duplicates.
+  DataFrame unionAll(const DataFrame& other) const;
+  DataFrame unionByName(const DataFrame& other, bool allow_missing_columns = false) const;
+  DataFrame intersect(const DataFrame& other) const;
+  DataFrame intersectAll(const DataFrame& other) const;
+  DataFrame except(const DataFrame& other) const;
+  DataFrame exceptAll(const DataFrame& other) const;
+
+  void createTempView(const std::string& name) const;
+  void createOrReplaceTempView(const std::string& name) const;
+
+  // Actions
+
+  int64_t count() const;
+  std::vector<Row> collect() const;
+  std::vector<Row> head(int rows) const { return limit(rows).collect(); }
+  /// Nothing if there are no rows.
+  std::optional<Row> first() const;
+
+  /// Cells are cut to `truncate` characters, unless it is 0.
+  std::string showString(size_t rows = 20, size_t truncate = 20, bool vertical = false) const;
+  std::string schemaString() const;
+  /// `mode` is simple, extended, or analyze, which runs the query and adds what each operator did.
+  std::string explainString(const std::string& mode = "simple") const;
+
+  /// These write the texts above to standard output.
+  void show(size_t rows = 20, size_t truncate = 20, bool vertical = false) const;
+  void printSchema() const;
+  void explain(const std::string& mode = "simple") const;
+
+ private:
+  friend struct Internals;
+  explicit DataFrame(std::shared_ptr<const FrameState> state) : state_(std::move(state)) {}
+
+  std::shared_ptr<const FrameState> state_;
+};
+
+/// What groupBy(), rollup() and cube() give.
+class GroupedData {
+ public:
+  /// Gives the keys, then the aggregates.
+  DataFrame agg(const Columns& aggregates) const;
+  /// Gives the keys, then a column named "count".
+  DataFrame count() const;
+
+ private:
+  friend class DataFrame;
+  using GroupingSets = std::optional<std::vector<std::vector<size_t>>>;
+
+  GroupedData(DataFrame input, Columns keys, GroupingSets sets)
+      : input_(std::move(input)), keys_(std::move(keys)), sets_(std::move(sets)) {}
+
+  DataFrame input_;
+  Columns keys_;
+  GroupingSets sets_;
+};
+
+}  // namespace firesteel
