@@ -39,16 +39,20 @@ std::optional<Row> DataFrame::first() const {
 }
 
 std::string DataFrame::showString(size_t rows, size_t truncate, bool vertical) const {
-  return Guarded([&] { return core::ShowPlan(state_->analyzed, {rows, truncate, vertical}, *state_->session->NewQuery()); });
+  return Guarded(
+      [&] { return core::ShowPlan(state_->analyzed, {rows, truncate, vertical}, *state_->session->NewQuery()); });
 }
 
 std::string DataFrame::schemaString() const { return core::SchemaTree(core::SchemaOf(state_->analyzed->output())); }
 
 std::string DataFrame::explainString(const std::string& mode) const {
-  return Guarded([&] { return core::Session::Explain(state_->analyzed, ParseExplainMode(mode), *state_->session->NewQuery()); });
+  return Guarded(
+      [&] { return core::Session::Explain(state_->analyzed, ParseExplainMode(mode), *state_->session->NewQuery()); });
 }
 
-void DataFrame::show(size_t rows, size_t truncate, bool vertical) const { PrintLine(showString(rows, truncate, vertical)); }
+void DataFrame::show(size_t rows, size_t truncate, bool vertical) const {
+  PrintLine(showString(rows, truncate, vertical));
+}
 void DataFrame::printSchema() const { PrintLine(schemaString()); }
 void DataFrame::explain(const std::string& mode) const { PrintLine(explainString(mode)); }
 

@@ -71,7 +71,8 @@ std::vector<core::ExprPtr> UnwrapEach(const Items& items) {
 }  // namespace
 
 const core::ExprPtr& Internals::Unwrap(const Column& column) {
-  if (column.order_.has_value()) Raise(kInvalidArgument, "A column with asc() or desc() can only be given to orderBy().");
+  if (column.order_.has_value())
+    Raise(kInvalidArgument, "A column with asc() or desc() can only be given to orderBy().");
   return column.expr_;
 }
 
@@ -139,7 +140,9 @@ Column Column::sorted(bool ascending, bool nulls_first) const {
 Column Column::isNull() const { return call_function("isnull", *this); }
 Column Column::isNotNull() const { return call_function("isnotnull", *this); }
 Column Column::eqNullSafe(const ColumnOrValue& other) const { return Binary("<=>", *this, other); }
-Column Column::between(const ColumnOrValue& low, const ColumnOrValue& high) const { return *this >= low && *this <= high; }
+Column Column::between(const ColumnOrValue& low, const ColumnOrValue& high) const {
+  return *this >= low && *this <= high;
+}
 Column Column::like(const ColumnOrValue& pattern) const { return Binary("like", *this, pattern); }
 Column Column::rlike(const ColumnOrValue& pattern) const { return Binary("rlike", *this, pattern); }
 Column Column::contains(const ColumnOrValue& part) const { return Binary("contains", *this, part); }

@@ -18,9 +18,9 @@ constexpr core::ErrorClass kUnsupportedJoinType{"UNSUPPORTED_JOIN_TYPE", "0A000"
 core::JoinType ParseJoinType(const std::string& how) {
   using enum core::JoinType;
   static const std::map<std::string, core::JoinType> kTypes = {
-      {"inner", kInner}, {"cross", kInner},   {"left", kLeft}, {"leftouter", kLeft}, {"right", kRight},
-      {"rightouter", kRight}, {"full", kFull}, {"outer", kFull}, {"fullouter", kFull}, {"semi", kSemi},
-      {"leftsemi", kSemi}, {"anti", kAnti},   {"leftanti", kAnti},
+      {"inner", kInner},      {"cross", kInner}, {"left", kLeft},     {"leftouter", kLeft}, {"right", kRight},
+      {"rightouter", kRight}, {"full", kFull},   {"outer", kFull},    {"fullouter", kFull}, {"semi", kSemi},
+      {"leftsemi", kSemi},    {"anti", kAnti},   {"leftanti", kAnti},
   };
   std::string name = core::AsciiLower(how);
   std::erase(name, '_');
@@ -48,7 +48,8 @@ DataFrame Internals::NewFrame(const std::shared_ptr<core::Session>& session, con
   static std::atomic<int64_t> next_id = 0;
   const int64_t id = next_id++;
   return Guarded([&] {
-    const core::AnalyzedPlan analyzed = session->Analyze(core::MakePlan(core::FrameTag{id}, {unresolved}), *session->NewQuery());
+    const core::AnalyzedPlan analyzed =
+        session->Analyze(core::MakePlan(core::FrameTag{id}, {unresolved}), *session->NewQuery());
     return DataFrame(std::make_shared<FrameState>(session, id, analyzed.plan, core::AsLeaf(analyzed)));
   });
 }
@@ -88,15 +89,21 @@ DataFrame DataFrame::withColumnRenamed(const std::string& old_name, const std::s
   return Derive(core::UnresolvedRename{{old_name}, {new_name}}, {*this});
 }
 
-DataFrame DataFrame::drop(const Strings& names) const { return Derive(core::UnresolvedDrop{.names = names.items}, {*this}); }
+DataFrame DataFrame::drop(const Strings& names) const {
+  return Derive(core::UnresolvedDrop{.names = names.items}, {*this});
+}
 
 DataFrame DataFrame::drop(const Column& column) const {
   return Derive(core::UnresolvedDrop{.columns = {Internals::Unwrap(column)}}, {*this});
 }
 
-DataFrame DataFrame::toDF(const Strings& names) const { return Derive(core::UnresolvedAlias{.columns = names.items}, {*this}); }
+DataFrame DataFrame::toDF(const Strings& names) const {
+  return Derive(core::UnresolvedAlias{.columns = names.items}, {*this});
+}
 
-DataFrame DataFrame::alias(const std::string& name) const { return Derive(core::UnresolvedAlias{.name = name}, {*this}); }
+DataFrame DataFrame::alias(const std::string& name) const {
+  return Derive(core::UnresolvedAlias{.name = name}, {*this});
+}
 
 DataFrame DataFrame::hint(const std::string& name, const std::vector<ColumnOrValue>& parameters) const {
   return Derive(core::UnresolvedHint{name, Internals::Unwrap(parameters)}, {*this});
@@ -106,10 +113,13 @@ DataFrame DataFrame::filter(const Column& condition) const {
   return Derive(core::UnresolvedFilter{Internals::Unwrap(condition)}, {*this});
 }
 
-DataFrame DataFrame::filter(const std::string& sql) const { return filter(ParseColumn(sql, state_->session->settings())); }
+DataFrame DataFrame::filter(const std::string& sql) const {
+  return filter(ParseColumn(sql, state_->session->settings()));
+}
 
 DataFrame DataFrame::join(const DataFrame& right, const Column& condition, const std::string& how) const {
-  return Derive(core::UnresolvedJoin{.type = ParseJoinType(how), .condition = Internals::Unwrap(condition)}, {*this, right});
+  return Derive(core::UnresolvedJoin{.type = ParseJoinType(how), .condition = Internals::Unwrap(condition)},
+                {*this, right});
 }
 
 DataFrame DataFrame::join(const DataFrame& right, const Strings& using_columns, const std::string& how) const {
@@ -134,7 +144,9 @@ DataFrame DataFrame::orderBy(const Columns& keys) const {
 }
 
 DataFrame DataFrame::limit(int rows) const { return Derive(core::UnresolvedLimit{.count = IntLiteral(rows)}, {*this}); }
-DataFrame DataFrame::offset(int rows) const { return Derive(core::UnresolvedLimit{.offset = IntLiteral(rows)}, {*this}); }
+DataFrame DataFrame::offset(int rows) const {
+  return Derive(core::UnresolvedLimit{.offset = IntLiteral(rows)}, {*this});
+}
 
 DataFrame DataFrame::dropDuplicates(const Strings& names) const {
   return Derive(core::UnresolvedDeduplicate{names.items}, {*this});
@@ -145,8 +157,9 @@ DataFrame DataFrame::unionAll(const DataFrame& other) const {
 }
 
 DataFrame DataFrame::unionByName(const DataFrame& other, bool allow_missing_columns) const {
-  return Derive(core::UnresolvedSetOperation{.all = true, .by_name = true, .allow_missing_columns = allow_missing_columns},
-                {*this, other});
+  return Derive(
+      core::UnresolvedSetOperation{.all = true, .by_name = true, .allow_missing_columns = allow_missing_columns},
+      {*this, other});
 }
 
 DataFrame DataFrame::intersect(const DataFrame& other) const {

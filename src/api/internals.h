@@ -13,7 +13,8 @@
 
 namespace firesteel {
 
-inline constexpr core::ErrorClass kInvalidArgument{"INVALID_PARAMETER_VALUE", "22023", core::ErrorKind::kIllegalArgument};
+inline constexpr core::ErrorClass kInvalidArgument{"INVALID_PARAMETER_VALUE", "22023",
+                                                   core::ErrorKind::kIllegalArgument};
 
 /// Runs `work`, and turns the engine's errors into the public one.
 template <typename Work>

@@ -20,7 +20,8 @@ constexpr core::ErrorClass kFieldNotFound{"FIELD_NOT_FOUND", "42704"};
 std::shared_ptr<const core::Value> Share(core::Value value) { return std::make_shared<core::Value>(std::move(value)); }
 
 const core::Value& Expect(const core::Value& value, bool has_type, std::string_view wanted) {
-  if (value.is_null()) Raise(kValueIsNull, "The value is NULL, so it cannot be read as {}. Test for NULL first.", wanted);
+  if (value.is_null())
+    Raise(kValueIsNull, "The value is NULL, so it cannot be read as {}. Test for NULL first.", wanted);
   if (!has_type) Raise(kWrongType, "A value of type {} cannot be read as {}.", value.type().ToSql(), wanted);
   return value;
 }
@@ -39,7 +40,8 @@ Value Evaluate(std::string_view name, const std::vector<Value>& arguments) {
   std::vector<core::ExprPtr> literals;
   literals.reserve(arguments.size());
   for (const Value& argument : arguments) literals.push_back(core::MakeLiteral(Internals::Unwrap(argument)));
-  return Guarded([&] { return Internals::Wrap(core::EvaluateConstant(core::MakeCall(name, literals, defaults), defaults)); });
+  return Guarded(
+      [&] { return Internals::Wrap(core::EvaluateConstant(core::MakeCall(name, literals, defaults), defaults)); });
 }
 
 }  // namespace
@@ -126,7 +128,8 @@ std::vector<Value> Value::asList() const {
 std::vector<std::pair<Value, Value>> Value::asMap() const {
   std::vector<std::pair<Value, Value>> entries;
   for (const core::Value& entry : Expect(*value_, TypeId::kMap, "a map").children()) {
-    entries.emplace_back(Internals::WrapPart(*this, entry.children()[0]), Internals::WrapPart(*this, entry.children()[1]));
+    entries.emplace_back(Internals::WrapPart(*this, entry.children()[0]),
+                         Internals::WrapPart(*this, entry.children()[1]));
   }
   return entries;
 }

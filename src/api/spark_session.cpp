@@ -98,7 +98,8 @@ SparkSession SparkSession::Builder::getOrCreate() const {
 }
 
 DataFrame SparkSession::sql(const std::string& statement) const {
-  return Guarded([&] { return Internals::NewFrame(session_, core::AsLeaf(session_->Sql(statement, *session_->NewQuery()))); });
+  return Guarded(
+      [&] { return Internals::NewFrame(session_, core::AsLeaf(session_->Sql(statement, *session_->NewQuery()))); });
 }
 
 DataFrame SparkSession::table(const std::string& name) const {
@@ -108,7 +109,8 @@ DataFrame SparkSession::table(const std::string& name) const {
 }
 
 DataFrame SparkSession::range(int64_t start, int64_t end, int64_t step) const {
-  const core::ExprPtr call = core::MakeUnresolvedCall("range", Internals::Unwrap(std::vector<ColumnOrValue>{start, end, step}));
+  const core::ExprPtr call =
+      core::MakeUnresolvedCall("range", Internals::Unwrap(std::vector<ColumnOrValue>{start, end, step}));
   return Internals::NewFrame(session_, core::MakePlan(core::UnresolvedTableFunction{call}));
 }
 
@@ -119,7 +121,8 @@ DataFrame SparkSession::createDataFrame(const std::vector<std::vector<Value>>& r
     std::vector<std::vector<core::Value>> converted;
     converted.reserve(rows.size());
     for (const std::vector<Value>& row : rows) converted.push_back(ConvertRow(row, fields, settings));
-    return Internals::NewFrame(session_, core::MakePlan(core::UnresolvedTable{core::MakeValuesTable(fields, converted)}));
+    return Internals::NewFrame(session_,
+                               core::MakePlan(core::UnresolvedTable{core::MakeValuesTable(fields, converted)}));
   });
 }
 

@@ -16,7 +16,8 @@ core::UnresolvedFrameBound FrameBound(int64_t offset, bool is_range) {
   const int64_t distance = std::abs(offset);
   const bool is_int = !is_range && std::in_range<int32_t>(distance);
   return {.kind = offset < 0 ? Kind::kPreceding : Kind::kFollowing,
-          .offset = core::MakeLiteral(core::Value::FromInteger(is_int ? core::TypeId::kInt : core::TypeId::kLong, distance))};
+          .offset =
+              core::MakeLiteral(core::Value::FromInteger(is_int ? core::TypeId::kInt : core::TypeId::kLong, distance))};
 }
 
 core::WindowSpec WithFrame(core::WindowSpec spec, bool is_range, int64_t start, int64_t end) {

@@ -21,8 +21,20 @@ constexpr double kMostKeys = 1e6;
 
 /// Aggregates with a small state that does not depend on the order of the rows, and that no value can make fail.
 constexpr auto kTotalAggregates = std::to_array<std::string_view>({
-    "count", "count_if", "min", "max", "bool_and", "bool_or", "stddev", "stddev_samp", "stddev_pop", "variance",
-    "var_samp", "var_pop", "try_sum", "try_avg",
+    "count",
+    "count_if",
+    "min",
+    "max",
+    "bool_and",
+    "bool_or",
+    "stddev",
+    "stddev_samp",
+    "stddev_pop",
+    "variance",
+    "var_samp",
+    "var_pop",
+    "try_sum",
+    "try_avg",
 });
 
 /// Spark gives the sum of a decimal this many more digits, where there is room.

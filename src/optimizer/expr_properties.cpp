@@ -13,10 +13,11 @@ constexpr auto kComparisons = std::to_array<std::string_view>({"=", "==", "<=>",
 
 /// Functions that have a result for all arguments. One that is missing here is only filtered later than it could be.
 constexpr auto kTotalFunctions = std::to_array<std::string_view>({
-    "not",   "isnull", "isnotnull", "isnan",     "&",          "|",          "^",        "~",        "least",
-    "greatest", "length", "lower",  "upper",     "trim",       "ltrim",      "rtrim",    "substr",   "substring",
-    "concat", "instr",  "contains", "startswith", "endswith",  "year",       "quarter",  "month",    "day",
-    "dayofmonth", "dayofweek", "hour", "minute", "datediff",   "size",       "array_contains",
+    "not",     "isnull",         "isnotnull", "isnan",      "&",         "|",          "^",        "~",
+    "least",   "greatest",       "length",    "lower",      "upper",     "trim",       "ltrim",    "rtrim",
+    "substr",  "substring",      "concat",    "instr",      "contains",  "startswith", "endswith", "year",
+    "quarter", "month",          "day",       "dayofmonth", "dayofweek", "hour",       "minute",   "datediff",
+    "size",    "array_contains",
 });
 
 bool IsOneOf(std::string_view name, std::span<const std::string_view> names) {

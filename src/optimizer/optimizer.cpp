@@ -29,11 +29,8 @@ constexpr std::array kShrinkPlan{
 };
 
 constexpr std::array kPlaceFilters{
-    kPushFilters,
-    Rule{"AvoidCrossProducts", AvoidCrossProducts},
-    kPushFilters,
-    kSimplifyExpressions,
-    Rule{"RemoveTrivialFilters", RemoveTrivialFilters},
+    kPushFilters,         Rule{"AvoidCrossProducts", AvoidCrossProducts},     kPushFilters,
+    kSimplifyExpressions, Rule{"RemoveTrivialFilters", RemoveTrivialFilters},
 };
 
 constexpr std::array kPlaceSortsAndLimits{

@@ -81,7 +81,8 @@ PlanPtr PruneExpand(const Plan& node, const ColumnSet& needed) {
   const Expand& expand = *node.As<Expand>();
   const std::vector<size_t> kept = NeededPositions(node, needed);
   Expand pruned{.columns = Pick(expand.columns, kept)};
-  for (const std::vector<ExprPtr>& projection : expand.projections) pruned.projections.push_back(Pick(projection, kept));
+  for (const std::vector<ExprPtr>& projection : expand.projections)
+    pruned.projections.push_back(Pick(projection, kept));
   return PruneBelowComputation(MakePlan(std::move(pruned), node.inputs(), node.origin()));
 }
 

@@ -48,7 +48,8 @@ DataType ReadType(const wire::Type& message, const Contents& contents) {
   }
   switch (const auto id = static_cast<TypeId>(message.id())) {
     case TypeId::kDecimal:
-      return DataType::Decimal(static_cast<int>(message.first_parameter()), static_cast<int>(message.second_parameter()));
+      return DataType::Decimal(static_cast<int>(message.first_parameter()),
+                               static_cast<int>(message.second_parameter()));
     case TypeId::kYearMonthInterval:
     case TypeId::kDayTimeInterval:
       return DataType::Interval(ReadIntervalField(message.first_parameter()),
@@ -167,7 +168,8 @@ wire::Contents OpenEnvelope(std::string_view bytes) {
 PlanPtr DeserializePlan(std::string_view bytes) {
   const wire::Contents message = OpenEnvelope(bytes);
   Contents contents;
-  for (const std::string& text : message.statements()) contents.statements.push_back(std::make_shared<std::string>(text));
+  for (const std::string& text : message.statements())
+    contents.statements.push_back(std::make_shared<std::string>(text));
   for (const wire::Type& type : message.types()) contents.types.push_back(ReadType(type, contents));
   for (const wire::Value& value : message.values()) contents.values.push_back(ReadValue(value, contents));
   for (const wire::Node& node : message.nodes()) contents.nodes.push_back(NodeReader(node, contents).Read());

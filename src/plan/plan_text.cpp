@@ -152,7 +152,9 @@ std::string Text(const WindowCall& call) {
                 BoundText(call.upper), Text(call.column));
 }
 
-std::string Describe(const Scan& scan) { return Format("Scan [{}] from {}", List(scan.columns), scan.table->Describe()); }
+std::string Describe(const Scan& scan) {
+  return Format("Scan [{}] from {}", List(scan.columns), scan.table->Describe());
+}
 std::string Describe(const Project& project) { return Format("Project [{}]", List(project.columns)); }
 std::string Describe(const Filter& filter) { return "Filter " + Text(filter.predicate); }
 std::string Describe(const Union& all) { return Format("Union [{}]", List(all.columns)); }

@@ -101,7 +101,8 @@ std::string Grid(const Line& header, const std::vector<Line>& lines, bool aligns
   }
   const auto line_text = [&](const Line& line) {
     std::vector<std::string> cells;
-    for (size_t column = 0; column < line.size(); ++column) cells.push_back(Pad(line[column], widths[column], aligns_right));
+    for (size_t column = 0; column < line.size(); ++column)
+      cells.push_back(Pad(line[column], widths[column], aligns_right));
     return Format("|{}|\n", JoinText(cells, "|"));
   };
   const std::string rule = Format("+{}+\n", JoinText(rules, "+"));
@@ -125,7 +126,8 @@ std::string Records(const Line& header, const std::vector<Line>& lines) {
   for (size_t row = 0; row < lines.size(); ++row) {
     text += Format("{:-<{}}\n", Format("-RECORD {}", row), name_width + value_width + kMargins);
     for (size_t column = 0; column < header.size(); ++column) {
-      text += Format(" {} | {} \n", Pad(header[column], name_width, false), Pad(lines[row][column], value_width, false));
+      text +=
+          Format(" {} | {} \n", Pad(header[column], name_width, false), Pad(lines[row][column], value_width, false));
     }
   }
   return text;

@@ -10,7 +10,9 @@ namespace {
 
 constexpr ErrorClass kSchemaNotFound{"SCHEMA_NOT_FOUND", "42704", ErrorKind::kAnalysis};
 
-ViewStore& StoreOf(Catalog& catalog, bool global) { return global ? *catalog.global_views() : catalog.temporary_views(); }
+ViewStore& StoreOf(Catalog& catalog, bool global) {
+  return global ? *catalog.global_views() : catalog.temporary_views();
+}
 
 View DefineView(const Plan& statement, Session& session, QueryContext& context) {
   const CreateView& create = *statement.As<CreateView>();
