@@ -48,11 +48,12 @@ class TimeZone {
  private:
   class Region;
 
+  static const Region* FindRegion(std::string_view id);
   int32_t RegionOffsetAt(int64_t instant) const;
 
   const Region* region_ = nullptr;
   int32_t offset_ = 0;
-  bool named_utc_ = true;  ///< Java prints "UTC" and "Z" differently.
+  std::string_view prefix_ = "UTC";  ///< What the id of a fixed offset starts with, as in "GMT+01:00".
 };
 
 /// The id of the zone that the machine is set to.
