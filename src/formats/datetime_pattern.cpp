@@ -29,8 +29,8 @@ void CheckLetters(std::string_view pattern, const Element& element, DatetimePatt
   const auto is_one_of = [&](std::string_view letters) { return letters.contains(element.letter); };
   const std::string run(static_cast<size_t>(element.count), element.letter);
   if (is_one_of("YWwu")) {
-    Fail(kRetiredPattern, "The week-based '{}' in the pattern '{}' is not supported. Use 'y' for the year, or extract().",
-         run, pattern);
+    Fail(kRetiredPattern,
+         "The week-based '{}' in the pattern '{}' is not supported. Use 'y' for the year, or extract().", run, pattern);
   }
   if (is_one_of("ABNnpec")) Fail(kIllegalLetter, "The pattern '{}' may not use '{}'.", pattern, run);
   if (use == DatetimePattern::Use::kParse && is_one_of("EFQq")) {
@@ -39,7 +39,8 @@ void CheckLetters(std::string_view pattern, const Element& element, DatetimePatt
   }
   const int max_count = MaxCount(element.letter);
   if (max_count == 0) {
-    Fail(kInvalidPattern, "'{}' in the pattern '{}' is not a field. Put literal letters in single quotes.", run, pattern);
+    Fail(kInvalidPattern, "'{}' in the pattern '{}' is not a field. Put literal letters in single quotes.", run,
+         pattern);
   }
   const bool missing_form = run == "V" || run == "OO" || run == "OOO";
   if (element.count > max_count || missing_form) {

@@ -243,7 +243,8 @@ const std::string& SystemTimeZoneId() {
 void ValidateTimeZoneSetting(std::string_view key, std::string_view text) {
   constexpr ErrorClass kInvalidSetting{"INVALID_CONF_VALUE.TIME_ZONE", "22022", ErrorKind::kIllegalArgument};
   if (TimeZone::Find(text)) return;
-  Fail(kInvalidSetting, "{} must be a region such as 'Europe/Paris' or an offset such as '+01:00', not '{}'.", key, text);
+  Fail(kInvalidSetting, "{} must be a region such as 'Europe/Paris' or an offset such as '+01:00', not '{}'.", key,
+       text);
 }
 
 TimeZone SessionTimeZone(const Settings& settings) {

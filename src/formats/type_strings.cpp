@@ -60,7 +60,8 @@ std::string CommentMetadata(std::string_view comment) {
 
 class TypeParser {
  public:
-  TypeParser(std::shared_ptr<const std::string> sql, size_t offset) : sql_(std::move(sql)), text_(*sql_), end_(offset) {}
+  TypeParser(std::shared_ptr<const std::string> sql, size_t offset)
+      : sql_(std::move(sql)), text_(*sql_), end_(offset) {}
 
   size_t offset() const { return end_; }
 
@@ -148,7 +149,8 @@ class TypeParser {
     const std::optional<IntervalField> end = TakeIntervalField();
     if (!end) FailExpecting("MONTH, HOUR, MINUTE or SECOND");
     if (*end <= *start || (*start <= IntervalField::kMonth && *end > IntervalField::kMonth)) {
-      Fail(kParseSyntaxError, "There is no interval from {} to {}.", IntervalFieldName(*start), IntervalFieldName(*end));
+      Fail(kParseSyntaxError, "There is no interval from {} to {}.", IntervalFieldName(*start),
+           IntervalFieldName(*end));
     }
     return DataType::Interval(*start, *end);
   }

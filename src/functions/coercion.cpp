@@ -75,7 +75,8 @@ std::optional<DataType> TightestType(const DataType& left, const DataType& right
     if ((left.IsIntegral() && wider == right) || (right.IsIntegral() && wider == left)) return wider;
     return std::nullopt;
   }
-  if (left.IsDatetime() && right.IsDatetime()) return left.Is(kTimestamp) || right.Is(kTimestamp) ? kTimestamp : kTimestampNtz;
+  if (left.IsDatetime() && right.IsDatetime())
+    return left.Is(kTimestamp) || right.Is(kTimestamp) ? kTimestamp : kTimestampNtz;
   if (left.IsAnsiInterval() && left.id() == right.id()) {
     return DataType::Interval(std::min(left.start_field(), right.start_field()),
                               std::max(left.end_field(), right.end_field()));
@@ -174,8 +175,8 @@ DataType AsDecimal(const DataType& type) {
 }
 
 void FailArgumentType(const BindRequest& request, size_t index, std::string_view expected) {
-  Fail(kUnexpectedInputType, "Argument {} of {} must be {}, but it is {}.", index + 1, QuoteName(request.name), expected,
-       request.arguments[index].type.ToSql());
+  Fail(kUnexpectedInputType, "Argument {} of {} must be {}, but it is {}.", index + 1, QuoteName(request.name),
+       expected, request.arguments[index].type.ToSql());
 }
 
 DataType ExpectType(const BindRequest& request, size_t index, std::span<const DataType> accepted) {
@@ -207,7 +208,8 @@ Value ExpectConstant(const BindRequest& request, size_t index, const DataType& t
   ExpectType(request, index, type);
   const Argument& argument = request.arguments[index];
   if (!argument.constant) {
-    Fail(kNonFoldableInput, "Argument {} of {} must be a constant {}.", index + 1, QuoteName(request.name), type.ToSql());
+    Fail(kNonFoldableInput, "Argument {} of {} must be a constant {}.", index + 1, QuoteName(request.name),
+         type.ToSql());
   }
   const CastKernel cast = BindCast(argument.type, type, SessionErrorMode(request.settings), request.settings);
   return cast(Vector::Constant(argument.constant(), 1)).GetValue(0);
@@ -221,8 +223,8 @@ DataType ExpectCommonType(const BindRequest& request, size_t first) {
   names.reserve(types.size());
   for (const DataType& type : types) names.push_back(type.ToSql());
   names.erase(std::ranges::unique(names).begin(), names.end());
-  Fail(kDifferentTypes, "The arguments of {} have no type in common: {}. Cast them to one type.", QuoteName(request.name),
-       JoinText(names, ", "));
+  Fail(kDifferentTypes, "The arguments of {} have no type in common: {}. Cast them to one type.",
+       QuoteName(request.name), JoinText(names, ", "));
 }
 
 bool AnyNullable(const BindRequest& request) { return std::ranges::any_of(request.arguments, &Argument::nullable); }

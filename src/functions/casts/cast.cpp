@@ -20,7 +20,9 @@ TimeZone ZoneFor(const DataType& from, const DataType& to, const Settings& setti
 }
 
 CastKernel BindToText(const DataType& from, TextStyle style, const Settings& settings) {
-  return [style, zone = ZoneFor(from, TypeId::kString, settings)](const Vector& input) { return ToText(input, style, zone); };
+  return [style, zone = ZoneFor(from, TypeId::kString, settings)](const Vector& input) {
+    return ToText(input, style, zone);
+  };
 }
 
 CastKernel BindNestedCast(const DataType& from, const DataType& to, ErrorMode mode, const Settings& settings) {
@@ -63,6 +65,8 @@ CastKernel BindCast(const DataType& from, const DataType& to, ErrorMode mode, co
   };
 }
 
-CastKernel BindShow(const DataType& from, const Settings& settings) { return BindToText(from, TextStyle::kShow, settings); }
+CastKernel BindShow(const DataType& from, const Settings& settings) {
+  return BindToText(from, TextStyle::kShow, settings);
+}
 
 }  // namespace firesteel::core

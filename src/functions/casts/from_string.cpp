@@ -63,7 +63,8 @@ CastKernel BindCastFromString(const Conversion& conversion) {
     case TypeId::kDate:
       return ParseEachRow(conversion, ParseDate);
     case TypeId::kTimestamp:
-      return ParseEachRow(conversion, [zone = conversion.zone](std::string_view text) { return ParseTimestamp(text, zone); });
+      return ParseEachRow(conversion,
+                          [zone = conversion.zone](std::string_view text) { return ParseTimestamp(text, zone); });
     case TypeId::kTimestampNtz:
       return ParseEachRow(conversion, ParseTimestampNtz);
     case TypeId::kYearMonthInterval:

@@ -58,8 +58,8 @@ CastKernel BindFloatingToInteger(const Conversion& conversion) {
   }
   // Java reaches the small integers by way of an int.
   const Bounds range = RangeOf(conversion.to.Is(TypeId::kLong) ? TypeId::kLong : TypeId::kInt);
-  return ConvertEachRow<double>(conversion,
-                                [range](double value) { return CastResult<int64_t>(TruncateSaturating(value, range)); });
+  return ConvertEachRow<double>(
+      conversion, [range](double value) { return CastResult<int64_t>(TruncateSaturating(value, range)); });
 }
 
 CastKernel BindDecimalToInteger(const Conversion& conversion) {
@@ -127,7 +127,7 @@ Vector IntegersToBinary(const Vector& input) {
   VectorBuilder builder(TypeId::kBinary, input.size());
   for (size_t row = 0; row < input.size(); ++row) {
     const auto bytes = std::bit_cast<std::array<char, sizeof(int64_t)>>(std::byteswap(values[row]));
-    builder.AppendString({bytes.end() - width, bytes.end()});
+    builder.Append(StringRef(std::string_view(bytes.data(), bytes.size()).substr(bytes.size() - width)));
   }
   return builder.Finish().WithMoreNulls(input.null_buffer());
 }
@@ -141,7 +141,8 @@ CastKernel BindNumericCast(const Conversion& conversion) {
   if (to.Is(TypeId::kBoolean)) {
     return ConvertEachRow<double>(conversion, [](double value) { return CastResult<int32_t>(value != 0 ? 1 : 0); });
   }
-  if (to.Is(TypeId::kDecimal)) return from.IsFloating() ? BindFloatingToDecimal(conversion) : BindExactToDecimal(conversion);
+  if (to.Is(TypeId::kDecimal))
+    return from.IsFloating() ? BindFloatingToDecimal(conversion) : BindExactToDecimal(conversion);
   if (to.IsFloating()) return from.Is(TypeId::kDecimal) ? BindDecimalToFloating(conversion) : BindStaticCast(to);
   if (from.IsFloating()) return BindFloatingToInteger(conversion);
   return from.Is(TypeId::kDecimal) ? BindDecimalToInteger(conversion) : BindIntegerToInteger(conversion);

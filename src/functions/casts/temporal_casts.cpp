@@ -60,7 +60,8 @@ CastKernel BindTimestampToNumber(const Conversion& conversion) {
     });
   }
   if (to.IsFloating()) {
-    return ConvertEachRow<double>(conversion, [](double micros) { return CastResult<double>(micros / kMicrosPerSecond); });
+    return ConvertEachRow<double>(conversion,
+                                  [](double micros) { return CastResult<double>(micros / kMicrosPerSecond); });
   }
   return ConvertEachRow<double>(conversion, [to](double micros) {
     return ValueOr(DoubleToDecimal(micros / kMicrosPerSecond, to.precision(), to.scale()), CastFault::kOverflow);
@@ -72,28 +73,30 @@ CastKernel BindNumberToInterval(const Conversion& conversion) {
   const int scale = conversion.from.Is(TypeId::kDecimal) ? conversion.from.scale() : 0;
   const int64_t unit = IntervalFieldSize(conversion.to.end_field());
   const int64_t step = conversion.to.end_field() == IntervalField::kSecond ? 1 : unit;
-  return ConvertEachRow<Int128>(conversion, [=, range = RangeOf(conversion.to)](Int128 unscaled) -> CastResult<int64_t> {
-    // Digits past the 18th are far below a microsecond, and would overflow the product.
-    const int kept_scale = std::min(scale, DataType::kMaxShortPrecision);
-    Int128 product = 0;
-    if (__builtin_mul_overflow(unscaled / kPowersOfTen[scale - kept_scale], unit, &product)) {
-      return std::unexpected(CastFault::kOverflow);
-    }
-    const Int128 total = DivideHalfUp(product, kPowersOfTen[kept_scale]);
-    return WithinRange(total - (total % step), range);
-  });
+  return ConvertEachRow<Int128>(
+      conversion, [=, range = RangeOf(conversion.to)](Int128 unscaled) -> CastResult<int64_t> {
+        // Digits past the 18th are far below a microsecond, and would overflow the product.
+        const int kept_scale = std::min(scale, DataType::kMaxShortPrecision);
+        Int128 product = 0;
+        if (__builtin_mul_overflow(unscaled / kPowersOfTen[scale - kept_scale], unit, &product)) {
+          return std::unexpected(CastFault::kOverflow);
+        }
+        const Int128 total = DivideHalfUp(product, kPowersOfTen[kept_scale]);
+        return WithinRange(total - (total % step), range);
+      });
 }
 
 CastKernel BindFromInterval(const Conversion& conversion) {
   const DataType& to = conversion.to;
   if (to.IsAnsiInterval()) {
     const int64_t step = to.end_field() == IntervalField::kSecond ? 1 : IntervalFieldSize(to.end_field());
-    return ConvertEachRow<int64_t>(conversion, [step](int64_t value) { return CastResult<int64_t>(value - (value % step)); });
+    return ConvertEachRow<int64_t>(conversion,
+                                   [step](int64_t value) { return CastResult<int64_t>(value - (value % step)); });
   }
   const int64_t unit = IntervalFieldSize(conversion.from.end_field());
   if (to.IsIntegral()) {
-    return ConvertEachRow<int64_t>(conversion,
-                                   [unit, range = RangeOf(to)](int64_t value) { return WithinRange(value / unit, range); });
+    return ConvertEachRow<int64_t>(
+        conversion, [unit, range = RangeOf(to)](int64_t value) { return WithinRange(value / unit, range); });
   }
   return ConvertEachRow<int64_t>(conversion, [unit, to](int64_t value) {
     return ValueOr(unit == kMicrosPerSecond ? Rescale(value, kMicrosScale, to.precision(), to.scale())

@@ -20,7 +20,8 @@ Vector MakeStrings(const Vector& flat, Make make) {
   Buffer buffer = Buffer::Allocate<StringRef>(rows);
   auto* slots = buffer.mutable_data<StringRef>();
   StringHeap heap;
-  for (size_t row = 0; row < rows; ++row) slots[row] = nulls != nullptr && nulls[row] != 0 ? StringRef{} : make(row, heap);
+  for (size_t row = 0; row < rows; ++row)
+    slots[row] = nulls != nullptr && nulls[row] != 0 ? StringRef{} : make(row, heap);
   return Vector::Strings(TypeId::kString, rows, std::move(buffer), flat.null_buffer(), heap.blocks());
 }
 
@@ -77,7 +78,8 @@ Vector ListsToText(const Vector& input, TextStyle style, const TimeZone& zone) {
   const Vector lists = CompactLists(input);
   const bool is_map = lists.type().Is(TypeId::kMap);
   const Parts values(is_map ? StructField(lists.child(), 1) : lists.child(), style, zone);
-  const std::optional<Parts> keys = is_map ? std::optional(Parts(StructField(lists.child(), 0), style, zone)) : std::nullopt;
+  const std::optional<Parts> keys =
+      is_map ? std::optional(Parts(StructField(lists.child(), 0), style, zone)) : std::nullopt;
   return BracketEach(lists, is_map ? "{}" : "[]", [&](size_t row, StringWriter& writer) {
     const ListEntry entry = lists.values<ListEntry>()[row];
     for (size_t element = entry.offset; element < entry.offset + entry.size; ++element) {
@@ -114,7 +116,8 @@ Vector ToText(const Vector& input, TextStyle style, const TimeZone& zone) {
   if (input.is_dictionary()) return ToText(input.Flatten(), style, zone);
   switch (type.id()) {
     case TypeId::kBoolean:
-      return WriteEach<int32_t>(input, [](int32_t value, char* out) { return WriteText(value != 0 ? "true" : "false", out); });
+      return WriteEach<int32_t>(input,
+                                [](int32_t value, char* out) { return WriteText(value != 0 ? "true" : "false", out); });
     case TypeId::kDecimal: {
       const auto write = style == TextStyle::kLegacyCast ? WriteJavaDecimal : WriteDecimal;
       return WriteEach<Int128>(input, [&](Int128 value, char* out) { return write(value, type.scale(), out); });
@@ -128,7 +131,8 @@ Vector ToText(const Vector& input, TextStyle style, const TimeZone& zone) {
     case TypeId::kDate:
       return WriteEach<int32_t>(input, WriteDate);
     case TypeId::kTimestamp:
-      return WriteEach<int64_t>(input, [&](int64_t value, char* out) { return WriteTimestamp(zone.ToLocal(value), out); });
+      return WriteEach<int64_t>(input,
+                                [&](int64_t value, char* out) { return WriteTimestamp(zone.ToLocal(value), out); });
     case TypeId::kTimestampNtz:
       return WriteEach<int64_t>(input, WriteTimestamp);
     case TypeId::kYearMonthInterval:
