@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "exec/executor.h"
+#include "plan/plan_nodes.h"
+
+namespace firesteel::core {
+
+/// Whole columns, and an order of some of their rows.
+struct SortedRows {
+  std::vector<Vector> columns;
+  Selection order;
+
+  /// The first `column_count` columns at some places in the order. No value is copied yet.
+  std::vector<Vector> Select(size_t first, size_t count, size_t column_count) const;
+};
+
+/// Which columns to sort by, and how.
+struct SortColumns {
+  std::vector<size_t> indices;
+  std::vector<SortDirection> directions;
+
+  Selection Sort(std::span<const Vector> columns, size_t rows, size_t threads, const QueryContext& context) const;
+};
+
+/// The input of a sort or a window: a plan's columns, then the expressions that the operator needs of each row.
+class SortInput {
+ public:
+  explicit SortInput(PlanPtr plan);
+
+  /// The column that will hold `expr`. Equal expressions share one.
+  size_t Require(const ExprPtr& expr);
+  SortColumns Require(std::span<const SortKey> keys);
+
+  /// Gives all the columns. Require nothing afterwards.
+  const PlanPtr& ExtendedPlan();
+
+  /// Runs ExtendedPlan() to its end.
+  SortedRows SortAll(const SortColumns& keys, Executor& executor);
+
+ private:
+  PlanPtr plan_;
+  std::vector<NamedExpr> columns_;
+  ExprMap<size_t> indices_;
+};
+
+/// Throws if this many rows cannot be numbered by a Selection.
+void CheckSortableRows(size_t rows);
+
+}  // namespace firesteel::core
