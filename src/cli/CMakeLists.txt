@@ -1,0 +1,12 @@
+find_package(CLI11 REQUIRED)
+find_package(indicators REQUIRED)
+find_package(mimalloc REQUIRED)
+find_library(LIBEDIT edit REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(firesteel_cli ${sources})
+set_target_properties(firesteel_cli PROPERTIES OUTPUT_NAME firesteel)
+target_compile_definitions(firesteel_cli PRIVATE FIRESTEEL_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0) # CLI11 is slow to optimise, and runs once.
+target_link_libraries(firesteel_cli PRIVATE firesteel firesteel_internals CLI11::CLI11 indicators::indicators mimalloc
+                                            ${LIBEDIT})

@@ -1,0 +1,75 @@
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <cstdlib>
+#include <exception>
+#include <map>
+#include <string>
+
+#include "base/query_context.h"
+#include "cli/console.h"
+#include "cli/sql_command.h"
+
+namespace firesteel::core {
+namespace {
+
+constexpr int kUsageExitCode = 2;
+
+void AddEngineOptions(CLI::App& command, EngineOptions& options) {
+  command.add_option("--master", options.master, "local[N] runs on N threads; the default is all cores")
+      ->type_name("URL");
+  command.add_option("--conf", options.settings, "A Spark setting; may be repeated")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  command.add_option("--memory", options.memory, "The memory budget, such as 512m or 4g")->type_name("SIZE");
+}
+
+void AddSqlCommand(CLI::App& app, SqlOptions& options) {
+  static const std::map<std::string, ResultFormat> kFormats{
+      {"table", ResultFormat::kTable}, {"csv", ResultFormat::kCsv}, {"json", ResultFormat::kJson}};
+
+  CLI::App& command = *app.add_subcommand("sql", "Run SQL from -e, -f or a pipe, or else open a shell");
+  CLI::Option* text = command.add_option("-e", options.text, "Statements, separated by semicolons")->type_name("SQL");
+  command.add_option("-f", options.file, "A file of statements")->type_name("FILE")->excludes(text);
+  const auto set_format = [&options](const std::string& name) { options.format = kFormats.at(name); };
+  command.add_option_function<std::string>("--format", set_format, "How results are printed; the default is table")
+      ->check(CLI::IsMember(kFormats));
+  AddEngineOptions(command, options.engine);
+  command.callback([&options] { RunSqlCommand(options); });
+}
+
+int Run(int argc, char** argv) {
+  CLI::App app("Firesteel runs Spark programs without a JVM.", "firesteel");
+  app.set_version_flag("--version", "firesteel " FIRESTEEL_VERSION);
+  app.require_subcommand(1);
+  SqlOptions sql;
+  AddSqlCommand(app, sql);
+  try {
+    app.parse(argc, argv);
+    return EXIT_SUCCESS;
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == EXIT_SUCCESS ? EXIT_SUCCESS : kUsageExitCode;
+  }
+}
+
+/// A command that was stopped from outside exits as shells report death by that signal.
+int Report(const QueryError& error) {
+  constexpr int kSignalled = 128;
+  if (error.error_class().name == kOutputClosed.name) return kSignalled + SIGPIPE;
+  PrintError(error);
+  return error.error_class().name == kCancelled.name ? kSignalled + SIGINT : EXIT_FAILURE;
+}
+
+}  // namespace
+}  // namespace firesteel::core
+
+int main(int argc, char** argv) {
+  std::signal(SIGPIPE, SIG_IGN);  // A closed pipe then unwinds the query like any other error.
+  try {
+    return firesteel::core::Run(argc, argv);
+  } catch (const firesteel::core::QueryError& error) {
+    return firesteel::core::Report(error);
+  } catch (const std::exception& error) {
+    firesteel::core::PrintError(error);
+    return EXIT_FAILURE;
+  }
+}
