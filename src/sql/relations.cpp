@@ -23,16 +23,14 @@ PlanPtr ParseTableAlias(Cursor& sql, PlanPtr relation, uint32_t begin, std::stri
   return MakePlan(std::move(alias), {std::move(relation)}, sql.Since(begin));
 }
 
-/// A struct is a row of its fields; anything else is a row of one value.
+/// (a, b) and struct(a, b) are rows of their fields; anything else is a row of one value.
 std::vector<ExprPtr> ParseRow(Cursor& sql) {
   const ExprPtr row = ParseExpr(sql);
   const auto* call = row->As<UnresolvedCall>();
-  if (call == nullptr || (call->name != "struct" && call->name != "named_struct")) return {row};
-  const size_t stride = call->name == "struct" ? 1 : 2;
-  std::vector<ExprPtr> values;
-  for (size_t index = stride - 1; index < row->children().size(); index += stride) {
-    const ExprPtr& value = row->child(index);
-    values.push_back(value->Is<Alias>() ? value->child() : value);
+  if (call == nullptr || call->name != "struct") return {row};
+  std::vector<ExprPtr> values = row->children();
+  for (ExprPtr& value : values) {
+    if (value->Is<Alias>()) value = value->child();
   }
   return values;
 }
