@@ -8,7 +8,6 @@
 namespace firesteel::core {
 namespace {
 
-constexpr ErrorClass kInvalidOrderingType{"DATATYPE_MISMATCH.INVALID_ORDERING_TYPE", "42K09", ErrorKind::kAnalysis};
 constexpr ErrorClass kUnexpectedNull{"DATATYPE_MISMATCH.UNEXPECTED_NULL", "42K09", ErrorKind::kAnalysis};
 constexpr ErrorClass kValueOutOfRange{"DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE", "42K09", ErrorKind::kAnalysis};
 
@@ -27,15 +26,6 @@ void ClearWhereNull(const Vector& column, uint8_t* flags) {
 }
 
 }  // namespace
-
-DataType ExpectOrderable(const BindRequest& request, size_t index) {
-  const DataType& type = request.arguments[index].type;
-  if (!type.IsOrderable()) {
-    Fail(kInvalidOrderingType, "`{}` compares its values, but values of type {} have no order.", request.name,
-         type.ToSql());
-  }
-  return type;
-}
 
 Value ExpectConstantValue(const BindRequest& request, size_t index, const DataType& type) {
   Value value = ExpectConstant(request, index, type);

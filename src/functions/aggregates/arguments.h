@@ -10,9 +10,6 @@
 // What aggregate and window functions do with their arguments.
 namespace firesteel::core {
 
-/// The type of an argument that is compared. Throws if it has no order.
-DataType ExpectOrderable(const BindRequest& request, size_t index);
-
 /// ExpectConstant, for an argument that must not be NULL.
 Value ExpectConstantValue(const BindRequest& request, size_t index, const DataType& type);
 

@@ -7,6 +7,7 @@
 #include "column/compare.h"
 #include "functions/aggregates/picked_row.h"
 #include "functions/aggregates/simple_accumulator.h"
+#include "functions/argument_checks.h"
 #include "functions/coercion.h"
 #include "functions/registry.h"
 
@@ -54,7 +55,8 @@ AggregateBinding BindExtremeNumber(const DataType& type) {
 
 template <Choice kChoice>
 AggregateBinding BindExtreme(const BindRequest& request) {
-  const DataType type = ExpectOrderable(request, 0);
+  const DataType& type = request.arguments[0].type;
+  ExpectOrderable(request, type);
   if (type.IsNested() || type.physical() == PhysicalType::kString) return BindPickedRow({type}, {.choice = kChoice});
   if (type.IsFloating()) return BindExtremeNumber<double, kChoice>(type);
   if (type.physical() == PhysicalType::kInt128) return BindExtremeNumber<Int128, kChoice>(type);
@@ -68,7 +70,8 @@ AggregateBinding BindExtremeBoolean(const BindRequest& request) {
 
 template <Choice kChoice>
 AggregateBinding BindValueAtExtreme(const BindRequest& request) {
-  return BindPickedRow({request.arguments[0].type, ExpectOrderable(request, 1)},
+  ExpectOrderable(request, request.arguments[1].type);
+  return BindPickedRow({request.arguments[0].type, request.arguments[1].type},
                        {.choice = kChoice, .later_wins_ties = true});
 }
 

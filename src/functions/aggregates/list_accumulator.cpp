@@ -1,17 +1,12 @@
 #include "functions/aggregates/list_accumulator.h"
 
-#include <limits>
+#include <utility>
 
 #include "column/nested.h"
 #include "functions/aggregates/arguments.h"
+#include "functions/nested_rows.h"
 
 namespace firesteel::core {
-namespace {
-
-constexpr ErrorClass kTooManyElements{"COLLECTION_SIZE_LIMIT_EXCEEDED", "54000", ErrorKind::kRuntime};
-constexpr size_t kMaxElements = std::numeric_limits<uint32_t>::max();
-
-}  // namespace
 
 void ListAccumulator::Grow(size_t count) {
   if (count > chains_.size()) chains_.resize(count);
@@ -45,9 +40,7 @@ Vector ListAccumulator::States(size_t first, size_t count) const {
 }
 
 void ListAccumulator::Append(std::span<const uint32_t> groups, const Vector& elements) {
-  if (previous_.size() + groups.size() > kMaxElements) {
-    Fail(kTooManyElements, "One aggregate can collect at most {} values.", kMaxElements);
-  }
+  CheckElementCount(previous_.size() + groups.size());
   elements_.AppendVector(elements);
   for (const uint32_t group : groups) {
     Chain& chain = chains_[group];

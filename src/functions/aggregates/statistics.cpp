@@ -4,14 +4,13 @@
 
 #include "functions/aggregates/simple_accumulator.h"
 #include "functions/coercion.h"
+#include "functions/operators/number_operators.h"
 #include "functions/registry.h"
 
 // Moments by the one-pass formulas of Welford, Chan and Meng. Operations are in the order that gives Spark's last
 // digit.
 namespace firesteel::core {
 namespace {
-
-constexpr ErrorClass kNoSpread{"DIVIDE_BY_ZERO", "22012", ErrorKind::kArithmetic};
 
 /// Sums of the second and, if kHigher, the third and fourth powers of the distances from the mean.
 template <bool kHigher>
@@ -122,7 +121,8 @@ Statistic Correlation(const CoMoments& moments, ErrorMode mode) {
   const double spread = std::sqrt(moments.xx * moments.yy);
   if (spread != 0) return moments.xy / spread;
   if (mode != ErrorMode::kAnsi) return std::nullopt;
-  Fail(kNoSpread, "corr divides by zero when an argument has only one value. With ANSI mode off it gives NULL.");
+  Fail(kDivisionByZero.error_class,
+       "corr divides by zero when an argument has only one value. With ANSI mode off it gives NULL.");
 }
 
 Signature DoublesToDouble(const BindRequest& request) {

@@ -5,6 +5,7 @@
 #include "functions/aggregates/simple_accumulator.h"
 #include "functions/coercion.h"
 #include "functions/decimal_arithmetic.h"
+#include "functions/operators/decimal_operators.h"
 #include "functions/registry.h"
 #include "functions/row_error.h"
 
@@ -12,10 +13,8 @@
 namespace firesteel::core {
 namespace {
 
-constexpr ErrorClass kSumOverflow{"ARITHMETIC_OVERFLOW", "22003", ErrorKind::kArithmetic};
 constexpr ErrorClass kIntervalSumOverflow{"INTERVAL_ARITHMETIC_OVERFLOW.WITH_SUGGESTION", "22015",
                                           ErrorKind::kArithmetic};
-constexpr ErrorClass kAverageOutOfRange{"NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION", "22003", ErrorKind::kArithmetic};
 
 constexpr int kExtraSumDigits = 10;
 constexpr int kExtraAverageDigits = 4;
@@ -111,7 +110,7 @@ class ResultRange {
 class ExactSum {
  public:
   ExactSum(const DataType& input, ErrorMode mode)
-      : range_(TypeFor(input), mode, input.IsAnsiInterval() ? kIntervalSumOverflow : kSumOverflow) {}
+      : range_(TypeFor(input), mode, input.IsAnsiInterval() ? kIntervalSumOverflow : kArithmeticOverflow) {}
 
   static DataType TypeFor(const DataType& input) {
     if (input.Is(TypeId::kDecimal)) return BoundedDecimal(input.precision() + kExtraSumDigits, input.scale());
@@ -133,7 +132,7 @@ class ExactAverage {
  public:
   ExactAverage(const DataType& input, const DataType& result, ErrorMode mode)
       : sum_(input, mode),
-        range_(result, mode, kAverageOutOfRange),
+        range_(result, mode, kDecimalOutOfRange),
         factor_(input.Is(TypeId::kDecimal) ? kPowersOfTen[result.scale() - input.scale()] : 1) {}
 
   template <typename State>
