@@ -1,5 +1,7 @@
 #include "functions/argument_checks.h"
 
+#include <algorithm>
+
 #include "functions/coercion.h"
 
 namespace firesteel::core {
@@ -19,6 +21,12 @@ const DataType& ExpectArray(const BindRequest& request, size_t index) {
 const DataType& ExpectMap(const BindRequest& request, size_t index) {
   if (!request.arguments[index].type.Is(TypeId::kMap)) FailArgumentType(request, index, "MAP");
   return request.arguments[index].type;
+}
+
+bool ContainsMap(const DataType& type) {
+  return type.Is(TypeId::kMap) || (type.IsNested() && std::ranges::any_of(type.fields(), [](const Field& field) {
+                                     return ContainsMap(field.type);
+                                   }));
 }
 
 void ExpectOrderable(const BindRequest& request, const DataType& type) {

@@ -9,9 +9,8 @@ bool IsShortDecimal(const DataType& type) {
 
 DataType LongestDecimal(const DataType& type) { return DataType::Decimal(DataType::kMaxPrecision, type.scale()); }
 
-/// `wide` has 128-bit slots, and zeros under its NULLs.
+/// `wide` is flat, with 128-bit slots, and zeros under its NULLs.
 Vector Pack(const Vector& wide, const DataType& type) {
-  if (wide.is_constant()) return Pack(wide.base(), type).Repeat(0, wide.size());
   const size_t rows = wide.size();
   const auto* values = wide.values<Int128>();
   Buffer packed = Buffer::Allocate<int64_t>(rows);

@@ -10,7 +10,8 @@
 // For kernels that take or give arrays and maps, which row_adapter.h does not.
 namespace firesteel::core {
 
-inline constexpr ErrorClass kCollectionTooLarge{"COLLECTION_SIZE_LIMIT_EXCEEDED", "54000", ErrorKind::kRuntime};
+inline constexpr ErrorClass kCollectionTooLarge{"COLLECTION_SIZE_LIMIT_EXCEEDED.PARAMETER", "54000",
+                                                ErrorKind::kRuntime};
 
 /// Throws if the lists of one batch cannot have this many elements.
 void CheckElementCount(uint64_t elements);

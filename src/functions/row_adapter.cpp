@@ -1,7 +1,5 @@
 #include "functions/row_adapter.h"
 
-#include <algorithm>
-
 #include "functions/coercion.h"
 
 namespace firesteel::core {
@@ -65,16 +63,9 @@ ScalarBinding RowLogic::Bind(const BindRequest& request) const {
 
 Kernel RowLogic::MakeKernel(ErrorMode mode) const {
   return [loop = loop_, type = result_type_, mode](const KernelInput& input) {
-    const auto run = [&](const KernelInput& rows) {
-      RowBatch batch(rows, type, mode);
-      loop(batch);
-      return batch.Finish();
-    };
-    if (input.rows <= 1 || !std::ranges::all_of(input.arguments, &Vector::is_constant)) return run(input);
-    std::vector<Vector> one_row;
-    one_row.reserve(input.arguments.size());
-    for (const Vector& argument : input.arguments) one_row.push_back(argument.base());
-    return run({one_row, 1, input.position}).Repeat(0, input.rows);
+    RowBatch batch(input, type, mode);
+    loop(batch);
+    return batch.Finish();
   };
 }
 

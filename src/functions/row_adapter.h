@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -125,24 +126,24 @@ struct Outcome<RowResult<T>> : Outcome<T> {
 template <typename CallOperator>
 struct Shape;
 
-template <typename Logic, typename Returned, typename... Parameters>
-struct Shape<Returned (Logic::*)(Parameters...)> : Outcome<Returned> {
+template <typename Lambda, typename Returned, typename... Parameters>
+struct Shape<Returned (Lambda::*)(Parameters...)> : Outcome<Returned> {
   static constexpr size_t kArguments = (size_t{!std::is_same_v<Parameters, StringWriter&>} + ... + 0);
   static constexpr std::array<TypeId, sizeof...(Parameters)> kParameterTypes{DefaultType<Parameters>()...};
 
-  static void Run(Logic& logic, RowBatch& batch) {
+  static void Run(Lambda& logic, RowBatch& batch) {
     [&]<size_t... kIndices>(std::index_sequence<kIndices...>) {
       Loop(logic, batch, Parameter<Parameters>(batch, kIndices)...);
     }(std::index_sequence_for<Parameters...>());
   }
 
   static void RunStateless(RowBatch& batch) {
-    Logic logic;
+    Lambda logic;
     Run(logic, batch);
   }
 
   // The compiler makes a copy of this loop for batches without NULLs, and vectorises it if the logic allows.
-  static void Loop(Logic& logic, RowBatch& batch, Parameter<Parameters>... parameters) {
+  static void Loop(Lambda& logic, RowBatch& batch, Parameter<Parameters>... parameters) {
     auto* results = batch.results<Slot<typename Outcome<Returned>::Plain>>();
     const uint8_t* nulls = batch.null_inputs();
     const size_t rows = batch.rows();
@@ -152,20 +153,29 @@ struct Shape<Returned (Logic::*)(Parameters...)> : Outcome<Returned> {
   }
 };
 
-template <typename Logic, typename Returned, typename... Parameters>
-struct Shape<Returned (Logic::*)(Parameters...) const> : Shape<Returned (Logic::*)(Parameters...)> {};
+template <typename Lambda, typename Returned, typename... Parameters>
+struct Shape<Returned (Lambda::*)(Parameters...) const> : Shape<Returned (Lambda::*)(Parameters...)> {};
 
 }  // namespace row_adapter
+
+/// Lets a plain function be the logic: `RowFunction(Logic<Reverse>())`.
+template <auto kFunction>
+struct Logic;
+
+template <typename Returned, typename... Parameters, Returned (*kFunction)(Parameters...)>
+struct Logic<kFunction> {
+  Returned operator()(Parameters... parameters) const { return kFunction(parameters...); }
+};
 
 /// One row's logic with its SQL types. They follow from the lambda's own types unless Takes() or Gives() says
 /// otherwise.
 class RowLogic {
  public:
-  template <typename Logic, typename Shape = row_adapter::Shape<decltype(&Logic::operator())>>
-  explicit(false) RowLogic(Logic logic)
+  template <typename Lambda, typename Shape = row_adapter::Shape<decltype(&Lambda::operator())>>
+  explicit(false) RowLogic(Lambda logic)
       : RowLogic({Shape::kParameterTypes.data(), Shape::kArguments}, row_adapter::DefaultType<typename Shape::Plain>(),
                  Shape::kMayBeNull, Shape::kMayFail) {
-    if constexpr (std::is_empty_v<Logic> && std::is_default_constructible_v<Logic>) {
+    if constexpr (std::is_empty_v<Lambda> && std::is_default_constructible_v<Lambda>) {
       loop_ = &Shape::RunStateless;  // A plain pointer spares the compiler a std::function for each lambda.
     } else {
       loop_ = [logic = std::move(logic)](RowBatch& batch) mutable { Shape::Run(logic, batch); };

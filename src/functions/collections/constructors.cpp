@@ -85,12 +85,6 @@ Field AlternateArguments(const BindRequest& request, size_t first, const ErrorCl
   return {.type = *type, .nullable = nullable};
 }
 
-bool ContainsMap(const DataType& type) {
-  return type.Is(TypeId::kMap) || (type.IsNested() && std::ranges::any_of(type.fields(), [](const Field& field) {
-                                     return ContainsMap(field.type);
-                                   }));
-}
-
 /// Adds the map of one row. A repeated key keeps its first place and takes its last value.
 class MapAppender {
  public:

@@ -13,7 +13,6 @@ namespace {
 
 constexpr ErrorClass kInvalidIndex{"INVALID_ARRAY_INDEX", "22003", ErrorKind::kIndexOutOfBounds};
 constexpr ErrorClass kInvalidPosition{"INVALID_ARRAY_INDEX_IN_ELEMENT_AT", "22003", ErrorKind::kIndexOutOfBounds};
-constexpr ErrorClass kPositionIsZero{"INVALID_INDEX_OF_ZERO", "22003", ErrorKind::kRuntime};
 constexpr ErrorClass kUntypedNull{"DATATYPE_MISMATCH.NULL_TYPE", "42K09", ErrorKind::kAnalysis};
 constexpr ErrorClass kElementTypeDiffers{"DATATYPE_MISMATCH.ARRAY_FUNCTION_DIFF_TYPES", "42K09", ErrorKind::kAnalysis};
 constexpr ErrorClass kKeyTypeDiffers{"DATATYPE_MISMATCH.MAP_FUNCTION_DIFF_TYPES", "42K09", ErrorKind::kAnalysis};

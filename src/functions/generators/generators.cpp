@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "column/nested.h"
+#include "functions/argument_checks.h"
 #include "functions/coercion.h"
 #include "functions/nested_rows.h"
 #include "functions/registry.h"
@@ -8,7 +9,6 @@
 namespace firesteel::core {
 namespace {
 
-constexpr ErrorClass kRowCountOutOfRange{"DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE", "42K09", ErrorKind::kAnalysis};
 constexpr ErrorClass kStackTypesDiffer{"DATATYPE_MISMATCH.STACK_COLUMN_DIFF_TYPES", "42K09", ErrorKind::kAnalysis};
 
 /// For each element of compact lists, its place in its list.
@@ -104,7 +104,7 @@ GeneratedRows Stack(const KernelInput& input, size_t height, const Schema& colum
 GeneratorBinding BindStack(const BindRequest& request) {
   if (!request.arguments[0].type.Is(TypeId::kInt)) FailArgumentType(request, 0, "INT");
   const Value count = ExpectConstant(request, 0, TypeId::kInt);
-  if (count.is_null() || count.AsInt64() < 1) Fail(kRowCountOutOfRange, "stack must make at least one row.");
+  if (count.is_null() || count.AsInt64() < 1) Fail(kArgumentOutOfRange, "stack must make at least one row.");
   const auto height = static_cast<size_t>(count.AsInt64());
   const std::span<const Argument> values = request.arguments.subspan(1);
   const size_t width = (values.size() + height - 1) / height;

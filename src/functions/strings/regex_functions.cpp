@@ -1,5 +1,6 @@
 
 #include "formats/numbers.h"
+#include "functions/argument_checks.h"
 #include "functions/call_printers.h"
 #include "functions/coercion.h"
 #include "functions/nested_rows.h"
@@ -12,7 +13,6 @@ namespace {
 
 constexpr ErrorClass kNoSuchGroup{"INVALID_PARAMETER_VALUE.REGEX_GROUP_INDEX", "22023", ErrorKind::kRuntime};
 constexpr ErrorClass kInvalidReplacement{"INVALID_REGEXP_REPLACE", "22023", ErrorKind::kRuntime};
-constexpr ErrorClass kPositionOutOfRange{"DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE", "42K09", ErrorKind::kAnalysis};
 
 /// Binds f(text, pattern, number), whose result is an array of the strings that `append` adds.
 template <typename Append>
@@ -132,7 +132,7 @@ void AppendReplacement(std::string_view replacement, const Regex& regex, std::sp
 ScalarBinding BindReplace(const BindRequest& request) {
   const Value first = ExpectConstant(request, 3, TypeId::kInt);
   if (!first.is_null() && first.AsInt64() < 1)
-    Fail(kPositionOutOfRange, "The position in regexp_replace counts from 1.");
+    Fail(kArgumentOutOfRange, "The position in regexp_replace counts from 1.");
   const auto replace = [patterns = RegexCache(), groups = std::vector<std::string_view>()](
                            std::string_view text, std::string_view pattern, std::string_view replacement,
                            int32_t position, StringWriter& out) mutable {

@@ -1,0 +1,136 @@
+#include <cmath>
+#include <optional>
+
+#include "functions/call_printers.h"
+#include "functions/coercion.h"
+#include "functions/math/strict_math.h"
+#include "functions/misc/murmur3.h"
+
+// Functions whose values depend on a row's partition and its place there.
+namespace firesteel::core {
+namespace {
+
+constexpr ErrorClass kSeedNotConstant{"SEED_EXPRESSION_IS_UNFOLDABLE", "42K08", ErrorKind::kAnalysis};
+
+/// Gives the same numbers as Spark's XORShiftRandom.
+class XorShiftRandom {
+ public:
+  explicit XorShiftRandom(uint64_t seed) {
+    constexpr uint32_t kScalaArraySeed = 0x3C074A61;
+    const uint64_t big_endian = std::byteswap(seed);
+    const uint32_t low = SparkMurmur3(BytesOf(big_endian), kScalaArraySeed);
+    state_ = (uint64_t{SparkMurmur3(BytesOf(big_endian), low)} << 32U) | low;
+  }
+
+  double NextUniform() {
+    const uint64_t high = NextBits(26);
+    return static_cast<double>((high << 27U) + NextBits(27)) * 0x1p-53;
+  }
+
+  /// The polar method, which makes two values at a time.
+  double NextGaussian() {
+    if (const std::optional<double> spare = std::exchange(spare_gaussian_, std::nullopt)) return *spare;
+    while (true) {
+      const double x = (2 * NextUniform()) - 1;
+      const double y = (2 * NextUniform()) - 1;
+      const double square = (x * x) + (y * y);
+      if (square >= 1 || square == 0) continue;
+      const double factor = std::sqrt(-2 * StrictLog(square) / square);
+      spare_gaussian_ = y * factor;
+      return x * factor;
+    }
+  }
+
+ private:
+  uint64_t NextBits(unsigned count) {
+    state_ ^= state_ << 21U;
+    state_ ^= state_ >> 35U;
+    state_ ^= state_ << 4U;
+    return state_ & ((uint64_t{1} << count) - 1);
+  }
+
+  uint64_t state_;
+  std::optional<double> spare_gaussian_;
+};
+
+/// `start(partition)` gives a function that is called for each row of that partition in turn.
+template <typename Start>
+ScalarBinding BindSeries(TypeId type, Start start) {
+  using Next = std::invoke_result_t<Start, uint32_t>;
+  using T = std::invoke_result_t<Next&>;
+  const auto kernel = [type, start, partition = uint32_t{0},
+                       next = std::optional<Next>(start(0))](const KernelInput& input) mutable {
+    if (input.position.partition != partition) {
+      partition = input.position.partition;
+      next.emplace(start(partition));
+    }
+    Buffer values = Buffer::Allocate<T>(input.rows);
+    for (T& value : std::span(values.mutable_data<T>(), input.rows)) value = (*next)();
+    return Vector::Flat(type, input.rows, std::move(values));
+  };
+  return {.signature = {{}, type, false}, .kernel = kernel};
+}
+
+uint64_t ExpectSeed(const BindRequest& request) {
+  Check(!request.arguments.empty(), "the analyzer gives every random function a seed");
+  const Argument& seed = request.arguments[0];
+  if (!seed.type.IsIntegral() && !seed.type.Is(TypeId::kNull)) FailArgumentType(request, 0, "INT or BIGINT");
+  if (!seed.constant) Fail(kSeedNotConstant, "The seed of `{}` must be a constant.", request.name);
+  const Value value = seed.constant();
+  return value.is_null() ? 0 : static_cast<uint64_t>(value.AsInt64());
+}
+
+ScalarBinding BindRandom(const BindRequest& request) {
+  return BindSeries(TypeId::kDouble,
+                    [seed = ExpectSeed(request), gaussian = request.name == "randn"](uint32_t partition) {
+                      return [gaussian, random = XorShiftRandom(seed + partition)]() mutable {
+                        return gaussian ? random.NextGaussian() : random.NextUniform();
+                      };
+                    });
+}
+
+ScalarBinding BindIncreasingId(const BindRequest& /*request*/) {
+  return BindSeries(TypeId::kLong, [](uint32_t partition) {
+    return [next = static_cast<int64_t>(uint64_t{partition} << 33U)]() mutable { return next++; };
+  });
+}
+
+ScalarBinding BindPartitionId(const BindRequest& /*request*/) {
+  const auto kernel = [](const KernelInput& input) {
+    return Vector::Constant(Value::Int(static_cast<int32_t>(input.position.partition)), input.rows);
+  };
+  return {.signature = {{}, TypeId::kInt, false}, .kernel = kernel};
+}
+
+void Declare(std::vector<Function>& functions) {
+  functions.push_back(
+      {.names = {"rand", "random"},
+       .summary = "rand([seed]): a random number from 0 up to 1. A seed gives Spark's numbers for each partition.",
+       .example = "SELECT rand(1)",
+       .result = "0.6363787615254752",
+       .max_arguments = 1,
+       .print = PrintAs("rand({*})"),
+       .body = ScalarFunction{.bind = BindRandom, .deterministic = false}});
+  functions.push_back({.names = {"randn"},
+                       .summary = "randn([seed]): a random number from the standard normal distribution.",
+                       .example = "SELECT randn(1)",
+                       .result = "1.6845611254444919",
+                       .max_arguments = 1,
+                       .body = ScalarFunction{.bind = BindRandom, .deterministic = false}});
+  functions.push_back({.names = {"monotonically_increasing_id"},
+                       .summary = "A unique, increasing number: the partition times 2^33, plus the row's place in it.",
+                       .example = "SELECT monotonically_increasing_id()",
+                       .result = "0",
+                       .body = ScalarFunction{.bind = BindIncreasingId, .deterministic = false}});
+  functions.push_back({.names = {"spark_partition_id"},
+                       .summary = "The number of the row's partition.",
+                       .example = "SELECT spark_partition_id()",
+                       .result = "0",
+                       .print = PrintUpperCase(),
+                       .body = ScalarFunction{.bind = BindPartitionId, .deterministic = false}});
+}
+
+const FunctionFamily kPartitions{"Miscellaneous", Declare};
+
+}  // namespace
+}  // namespace firesteel::core
