@@ -56,11 +56,10 @@ ViewPtr Catalog::Find(std::span<const std::string> name, const Settings& setting
 
 ViewPtr Catalog::Get(std::span<const std::string> name, const Settings& settings) const {
   if (ViewPtr view = Find(name, settings)) return view;
-  std::vector<std::string> known;
-  for (const ViewPtr& view : temporary_views_.List()) known.push_back(view->name);
-  for (const ViewPtr& view : global_views_->List()) known.push_back(Format("{}.{}", kGlobalViewDatabase, view->name));
-  Fail(kTableOrViewNotFound, "There is no table or view {}.{}", QuoteParts(name),
-       SuggestNames(JoinText(name, "."), known));
+  std::vector<std::vector<std::string>> known;
+  for (const ViewPtr& view : temporary_views_.List()) known.push_back({view->name});
+  for (const ViewPtr& view : global_views_->List()) known.push_back({std::string(kGlobalViewDatabase), view->name});
+  Fail(kTableOrViewNotFound, "There is no table or view {}.{}", QuoteParts(name), SuggestQualifiedNames(name, known));
 }
 
 }  // namespace firesteel::core

@@ -15,6 +15,15 @@ bool IsAscii(std::string_view text) {
   return std::ranges::all_of(text, [](char byte) { return static_cast<unsigned char>(byte) < 0x80U; });
 }
 
+std::string SuggestQuoted(std::string_view name, std::span<const std::string> candidates) {
+  constexpr size_t kMaxSuggestions = 3;
+  const std::vector<std::string> nearest = NearestNames(name, candidates, kMaxSuggestions);
+  if (nearest.empty()) return "";
+  if (nearest.size() == 1) return Format(" Did you mean {}?", nearest.front());
+  return Format(" Did you mean {} or {}?", JoinText(std::span(nearest).first(nearest.size() - 1), ", "),
+                nearest.back());
+}
+
 }  // namespace
 
 std::string NameKey(std::string_view name, bool case_sensitive) {
@@ -36,13 +45,16 @@ std::string QuoteParts(std::span<const std::string> parts) {
 }
 
 std::string SuggestNames(std::string_view name, std::span<const std::string> candidates) {
-  constexpr size_t kMaxSuggestions = 3;
-  std::vector<std::string> nearest = NearestNames(name, candidates, kMaxSuggestions);
-  if (nearest.empty()) return "";
-  for (std::string& candidate : nearest) candidate = QuoteName(candidate);
-  if (nearest.size() == 1) return Format(" Did you mean {}?", nearest.front());
-  return Format(" Did you mean {} or {}?", JoinText(std::span(nearest).first(nearest.size() - 1), ", "),
-                nearest.back());
+  std::vector<std::string> quoted;
+  for (const std::string& candidate : candidates) quoted.push_back(QuoteName(candidate));
+  return SuggestQuoted(QuoteName(name), quoted);
+}
+
+std::string SuggestQualifiedNames(std::span<const std::string> name,
+                                  std::span<const std::vector<std::string>> candidates) {
+  std::vector<std::string> quoted;
+  for (const std::vector<std::string>& candidate : candidates) quoted.push_back(QuoteParts(candidate));
+  return SuggestQuoted(QuoteParts(name), quoted);
 }
 
 }  // namespace firesteel::core

@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 // How names are compared, and written in messages.
 namespace firesteel::core {
@@ -17,5 +18,7 @@ std::string QuoteParts(std::span<const std::string> parts);
 
 /// " Did you mean `a` or `b`?", or nothing if there are no candidates.
 std::string SuggestNames(std::string_view name, std::span<const std::string> candidates);
+std::string SuggestQualifiedNames(std::span<const std::string> name,
+                                  std::span<const std::vector<std::string>> candidates);
 
 }  // namespace firesteel::core

@@ -1,0 +1,225 @@
+#include "analyzer/calls.h"
+
+#include <algorithm>
+#include <array>
+#include <random>
+
+#include "analyzer/special_forms.h"
+#include "catalog/names.h"
+#include "eval/binding.h"
+
+namespace firesteel::core {
+namespace {
+
+constexpr ErrorClass kUnknownFunction{"UNRESOLVED_ROUTINE", "42883", ErrorKind::kAnalysis};
+constexpr ErrorClass kUnsupportedModifier{"INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX", "42000",
+                                          ErrorKind::kAnalysis};
+constexpr ErrorClass kCountOfTableStar{"INVALID_USAGE_OF_STAR_WITH_TABLE_IDENTIFIER_IN_COUNT", "42000",
+                                       ErrorKind::kAnalysis};
+constexpr ErrorClass kWindowWithoutOver{"WINDOW_FUNCTION_WITHOUT_OVER_CLAUSE", "42601", ErrorKind::kAnalysis};
+constexpr ErrorClass kAggregateInWhere{"INVALID_WHERE_CONDITION", "42903", ErrorKind::kAnalysis};
+constexpr ErrorClass kNestedAggregate{"NESTED_AGGREGATE_FUNCTION", "42607", ErrorKind::kAnalysis};
+constexpr ErrorClass kRandomInAggregate{"AGGREGATE_FUNCTION_WITH_NONDETERMINISTIC_EXPRESSION", "42845",
+                                        ErrorKind::kAnalysis};
+constexpr ErrorClass kAggregateFilterNotBoolean{"INVALID_AGGREGATE_FILTER.NOT_BOOLEAN", "42903", ErrorKind::kAnalysis};
+constexpr ErrorClass kAggregateInFilter{"INVALID_AGGREGATE_FILTER.CONTAINS_AGGREGATE", "42903", ErrorKind::kAnalysis};
+constexpr ErrorClass kRandomFilter{"INVALID_AGGREGATE_FILTER.NON_DETERMINISTIC", "42903", ErrorKind::kAnalysis};
+constexpr ErrorClass kNestedGenerator{"UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS", "42K0E", ErrorKind::kAnalysis};
+constexpr ErrorClass kGeneratorOutsideSelect{"UNSUPPORTED_GENERATOR.OUTSIDE_SELECT", "42K0E", ErrorKind::kAnalysis};
+constexpr ErrorClass kWrongAliasCount{"UDTF_ALIAS_NUMBER_MISMATCH", "42802", ErrorKind::kAnalysis};
+
+/// The aggregates whose second argument says whether to ignore NULLs.
+constexpr auto kSkipNullsByArgument =
+    std::to_array<std::string_view>({"any_value", "first", "first_value", "last", "last_value"});
+
+/// The functions whose only argument is a seed.
+constexpr auto kSeeded = std::to_array<std::string_view>({"rand", "randn", "random"});
+
+std::string FunctionName(const UnresolvedCall& call) { return call.name == "==" ? "=" : AsciiLower(call.name); }
+
+void CheckModifiers(const UnresolvedCall& call, const CallSite& site) {
+  const auto reject = [&](std::string_view modifier) {
+    Fail(kUnsupportedModifier, "The function {} does not take {}.", QuoteName(site.name), modifier);
+  };
+  if (site.function.As<AggregateFunction>() == nullptr) {
+    if (call.distinct) reject("DISTINCT");
+    if (call.filter != nullptr) reject("FILTER");
+  }
+  const auto* window = site.function.As<WindowFunction>();
+  const bool skips_nulls =
+      window != nullptr ? window->accepts_ignore_nulls : std::ranges::contains(kSkipNullsByArgument, site.name);
+  if (call.ignore_nulls.value_or(false) && !skips_nulls) reject("IGNORE NULLS");
+}
+
+void CheckArgumentCount(const CallSite& site) {
+  const size_t least = site.function.min_arguments;
+  const size_t most = site.function.max_arguments;
+  if (site.arguments.size() >= least && site.arguments.size() <= most) return;
+  std::string expected = Format("{} to {}", least, most);
+  if (most == least) expected = Format("{}", least);
+  if (most == kAnyNumber) expected = Format("at least {}", least);
+  const bool is_one = least == 1 && (most == 1 || most == kAnyNumber);
+  Fail(kWrongArgumentCount, "The function {} takes {} argument{}, but was given {}.", QuoteName(site.name), expected,
+       is_one ? "" : "s", site.arguments.size());
+}
+
+std::vector<Term> BindArguments(ExprBinder& binder, std::string_view name, const Expr& node) {
+  const auto* star = node.children().size() == 1 ? node.child()->As<UnresolvedStar>() : nullptr;
+  if (name != "count" || star == nullptr || node.As<UnresolvedCall>()->distinct)
+    return binder.BindList(node.children());
+  if (!star->qualifier.empty()) Fail(kCountOfTableStar, "Write count(*), or list the columns that must not be NULL.");
+  return {Term{.expr = MakeLiteral(Value::Int(1)), .text = "1"}};
+}
+
+void AppendDefaults(ExprBinder& binder, CallSite& site, const Origin& origin) {
+  const std::vector<std::string_view>& defaults = site.function.defaults;
+  if (defaults.empty()) return;
+  const size_t first_default = site.function.max_arguments - defaults.size();
+  while (site.arguments.size() >= first_default && site.arguments.size() < site.function.max_arguments) {
+    site.arguments.push_back(binder.Bind(ParseBuiltInSql(defaults[site.arguments.size() - first_default], origin)));
+  }
+}
+
+std::string PrintCall(const CallSite& site, bool distinct) {
+  std::vector<std::string> texts = TextsOf(site.arguments);
+  if (distinct && !texts.empty()) texts.front().insert(0, "DISTINCT ");
+  if (site.function.print) return site.function.print(site.name, texts);
+  return Format("{}({})", site.name, JoinText(texts, ", "));
+}
+
+Term NewSeed() {
+  std::random_device device;
+  return {.expr = MakeLiteral(Value::Long(std::uniform_int_distribution<int64_t>()(device)))};
+}
+
+bool CallsAggregate(const Expr& unresolved) {
+  const auto* call = unresolved.As<UnresolvedCall>();
+  return call != nullptr && ResolveFunction(*call).As<AggregateFunction>() != nullptr;
+}
+
+Term BindAggregateFilter(ExprBinder& binder, const ExprPtr& filter) {
+  if (AnyExpr(*filter, CallsAggregate))
+    FailAt(filter->origin(), kAggregateInFilter, "FILTER cannot hold an aggregate.");
+  Term term = BindPredicate(binder, filter, kAggregateFilterNotBoolean);
+  if (!term.expr->deterministic()) {
+    FailAt(filter->origin(), kRandomFilter, "The FILTER \"{}\" must give the same answer each time.", term.text);
+  }
+  return term;
+}
+
+Term BindAggregate(ExprBinder& binder, const Expr& node) {
+  if (binder.in_aggregate) {
+    Fail(kNestedAggregate, "An aggregate cannot be the argument of another. Compute the inner one in a subquery.");
+  }
+  if (binder.clause == Clause::kGroupBy) Fail(kAggregateInGroupBy, "GROUP BY cannot hold an aggregate.");
+  if (binder.aggregation == nullptr) {
+    if (binder.clause == Clause::kWhere) Fail(kAggregateInWhere, "WHERE cannot hold an aggregate. Use HAVING.");
+    Fail(kMisplacedExpression, "An aggregate cannot stand here. Compute it in a SELECT list, and use its name.");
+  }
+  const ScopedValue inside(binder.in_aggregate, true);
+  AggregateCall call = BindAggregateCall(binder, node);
+  std::string text = call.column.name;
+  if (!std::ranges::all_of(call.arguments, &Expr::deterministic)) {
+    Fail(kRandomInAggregate, "The arguments of \"{}\" are random. Compute them in a subquery first.", text);
+  }
+  return {
+      .expr = binder.aggregation->AddCall(std::move(call)), .text = std::move(text), .contents = {.aggregate = true}};
+}
+
+Term BindCall(ExprBinder& binder, const UnresolvedCall& call, const Expr& node) {
+  const Function& function = ResolveFunction(call);
+  if (function.As<AggregateFunction>() != nullptr) return BindAggregate(binder, node);
+  if (function.As<SpecialForm>() != nullptr) return BindSpecialForm(binder, function, node);
+  if (function.As<WindowFunction>() != nullptr) {
+    Fail(kWindowWithoutOver, "The window function {} needs an OVER clause.", QuoteName(call.name));
+  }
+  if (function.As<GeneratorFunction>() != nullptr) {
+    Fail(binder.clause == Clause::kSelect ? kNestedGenerator : kGeneratorOutsideSelect,
+         "The generator {} must be a whole item of a SELECT list, or stand in FROM or LATERAL VIEW.",
+         QuoteName(call.name));
+  }
+  CallSite site = BindCallSite(binder, node);
+  if (function.As<MacroFunction>() != nullptr) return ExpandMacro(binder, site, node.origin());
+  return {.expr = MakeCall(site.name, ExprsOf(site.arguments), binder.settings(), node.origin()),
+          .text = std::move(site.text)};
+}
+
+const ExprRule kCallRule(BindCall);
+
+}  // namespace
+
+const Function& ResolveFunction(const UnresolvedCall& call) {
+  const std::string name = FunctionName(call);
+  if (const Function* function = FindFunction(name)) return *function;
+  std::vector<std::string> known;
+  for (const ListedFunction& listed : ListFunctions()) {
+    for (const std::string_view other : listed.function->names) known.emplace_back(other);
+  }
+  Fail(kUnknownFunction, "There is no function {}.{}", QuoteName(call.name), SuggestNames(name, known));
+}
+
+CallSite BindCallSite(ExprBinder& binder, const Expr& node) {
+  const UnresolvedCall& call = *node.As<UnresolvedCall>();
+  CallSite site{.function = ResolveFunction(call), .name = FunctionName(call)};
+  CheckModifiers(call, site);
+  site.arguments = BindArguments(binder, site.name, node);
+  // The seed is fixed now, so that every run of this plan draws the same numbers. Spark leaves it out of the name.
+  if (site.arguments.empty() && std::ranges::contains(kSeeded, site.name)) site.arguments.push_back(NewSeed());
+  CheckArgumentCount(site);
+  if (call.ignore_nulls.value_or(false) && site.function.As<AggregateFunction>() != nullptr) {
+    site.arguments.resize(1);
+    site.arguments.push_back({.expr = MakeLiteral(Value::Boolean(true)), .text = "true"});
+  }
+  AppendDefaults(binder, site, node.origin());
+  site.text = PrintCall(site, call.distinct);
+  return site;
+}
+
+AggregateCall BindAggregateCall(ExprBinder& binder, const Expr& node) {
+  const UnresolvedCall& written = *node.As<UnresolvedCall>();
+  CallSite site = BindCallSite(binder, node);
+  const ErrorMode mode = binder.query.mode;
+  AggregateCall call{.function = site.name, .mode = mode, .distinct = written.distinct};
+  if (written.filter != nullptr) {
+    const Term filter = BindAggregateFilter(binder, written.filter);
+    call.filter = filter.expr;
+    site.text += Format(" FILTER (WHERE {})", filter.text);
+  }
+  std::vector<ExprPtr> arguments = ExprsOf(site.arguments);
+  const Signature signature = BindFunction<AggregateFunction>(site.name, arguments, mode, binder.settings()).signature;
+  call.arguments = CastArguments(std::move(arguments), signature, mode);
+  call.column = NewAttribute(std::move(site.text), signature.result_type, signature.nullable);
+  return call;
+}
+
+bool IsGeneratorCall(const Expr& expr) {
+  const auto* call = expr.As<UnresolvedCall>();
+  const Function* function = call != nullptr ? FindFunction(FunctionName(*call)) : nullptr;
+  return function != nullptr && function->As<GeneratorFunction>() != nullptr;
+}
+
+Generate BindGenerator(ExprBinder& binder, const Expr& node, bool outer, std::span<const std::string> names) {
+  return WithOrigin(node.origin(), [&] {
+    const CallSite site = BindCallSite(binder, node);
+    const ErrorMode mode = binder.query.mode;
+    std::vector<ExprPtr> arguments = ExprsOf(site.arguments);
+    const Signature signature =
+        BindFunction<GeneratorFunction>(site.name, arguments, mode, binder.settings()).signature;
+    const std::span<const Field> fields = signature.result_type.fields();
+    if (!names.empty() && names.size() != fields.size()) {
+      Fail(kWrongAliasCount, "\"{}\" gives {} columns, but {} are named.", site.text, fields.size(), names.size());
+    }
+    Generate generate{.function = site.name,
+                      .mode = mode,
+                      .arguments = CastArguments(std::move(arguments), signature, mode),
+                      .outer = outer || site.function.As<GeneratorFunction>()->outer};
+    for (size_t i = 0; i < fields.size(); ++i) {
+      const Field& field = fields[i];
+      generate.columns.emplace_back(NewColumnId(), names.empty() ? field.name : names[i], field.type,
+                                    field.nullable || generate.outer, field.metadata);
+    }
+    return generate;
+  });
+}
+
+}  // namespace firesteel::core

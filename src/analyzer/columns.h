@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analyzer/expr_binder.h"
+
+// Columns, stars, and the fields and elements inside columns.
+namespace firesteel::core {
+
+/// The index of the struct's field with this name. Throws unless there is exactly one.
+size_t FindField(const DataType& type, std::string_view name, bool case_sensitive);
+
+/// A field of a struct.
+Term FieldOf(const Term& value, size_t index, const Origin& origin);
+
+/// value.a.b, through structs, arrays of structs and maps.
+Term ExtractFields(const PlanBinder& query, Term value, std::span<const std::string> names, const Origin& origin);
+
+std::vector<Term> ExpandStar(ExprBinder& binder, const UnresolvedStar& star, const Origin& origin);
+
+}  // namespace firesteel::core

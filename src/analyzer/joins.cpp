@@ -1,0 +1,145 @@
+#include <algorithm>
+#include <array>
+#include <unordered_set>
+
+#include "analyzer/expr_binder.h"
+#include "analyzer/special_forms.h"
+#include "catalog/names.h"
+#include "eval/binding.h"
+
+namespace firesteel::core {
+namespace {
+
+constexpr ErrorClass kConditionNotBoolean{"JOIN_CONDITION_IS_NOT_BOOLEAN_TYPE", "42K0E", ErrorKind::kAnalysis};
+constexpr ErrorClass kRandomCondition{"INVALID_NON_DETERMINISTIC_EXPRESSIONS", "42K0E", ErrorKind::kAnalysis};
+constexpr ErrorClass kUnknownUsingColumn{"UNRESOLVED_USING_COLUMN_FOR_JOIN", "42703", ErrorKind::kAnalysis};
+
+void Append(Columns& columns, const Columns& more) { columns.insert(columns.end(), more.begin(), more.end()); }
+
+Columns AsNullable(Columns columns) {
+  for (ColumnPtr& column : columns) {
+    if (column->attribute.nullable) continue;
+    Attribute attribute = column->attribute;
+    attribute.nullable = true;
+    column = MakeColumn(std::move(attribute), column->qualifier);
+  }
+  return columns;
+}
+
+/// The columns that one input gives to the result of a join.
+struct Side {
+  Columns keys;  ///< Those that USING names.
+  Columns others;
+  Columns hidden;
+
+  Side(const Scope& scope, Columns using_keys) : keys(std::move(using_keys)), hidden(scope.hidden()) {
+    ColumnSet key_ids;
+    for (const ColumnPtr& key : keys) key_ids.insert(key->attribute.id);
+    std::ranges::copy_if(scope.columns(), std::back_inserter(others),
+                         [&](const ColumnPtr& column) { return !key_ids.contains(column->attribute.id); });
+  }
+
+  void MakeNullable() {
+    for (Columns* columns : {&keys, &others, &hidden}) *columns = AsNullable(std::move(*columns));
+  }
+};
+
+std::vector<std::string> CommonNames(const PlanBinder& query, const Scope& left, const Scope& right) {
+  std::vector<std::string> names = left.Names();
+  std::unordered_set<std::string> seen;
+  std::erase_if(names, [&](const std::string& name) {
+    return right.PositionsOf(name, query.case_sensitive).empty() ||
+           !seen.insert(NameKey(name, query.case_sensitive)).second;
+  });
+  return names;
+}
+
+Columns FindUsingKeys(const PlanBinder& query, const Scope& scope, std::span<const std::string> names,
+                      std::string_view side) {
+  Columns keys;
+  for (const std::string& name : names) {
+    const std::vector<size_t> positions = scope.PositionsOf(name, query.case_sensitive);
+    if (positions.empty()) {
+      Fail(kUnknownUsingColumn, "The {} side of the join has no column {}.{}", side, QuoteName(name),
+           SuggestNames(name, scope.Names()));
+    }
+    keys.push_back(scope.columns()[positions.front()]);
+  }
+  return keys;
+}
+
+ExprPtr BindCondition(const PlanBinder& query, const ExprPtr& written, Relation both, const Scope& left,
+                      const Scope& right) {
+  Columns columns = left.columns();
+  Columns hidden = left.hidden();
+  Append(columns, right.columns());
+  Append(hidden, right.hidden());
+  both.scope = MakeScope(std::move(columns), std::move(hidden));
+  ExprBinder binder(query, both, Clause::kOther);
+  const Term condition = BindPredicate(binder, written, kConditionNotBoolean);
+  if (!condition.expr->deterministic()) {
+    FailAt(written->origin(), kRandomCondition, "The join condition \"{}\" is random. Compute that in a SELECT first.",
+           condition.text);
+  }
+  return condition.expr;
+}
+
+/// Sets the scope of a join. Each pair of USING keys shows as one column, ahead of the others.
+void NameResult(const PlanBinder& query, JoinType type, Side left, Side right, Relation& result) {
+  if (type == JoinType::kRight || type == JoinType::kFull) left.MakeNullable();
+  if (type == JoinType::kLeft || type == JoinType::kFull) right.MakeNullable();
+  Columns columns = type == JoinType::kRight ? right.keys : left.keys;
+  Columns hidden;
+  if (type == JoinType::kFull) {
+    std::vector<NamedExpr> merged;
+    for (size_t i = 0; i < columns.size(); ++i) {
+      const ExprPtr either = MakeCoalesce(query, {left.keys[i]->reference, right.keys[i]->reference}, {});
+      merged.push_back(NameExpr(left.keys[i]->attribute.name, either));
+      columns[i] = MakeColumn(merged.back().column);
+    }
+    result.plan = AppendColumns(result.plan, std::move(merged));
+  }
+  Append(columns, left.others);
+  if (type == JoinType::kRight || type == JoinType::kFull) Append(hidden, left.keys);
+  Append(hidden, left.hidden);
+  if (type != JoinType::kSemi && type != JoinType::kAnti) {
+    Append(columns, right.others);
+    if (type != JoinType::kRight) Append(hidden, right.keys);
+    Append(hidden, right.hidden);
+  }
+  result.scope = MakeScope(std::move(columns), std::move(hidden));
+}
+
+Relation BindJoin(const PlanBinder& query, const UnresolvedJoin& written, const Plan& node) {
+  std::array inputs{query.Bind(node.input(0)), query.Bind(node.input(1))};
+  Separate(inputs);
+  const Scope& left_scope = *inputs[0].scope;
+  const Scope& right_scope = *inputs[1].scope;
+  const std::vector<std::string> names =
+      written.natural ? CommonNames(query, left_scope, right_scope) : written.using_columns;
+  Side left(left_scope, FindUsingKeys(query, left_scope, names, "left"));
+  Side right(right_scope, FindUsingKeys(query, right_scope, names, "right"));
+
+  Relation result = Combine(inputs);
+  std::vector<ExprPtr> conditions;
+  for (size_t i = 0; i < names.size(); ++i) {
+    conditions.push_back(
+        MakeCall("=", {left.keys[i]->reference, right.keys[i]->reference}, query.settings, node.origin()));
+  }
+  if (written.condition != nullptr) {
+    conditions.push_back(BindCondition(query, written.condition, result, left_scope, right_scope));
+  }
+  Join join{.type = written.type, .condition = conditions.empty() ? nullptr : MakeAnd(conditions)};
+  // With a hint on both sides, the optimizer picks the smaller.
+  if (inputs[0].broadcast != inputs[1].broadcast) {
+    join.build_side = inputs[0].broadcast ? JoinSide::kLeft : JoinSide::kRight;
+  }
+  result.plan = MakePlan(std::move(join), {inputs[0].plan, inputs[1].plan}, node.origin());
+  NameResult(query, written.type, std::move(left), std::move(right), result);
+  return result;
+}
+
+const PlanRule kJoinRule(BindJoin);
+
+}  // namespace
+}  // namespace firesteel::core

@@ -1,0 +1,115 @@
+// Relations that are found by name, and the nodes that give names: aliases, WITH, hints and DataFrame tags.
+#include <algorithm>
+#include <array>
+
+#include "analyzer/views.h"
+#include "catalog/names.h"
+#include "plan/unresolved_plans.h"
+
+namespace firesteel::core {
+namespace {
+
+constexpr ErrorClass kDuplicateCommonTable{"DUPLICATED_CTE_NAMES", "42602", ErrorKind::kParse};
+constexpr ErrorClass kWrongAliasCount{"ASSIGNMENT_ARITY_MISMATCH", "42802", ErrorKind::kAnalysis};
+constexpr ErrorClass kWrongValuesAliasCount{"INVALID_INLINE_TABLE.NUM_COLUMNS_MISMATCH", "42000", ErrorKind::kParse};
+constexpr ErrorClass kWrongFunctionAliasCount{"NUM_TABLE_VALUE_ALIASES_MISMATCH", "42826", ErrorKind::kAnalysis};
+
+constexpr auto kBroadcastHints = std::to_array<std::string_view>({"broadcast", "broadcastjoin", "mapjoin"});
+
+/// Gives `relation` a name, by which a hint above may ask to broadcast it.
+Relation Name(const PlanBinder& query, Relation relation, const std::vector<std::string>& name,
+              std::span<const std::string> columns = {}) {
+  const auto is_this = [&](const std::string& hinted) { return SameName(hinted, name.back(), query.case_sensitive); };
+  if (!name.empty() && std::ranges::any_of(query.broadcast_names, is_this)) relation.broadcast = true;
+  return Qualify(std::move(relation), name, columns);
+}
+
+const Relation* FindCommonTable(const PlanBinder& query, std::span<const std::string> name) {
+  if (name.size() != 1) return nullptr;
+  const std::string key = NameKey(name.front(), query.case_sensitive);
+  for (const CommonTables* tables = query.common_tables; tables != nullptr; tables = tables->outer) {
+    if (const auto found = tables->by_name.find(key); found != tables->by_name.end()) return &found->second;
+  }
+  return nullptr;
+}
+
+/// The files of csv.`path`, or nullptr if there is no such format: then the name is more likely a mistyped table's.
+TablePtr OpenIfFormat(const std::string& format, const std::string& path, QueryContext& context) {
+  try {
+    return OpenDataSource({.format = format, .paths = {path}}, context);
+  } catch (const QueryError& error) {
+    if (error.error_class().name == "DATA_SOURCE_NOT_FOUND") return nullptr;
+    throw;
+  }
+}
+
+Relation BindRelation(const PlanBinder& query, const UnresolvedRelation& relation, const Plan& /*node*/) {
+  const std::vector<std::string>& name = relation.parts;
+  if (const Relation* table = FindCommonTable(query, name)) return Name(query, *table, name);
+  const Catalog& catalog = query.analysis.catalog;
+  if (name.size() == 2 && catalog.Find(name, query.settings) == nullptr) {
+    if (const TablePtr files = OpenIfFormat(name[0], name[1], query.analysis.context))
+      return MakeRelation(MakeScan(files));
+  }
+  const ViewPtr view = catalog.Get(name, query.settings);
+  return Name(query, BindView(query, *view, name), name);
+}
+
+const ErrorClass& AliasCountError(const Plan& input) {
+  if (input.Is<UnresolvedValues>()) return kWrongValuesAliasCount;
+  return input.Is<UnresolvedTableFunction>() ? kWrongFunctionAliasCount : kWrongAliasCount;
+}
+
+Relation BindAlias(const PlanBinder& query, const UnresolvedAlias& alias, const Plan& node) {
+  // An alias hides the names beneath it from hints too.
+  PlanBinder inner = query;
+  inner.broadcast_names.clear();
+  Relation input = inner.Bind(node.input());
+  const size_t width = input.scope->columns().size();
+  if (!alias.columns.empty() && alias.columns.size() != width) {
+    Fail(AliasCountError(*node.input()), "{} column names are given for {} columns.", alias.columns.size(), width);
+  }
+  return Name(query, std::move(input), alias.name.empty() ? std::vector<std::string>() : std::vector{alias.name},
+              alias.columns);
+}
+
+Relation BindWith(const PlanBinder& query, const UnresolvedWith& with, const Plan& node) {
+  CommonTables tables{.outer = query.common_tables};
+  PlanBinder inner = query;
+  inner.common_tables = &tables;
+  for (const CommonTable& table : with.tables) {
+    Relation relation = inner.Bind(table.query);
+    relation.reused = true;
+    if (!tables.by_name.emplace(NameKey(table.name, query.case_sensitive), std::move(relation)).second) {
+      Fail(kDuplicateCommonTable, "WITH defines {} twice.", QuoteName(table.name));
+    }
+  }
+  return inner.Bind(node.input());
+}
+
+Relation BindHint(const PlanBinder& query, const UnresolvedHint& hint, const Plan& node) {
+  if (!std::ranges::contains(kBroadcastHints, AsciiLower(hint.name))) return query.Bind(node.input());
+  PlanBinder inner = query;
+  for (const ExprPtr& parameter : hint.parameters) {
+    if (const auto* name = parameter->As<UnresolvedColumn>()) inner.broadcast_names.push_back(name->parts.back());
+    const auto* literal = parameter->As<Literal>();
+    if (literal != nullptr && literal->value.type().Is(TypeId::kString) && !literal->value.is_null()) {
+      inner.broadcast_names.push_back(literal->value.AsString());
+    }
+  }
+  Relation relation = inner.Bind(node.input());
+  if (hint.parameters.empty()) relation.broadcast = true;
+  return relation;
+}
+
+Relation BindFrameTag(const PlanBinder& query, const FrameTag& tag, const Plan& node) {
+  Relation relation = query.Bind(node.input());
+  relation.frames = AddFrame(relation.frames, tag.frame_id, relation.scope);
+  return relation;
+}
+
+const std::array kRules{PlanRule(BindRelation), PlanRule(BindAlias), PlanRule(BindWith), PlanRule(BindHint),
+                        PlanRule(BindFrameTag)};
+
+}  // namespace
+}  // namespace firesteel::core
