@@ -66,6 +66,11 @@ std::optional<size_t> Aggregation::FindKey(const ExprPtr& expr) const {
   return found == key_indices_.end() ? std::nullopt : std::optional(found->second);
 }
 
+ExprPtr Aggregation::WithGroupingNulls(const ExprPtr& expr) const {
+  if (!grouping_id_.has_value() || expr->nullable() || expr->foldable() || !FindKey(expr).has_value()) return expr;
+  return std::make_shared<Expr>(expr->payload(), expr->children(), expr->type(), /*nullable=*/true, expr->origin());
+}
+
 ExprPtr Aggregation::Lift(const ExprPtr& expr, Definitions& definitions, const UngroupedHandler& on_ungrouped) {
   if (input_ids_.empty()) input_ids_ = IdsOf(input_->output());
   return RewriteDown(expr, [&](const ExprPtr& part) -> ExprPtr {

@@ -42,6 +42,10 @@ class Aggregation {
   /// Set if there are grouping sets.
   const std::optional<Attribute>& grouping_id() const { return grouping_id_; }
 
+  /// `expr`, marked as nullable if it is a key that grouping sets can turn into NULL. Doing so as each expression is
+  /// bound lets whatever is computed from it know that too.
+  ExprPtr WithGroupingNulls(const ExprPtr& expr) const;
+
   /// Is shown each input column that is neither grouped nor aggregated.
   using UngroupedHandler = std::function<void(const Expr& column)>;
 

@@ -7,6 +7,7 @@
 #include "analyzer/special_forms.h"
 #include "catalog/names.h"
 #include "eval/binding.h"
+#include "functions/argument_checks.h"
 
 namespace firesteel::core {
 namespace {

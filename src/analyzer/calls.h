@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,7 +10,6 @@
 // What calls of every kind of function have in common.
 namespace firesteel::core {
 
-inline constexpr ErrorClass kWrongArgumentCount{"WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "42605", ErrorKind::kAnalysis};
 inline constexpr ErrorClass kMisplacedExpression{"UNSUPPORTED_EXPR_FOR_OPERATOR", "42K0E", ErrorKind::kAnalysis};
 inline constexpr ErrorClass kAggregateInGroupBy{"GROUP_BY_AGGREGATE", "42903", ErrorKind::kAnalysis};
 

@@ -10,13 +10,6 @@ namespace {
 
 constexpr ErrorClass kNotSortable{"DATATYPE_MISMATCH.INVALID_ORDERING_TYPE", "42K09", ErrorKind::kAnalysis};
 
-/// Grouping sets turn keys into NULL. Saying so as each is bound lets whatever is computed from one know it too.
-ExprPtr WithGroupingNulls(const ExprPtr& expr, const Aggregation& aggregation) {
-  if (expr->nullable() || !aggregation.grouping_id().has_value() || !aggregation.FindKey(expr).has_value()) return expr;
-  if (expr->foldable()) return expr;
-  return std::make_shared<Expr>(expr->payload(), expr->children(), expr->type(), /*nullable=*/true, expr->origin());
-}
-
 }  // namespace
 
 void Contents::Add(const Contents& part) {
@@ -57,7 +50,7 @@ Term ExprBinder::Bind(const ExprPtr& expr) {
     query.analysis.CountNode();
     return ExprRule::Apply(*this, *expr);
   });
-  if (aggregation != nullptr && !in_aggregate) term.expr = WithGroupingNulls(term.expr, *aggregation);
+  if (aggregation != nullptr && !in_aggregate) term.expr = aggregation->WithGroupingNulls(term.expr);
   term.contents.Add(seen);
   seen = siblings;
   seen.Add(term.contents);

@@ -16,6 +16,15 @@ PlanPtr ReplaceAggregate(const PlanPtr& plan, const PlanPtr& aggregate) {
   return plan->Is<Aggregate>() ? aggregate : plan->WithInputs({ReplaceAggregate(plan->input(), aggregate)});
 }
 
+std::shared_ptr<const Underlying> ReplaceAggregation(Underlying chain, const Aggregation& aggregation) {
+  if (chain.aggregation != nullptr) {
+    chain.aggregation = std::make_shared<Aggregation>(aggregation);
+  } else {
+    chain.next = ReplaceAggregation(*chain.next, aggregation);
+  }
+  return std::make_shared<Underlying>(std::move(chain));
+}
+
 /// Binds expressions that may reach under the input's projections: to a column that was dropped, or to an aggregate
 /// that was not computed.
 class ReachingBinder {
@@ -33,16 +42,18 @@ class ReachingBinder {
 
   ExprBinder& binder() { return binder_; }
 
-  /// The input's plan, changed to give all that `exprs` read. They are changed to match.
-  PlanPtr Supply(std::span<ExprPtr> exprs) {
-    PlanPtr plan = binder_.input.plan;
+  /// The input, changed to give all that `exprs` read. They are changed to match.
+  Relation Supply(std::span<ExprPtr> exprs) {
+    Relation relation = binder_.input;
     if (aggregation_.has_value()) {
       for (ExprPtr& expr : exprs) expr = aggregation_->Lift(expr, definitions_, FailUngrouped);
       if (aggregation_->call_count() > aggregated_->aggregation->call_count()) {
-        plan = ReplaceAggregate(plan, aggregation_->Build(definitions_));
+        relation.plan = ReplaceAggregate(relation.plan, aggregation_->Build(definitions_));
+        relation.underlying = ReplaceAggregation(*relation.underlying, *aggregation_);
       }
     }
-    return definitions_.Provide(ExposeColumns(plan, definitions_.Sources(exprs)), exprs);
+    relation.plan = definitions_.Provide(ExposeColumns(relation.plan, definitions_.Sources(exprs)), exprs);
+    return relation;
   }
 
  private:
@@ -71,8 +82,8 @@ Relation BindFilter(const PlanBinder& query, const UnresolvedFilter& filter, con
   Relation relation = query.Bind(node.input());
   ReachingBinder reaching(query, relation, Clause::kWhere);
   ExprPtr predicate = BindPredicate(reaching.binder(), filter.predicate, kFilterNotBoolean).expr;
-  const PlanPtr input = reaching.Supply({&predicate, 1});
-  relation.plan = MakePlan(Filter{predicate}, {input}, node.origin());
+  relation = reaching.Supply({&predicate, 1});
+  relation.plan = MakePlan(Filter{predicate}, {relation.plan}, node.origin());
   return relation;
 }
 
@@ -111,9 +122,9 @@ Relation BindSort(const PlanBinder& query, const UnresolvedSort& written, const 
     for (const SortKey& key : written.keys) add(BindSortKey(binder, key.expr, written.from_sql), key);
   }
   if (exprs.empty()) return relation;
-  const PlanPtr input = reaching.Supply(exprs);
+  relation = reaching.Supply(exprs);
   for (size_t i = 0; i < exprs.size(); ++i) sort.keys[i].expr = exprs[i];
-  relation.plan = MakePlan(std::move(sort), {input}, node.origin());
+  relation.plan = MakePlan(std::move(sort), {relation.plan}, node.origin());
   return relation;
 }
 

@@ -6,6 +6,7 @@
 #include "analyzer/calls.h"
 #include "catalog/names.h"
 #include "eval/evaluator.h"
+#include "functions/argument_checks.h"
 #include "functions/coercion.h"
 #include "plan/memory_table.h"
 

@@ -83,6 +83,7 @@ void SelectList::Add(const ExprPtr& item, std::optional<Term> bound) {
   } else if (item->Is<UnresolvedStar>()) {
     std::ranges::move(binder_.BindList({&item, 1}), std::back_inserter(items_));
   } else {
+    if (bound.has_value()) bound->expr = aggregation_.WithGroupingNulls(bound->expr);
     items_.push_back(bound.has_value() ? *std::move(bound) : binder_.Bind(item));
     if (alias != nullptr) NoteAlias(alias->names.front());
   }

@@ -7,6 +7,7 @@
 #include "analyzer/plan_binder.h"
 #include "catalog/names.h"
 #include "eval/binding.h"
+#include "functions/argument_checks.h"
 #include "functions/coercion.h"
 #include "plan/unresolved_plans.h"
 
@@ -20,13 +21,8 @@ constexpr ErrorClass kTypesDiffer{"INCOMPATIBLE_COLUMN_TYPE", "42825", ErrorKind
 constexpr ErrorClass kMapsCompared{"UNSUPPORTED_FEATURE.SET_OPERATION_ON_MAP_TYPE", "0A000", ErrorKind::kAnalysis};
 constexpr ErrorClass kUnknownColumn{"UNRESOLVED_COLUMN_AMONG_FIELD_NAMES", "42703", ErrorKind::kAnalysis};
 
-bool HoldsMap(const DataType& type) {
-  if (type.Is(TypeId::kMap)) return true;
-  return type.IsNested() && std::ranges::any_of(type.fields(), HoldsMap, &Field::type);
-}
-
 void CheckComparable(const Attribute& column) {
-  if (!HoldsMap(column.type)) return;
+  if (!ContainsMap(column.type)) return;
   Fail(kMapsCompared, "Rows cannot be compared by {}, which is {}. Convert its maps with map_entries().",
        QuoteName(column.name), column.type.ToSql());
 }
