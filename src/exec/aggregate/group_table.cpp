@@ -1,0 +1,192 @@
+#include "exec/aggregate/group_table.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "eval/binding.h"
+#include "eval/step.h"
+#include "exec/slices.h"
+#include "plan/expr_nodes.h"
+
+namespace firesteel::core {
+namespace {
+
+std::span<const uint32_t> AsSpan(const Selection& rows) { return {rows.data(), rows.size()}; }
+
+Vector AsVector(const Selection& numbers) {
+  Buffer values = Buffer::Allocate<uint32_t>(numbers.size());
+  std::ranges::copy(numbers, values.mutable_data<uint32_t>());
+  return Vector::Flat(TypeId::kInt, numbers.size(), std::move(values));
+}
+
+Selection AsSelection(const Vector& numbers) { return {numbers.Flatten().value_buffer(), numbers.size()}; }
+
+/// An argument is computed only for rows that pass the call's filter, since it may fail on the others.
+ExprPtr Guarded(const ExprPtr& argument, const ExprPtr& filter) {
+  if (filter == nullptr || argument->children().empty()) return argument;
+  return MakeExpr(CaseWhen{}, {filter, argument, MakeLiteral(Value::Null(argument->type()))}, argument->type(), true);
+}
+
+/// For each partition, the rows whose entry in `partition_of` names it.
+std::vector<Selection> SplitRows(const Selection& partition_of, size_t partitions) {
+  std::vector<BudgetVector<uint32_t>> rows(partitions);
+  for (uint32_t row = 0; row < partition_of.size(); ++row) rows[partition_of[row]].push_back(row);
+  return {std::make_move_iterator(rows.begin()), std::make_move_iterator(rows.end())};
+}
+
+Selection PartitionByHash(const Batch& keys, size_t partitions) {
+  BudgetVector<uint32_t> partition_of(keys.size());
+  ForEachSlice(keys, [&](const Batch& slice, size_t first) {
+    const EncodedKeys encoded(slice.columns(), slice.size());
+    for (size_t row = 0; row < slice.size(); ++row) partition_of[first + row] = HashBytes(encoded[row]) % partitions;
+  });
+  return Selection(std::move(partition_of));
+}
+
+}  // namespace
+
+BoundAggregate::BoundAggregate(const Aggregate& aggregate, const Settings& settings) : node(aggregate) {
+  for (const NamedExpr& key : node.keys) {
+    key_types.push_back(key.expr->type());
+    inputs.push_back(key.expr);
+  }
+  for (const AggregateCall& call : node.aggregates) {
+    functions.push_back(BindFunction<AggregateFunction>(call.function, call.arguments, call.mode, settings));
+    for (const ExprPtr& operand : call.states != nullptr ? std::vector{call.states} : call.arguments) {
+      inputs.push_back(Guarded(operand, call.filter));
+    }
+    if (call.filter != nullptr) inputs.push_back(call.filter);
+  }
+}
+
+std::vector<ExportedGroups> PartitionGroups(const BoundAggregate& aggregate, const ExportedGroups& groups,
+                                            size_t partitions) {
+  const Selection partition_of = PartitionByHash(groups.keys, partitions);
+  const std::vector<Selection> members = SplitRows(partition_of, partitions);
+  BudgetVector<uint32_t> places(groups.keys.size());
+  std::vector<ExportedGroups> parts;
+  for (const Selection& rows : members) {
+    for (uint32_t place = 0; place < rows.size(); ++place) places[rows[place]] = place;
+    parts.push_back({.keys = groups.keys.Select(rows)});
+  }
+  const Selection new_numbers(std::move(places));
+
+  for (size_t i = 0; i < groups.calls.size(); ++i) {
+    Batch call = groups.calls[i];
+    std::vector<Selection> rows = members;
+    if (aggregate.node.aggregates[i].distinct) {
+      std::vector<Vector> columns = call.columns();
+      const Selection owners = AsSelection(columns.front());
+      rows = SplitRows(partition_of.Select(owners), partitions);
+      columns.front() = AsVector(new_numbers.Select(owners));
+      call = Batch(std::move(columns), call.size());
+    }
+    for (size_t partition = 0; partition < partitions; ++partition) {
+      parts[partition].calls.push_back(call.Select(rows[partition]));
+    }
+  }
+  return parts;
+}
+
+GroupTable::GroupTable(const BoundAggregate& aggregate) : aggregate_(aggregate), index_(aggregate.key_types) {
+  for (size_t i = 0; i < aggregate.functions.size(); ++i) {
+    CallState& state = calls_.emplace_back(aggregate.functions[i].new_accumulator());
+    if (const AggregateCall& call = aggregate.node.aggregates[i]; call.distinct) {
+      std::vector<DataType> types{TypeId::kInt};
+      for (const ExprPtr& argument : call.arguments) types.push_back(argument->type());
+      state.distinct_rows.emplace(types);
+    }
+  }
+  // Without keys there is one group even if there are no rows.
+  if (aggregate.key_types.empty()) AssignGroups({}, 1);
+}
+
+Selection GroupTable::AssignGroups(std::span<const Vector> keys, size_t rows) {
+  Buffer groups = Buffer::Allocate<uint32_t>(rows);
+  const size_t old_size = size();
+  index_.Insert(keys, rows, groups.mutable_data<uint32_t>());
+  if (size() > old_size) {
+    for (CallState& call : calls_) call.accumulator->Grow(size());
+  }
+  return {std::move(groups), rows};
+}
+
+void GroupTable::Add(const Batch& inputs) {
+  const std::vector<Vector> columns = inputs.columns();
+  const Selection all_groups = AssignGroups(std::span(columns).first(aggregate_.key_types.size()), inputs.size());
+  auto next = columns.begin() + std::ssize(aggregate_.key_types);
+  for (size_t i = 0; i < calls_.size(); ++i) {
+    const AggregateCall& call = aggregate_.node.aggregates[i];
+    const auto first = std::exchange(next, next + (call.states != nullptr ? 1 : std::ssize(call.arguments)));
+    std::vector<Vector> operands(first, next);
+    Selection groups = all_groups;
+    if (call.filter != nullptr) {
+      const Selection rows = TrueRows(*next++);
+      if (rows.size() == 0) continue;
+      groups = groups.Select(rows);
+      for (Vector& operand : operands) operand = operand.Select(rows);
+    }
+    if (call.states != nullptr) {
+      calls_[i].accumulator->Merge(AsSpan(groups), operands.front());
+    } else {
+      Update(calls_[i], groups, std::move(operands));
+    }
+  }
+}
+
+void GroupTable::Update(CallState& call, const Selection& groups, std::vector<Vector> arguments) const {
+  Selection updated = groups;
+  if (call.distinct_rows) {
+    std::vector<Vector> columns{AsVector(groups)};
+    columns.insert(columns.end(), arguments.begin(), arguments.end());
+    BudgetVector<uint32_t> ids(groups.size());
+    const Selection rows = call.distinct_rows->Insert(columns, groups.size(), ids.data());
+    if (rows.size() == 0) return;
+    updated = groups.Select(rows);
+    for (Vector& argument : arguments) argument = argument.Select(rows);
+  }
+  if (aggregate_.key_types.empty()) {
+    call.accumulator->UpdateOnlyGroup(AsSpan(updated), arguments);
+  } else {
+    call.accumulator->Update(AsSpan(updated), arguments);
+  }
+}
+
+ExportedGroups GroupTable::Export() const {
+  ExportedGroups groups{.keys = index_.Keys()};
+  for (const CallState& call : calls_) {
+    groups.calls.push_back(call.distinct_rows ? call.distinct_rows->Keys()
+                                              : Batch({call.accumulator->States(0, size())}, size()));
+  }
+  return groups;
+}
+
+void GroupTable::Merge(const ExportedGroups& groups, const QueryContext& context) {
+  BudgetVector<uint32_t> numbers(groups.keys.size());
+  ForEachSlice(groups.keys, context, [&](const Batch& keys, size_t first) {
+    std::ranges::copy(AssignGroups(keys.columns(), keys.size()), numbers.data() + first);
+  });
+  const Selection own_groups(std::move(numbers));
+
+  for (size_t i = 0; i < calls_.size(); ++i) {
+    ForEachSlice(groups.calls[i], context, [&](const Batch& slice, size_t first) {
+      const std::vector<Vector> columns = slice.columns();
+      if (calls_[i].distinct_rows) {
+        Update(calls_[i], own_groups.Select(AsSelection(columns.front())), {columns.begin() + 1, columns.end()});
+      } else {
+        calls_[i].accumulator->Merge(AsSpan(own_groups).subspan(first, slice.size()), columns.front());
+      }
+    });
+  }
+}
+
+Batch GroupTable::Output(size_t first, size_t count) const {
+  std::vector<Vector> columns = index_.Keys().Slice(first, count).columns();
+  for (const CallState& call : calls_) {
+    columns.push_back(aggregate_.node.partial ? call.accumulator->States(first, count)
+                                              : call.accumulator->Results(first, count));
+  }
+  return {std::move(columns), count};
+}
+
+}  // namespace firesteel::core

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "exec/keys/key_index.h"
+#include "functions/aggregate_function.h"
+#include "plan/plan_nodes.h"
+
+namespace firesteel::core {
+
+/// An Aggregate node with its functions bound. Its tables read batches of `inputs`: the keys, then each call's
+/// arguments or states, followed by its filter if it has one.
+struct BoundAggregate {
+  BoundAggregate(const Aggregate& aggregate, const Settings& settings);
+
+  const Aggregate& node;
+  std::vector<DataType> key_types;
+  std::vector<AggregateBinding> functions;
+  std::vector<ExprPtr> inputs;
+};
+
+/// Groups in a form that another table can take in.
+struct ExportedGroups {
+  Batch keys;
+  /// For each call, a column of states, a row a group. For a DISTINCT call, its distinct rows instead: the number of
+  /// the group, then the arguments.
+  std::vector<Batch> calls;
+};
+
+/// Divides `groups` by the hash of their keys.
+std::vector<ExportedGroups> PartitionGroups(const BoundAggregate& aggregate, const ExportedGroups& groups,
+                                            size_t partitions);
+
+/// The groups of one aggregation and their states. Belongs to one thread at a time.
+class GroupTable {
+ public:
+  explicit GroupTable(const BoundAggregate& aggregate);
+
+  size_t size() const { return index_.size(); }
+
+  void Add(const Batch& inputs);
+
+  ExportedGroups Export() const;
+
+  /// As if the rows behind `groups` came after those added so far.
+  void Merge(const ExportedGroups& groups, const QueryContext& context);
+
+  /// The node's output for these groups. Threads may call it at the same time.
+  Batch Output(size_t first, size_t count) const;
+
+ private:
+  struct CallState {
+    std::unique_ptr<Accumulator> accumulator;
+    std::optional<KeyIndex> distinct_rows;
+  };
+
+  Selection AssignGroups(std::span<const Vector> keys, size_t rows);
+  void Update(CallState& call, const Selection& groups, std::vector<Vector> arguments) const;
+
+  const BoundAggregate& aggregate_;
+  KeyIndex index_;
+  std::vector<CallState> calls_;
+};
+
+}  // namespace firesteel::core

@@ -1,0 +1,94 @@
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "eval/evaluator.h"
+#include "exec/executor.h"
+#include "exec/expressions.h"
+#include "exec/ordered_sinks.h"
+#include "plan/memory_table.h"
+
+namespace firesteel::core {
+namespace {
+
+Stream StartScan(const Plan& node, Executor& executor) {
+  const Scan& scan = *node.As<Scan>();
+  return Stream::Of(scan.table->Open(scan.ordinals, executor.context()));
+}
+
+Stream StartProject(const Plan& node, Executor& executor) {
+  return executor.Start(node.input())
+      .Then(Projection(ExprsOf(node.As<Project>()->columns), node.input()->output(), executor.settings()));
+}
+
+class FilterConsumer final : public Consumer {
+ public:
+  FilterConsumer(const Plan& node, const Settings& settings, Consumer& next)
+      : filter_(node.As<Filter>()->predicate, node.input()->output(), settings), next_(next) {}
+
+  Flow Push(Batch batch) override {
+    const Selection rows = filter_.Matches(batch);
+    return next_.Push(rows.size() == batch.size() ? std::move(batch) : batch.Select(rows));
+  }
+
+ private:
+  RowFilter filter_;
+  Consumer& next_;
+};
+
+class ExpandConsumer final : public Consumer {
+ public:
+  ExpandConsumer(const Plan& node, const Settings& settings, Consumer& next) : next_(next) {
+    for (const std::vector<ExprPtr>& projection : node.As<Expand>()->projections) {
+      projections_.emplace_back(projection, node.input()->output(), settings);
+    }
+  }
+
+  Flow Push(Batch batch) override {
+    for (Evaluator& projection : projections_) {
+      if (next_.Push({projection.Evaluate(batch), batch.size()}) == Flow::kEnough) return Flow::kEnough;
+    }
+    return Flow::kMore;
+  }
+
+ private:
+  std::vector<Evaluator> projections_;
+  Consumer& next_;
+};
+
+Stream StartUnion(const Plan& node, Executor& executor) {
+  Stream all;
+  for (const PlanPtr& input : node.inputs()) {
+    Stream stream = executor.Start(input);
+    std::ranges::move(stream.branches, std::back_inserter(all.branches));
+  }
+  return all;
+}
+
+Stream StartLimit(const Plan& node, Executor& executor) {
+  const Limit& limit = *node.As<Limit>();
+  auto to_skip = static_cast<size_t>(limit.offset);
+  auto wanted = static_cast<size_t>(limit.count.value_or(std::numeric_limits<int64_t>::max()));
+  std::vector<Batch> kept;
+  if (wanted > 0) {
+    executor.RunInOrder(executor.Start(node.input()), [&](const Batch& batch) {
+      const size_t skipped = std::min(to_skip, batch.size());
+      const size_t taken = std::min(wanted, batch.size() - skipped);
+      if (taken > 0) kept.push_back(Compact(batch.Slice(skipped, taken)));
+      to_skip -= skipped;
+      wanted -= taken;
+      return wanted > 0 ? Flow::kMore : Flow::kEnough;
+    });
+  }
+  return Stream::Of(MakeBatchSource(std::move(kept)));
+}
+
+const Operator kScan(KindOf<Scan>(), StartScan);
+const Operator kProject(KindOf<Project>(), StartProject);
+const Operator kFilter(KindOf<Filter>(), StartStreaming<FilterConsumer>);
+const Operator kExpand(KindOf<Expand>(), StartStreaming<ExpandConsumer>);
+const Operator kUnion(KindOf<Union>(), StartUnion);
+const Operator kLimit(KindOf<Limit>(), StartLimit);
+
+}  // namespace
+}  // namespace firesteel::core

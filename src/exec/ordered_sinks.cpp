@@ -1,0 +1,134 @@
+#include "exec/ordered_sinks.h"
+
+#include <algorithm>
+#include <condition_variable>
+#include <map>
+#include <mutex>
+#include <utility>
+
+#include "column/vector_builder.h"
+
+namespace firesteel::core {
+namespace {
+
+/// How much may wait for an earlier morsel. Each waiting batch counts as at least kLeastBatchBytes, since it may keep
+/// the rows that a filter dropped alive.
+constexpr size_t kMostWaitingBytes = size_t{32} << 20U;
+constexpr size_t kLeastBatchBytes = size_t{32} << 10U;
+
+class Sequencer {
+ public:
+  explicit Sequencer(const BatchCallback& emit) : emit_(emit) {}
+
+  Flow Push(Batch batch) {
+    const uint64_t morsel = batch.position().morsel;
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return morsel == next_ || waiting_bytes_ < kMostWaitingBytes || flow_ == Flow::kEnough; });
+    if (morsel == next_) {
+      Emit(std::move(batch));
+    } else {
+      waiting_bytes_ += Weight(batch);
+      waiting_[morsel].batches.push_back(std::move(batch));
+    }
+    return flow_;
+  }
+
+  Flow EndMorsel(uint64_t morsel) {
+    const std::scoped_lock lock(mutex_);
+    waiting_[morsel].ended = true;
+    for (auto first = waiting_.begin(); first != waiting_.end() && first->first == next_;) {
+      for (Batch& batch : first->second.batches) {
+        waiting_bytes_ -= Weight(batch);
+        Emit(std::move(batch));
+      }
+      if (first->second.ended) ++next_;
+      first = waiting_.erase(first);
+    }
+    changed_.notify_all();
+    return flow_;
+  }
+
+  void Stop() {
+    const std::scoped_lock lock(mutex_);
+    flow_ = Flow::kEnough;
+    changed_.notify_all();
+  }
+
+ private:
+  struct Morsel {
+    std::vector<Batch> batches;
+    bool ended = false;
+  };
+
+  static size_t Weight(const Batch& batch) { return std::max(batch.EstimateBytes(), kLeastBatchBytes); }
+
+  void Emit(Batch batch) {
+    if (flow_ == Flow::kEnough) return;
+    flow_ = Flow::kEnough;  // It stays so if `emit_` throws.
+    flow_ = emit_(std::move(batch));
+    if (flow_ == Flow::kEnough) changed_.notify_all();
+  }
+
+  const BatchCallback& emit_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  uint64_t next_ = 0;
+  std::map<uint64_t, Morsel> waiting_;
+  size_t waiting_bytes_ = 0;
+  Flow flow_ = Flow::kMore;
+};
+
+class SequencingConsumer final : public Consumer {
+ public:
+  explicit SequencingConsumer(Sequencer& sequencer) : sequencer_(sequencer) {}
+  Flow Push(Batch batch) override { return sequencer_.Push(std::move(batch)); }
+  Flow EndMorsel(Position position) override { return sequencer_.EndMorsel(position.morsel); }
+
+ private:
+  Sequencer& sequencer_;
+};
+
+class CollectingConsumer final : public Consumer {
+ public:
+  explicit CollectingConsumer(std::vector<Batch>& batches) : batches_(batches) {}
+
+  Flow Push(Batch batch) override {
+    batches_.push_back(Compact(batch));
+    return Flow::kMore;
+  }
+
+ private:
+  std::vector<Batch>& batches_;
+};
+
+}  // namespace
+
+Sink MakeInOrderSink(const BatchCallback& emit) {
+  const auto sequencer = std::make_shared<Sequencer>(emit);
+  return {.new_consumer = [sequencer] { return std::make_unique<SequencingConsumer>(*sequencer); },
+          .on_failure = [sequencer] { sequencer->Stop(); }};
+}
+
+Sink BatchCollector::AsSink() {
+  return {.new_consumer = [this] { return std::make_unique<CollectingConsumer>(by_consumer_.emplace_back()); }};
+}
+
+std::vector<Batch> BatchCollector::TakeInOrder() {
+  std::vector<Batch> all;
+  for (std::vector<Batch>& batches : by_consumer_) std::ranges::move(batches, std::back_inserter(all));
+  std::ranges::stable_sort(all, {}, [](const Batch& batch) { return batch.position().morsel; });
+  return all;
+}
+
+Batch Compact(const Batch& batch) {
+  std::vector<Vector> columns = batch.columns();
+  for (Vector& column : columns) {
+    if (column.is_dictionary()) column = column.Flatten();
+    if (column.is_flat() && (column.type().IsNested() || !column.heap().empty())) {
+      column = Concatenate(column.type(), {&column, 1});
+    }
+  }
+  return {std::move(columns), batch.size(), batch.position()};
+}
+
+}  // namespace firesteel::core
