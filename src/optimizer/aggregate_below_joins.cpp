@@ -19,43 +19,18 @@ constexpr double kLeastReduction = 3;
 /// With more keys than fit in the cache, grouping a row costs as much as joining it.
 constexpr double kMostKeys = 1e6;
 
-/// Aggregates with a small state that does not depend on the order of the rows, and that no value can make fail.
-constexpr auto kTotalAggregates = std::to_array<std::string_view>({
-    "count",
-    "count_if",
-    "min",
-    "max",
-    "bool_and",
-    "bool_or",
-    "stddev",
-    "stddev_samp",
-    "stddev_pop",
-    "variance",
-    "var_samp",
-    "var_pop",
-    "try_sum",
-    "try_avg",
+/// Their states are small and do not depend on the order of the rows. An overflow is reported only with the result.
+constexpr auto kSplittableAggregates = std::to_array<std::string_view>({
+    "count", "count_if", "min", "max", "sum", "try_sum", "avg", "mean", "try_avg", "bool_and", "bool_or", "stddev", "stddev_samp", "stddev_pop", "variance",
+    "var_samp", "var_pop",
 });
-
-/// Spark gives the sum of a decimal this many more digits, where there is room.
-constexpr int kSumHeadroom = 10;
-
-bool SumMayOverflow(const AggregateCall& call) {
-  const Expr& argument = *call.arguments.front();
-  const DataType& type = IsIntegerWidening(argument) ? argument.child()->type() : argument.type();
-  if (!type.IsNumeric()) return true;
-  if (call.mode != ErrorMode::kAnsi) return false;
-  if (type.Is(TypeId::kDecimal)) return type.precision() + kSumHeadroom > DataType::kMaxPrecision;
-  return type.Is(TypeId::kLong) && call.function == "sum";
-}
 
 /// Below the join, the call also sees the rows that match nothing, so nothing about it may fail.
 bool CanSplit(const AggregateCall& call, const ColumnSet& side) {
   if (call.distinct || call.states != nullptr) return false;
   const auto is_safe = [&](const ExprPtr& expr) { return ReadsOnly(*expr, side) && !MayFail(*expr); };
   if (!std::ranges::all_of(call.arguments, is_safe) || (call.filter != nullptr && !is_safe(call.filter))) return false;
-  if (call.function == "sum" || call.function == "avg" || call.function == "mean") return !SumMayOverflow(call);
-  return std::ranges::find(kTotalAggregates, call.function) != kTotalAggregates.end();
+  return std::ranges::find(kSplittableAggregates, call.function) != kSplittableAggregates.end();
 }
 
 /// The columns of one side that the join matches on, or none if anything above needs another column of that side.

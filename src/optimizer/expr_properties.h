@@ -15,7 +15,7 @@ bool IsIntegerWidening(const Expr& expr);
 /// A column or a literal: computing it twice costs nothing.
 bool IsTrivial(const Expr& expr);
 
-/// A call of =, <=>, !=, <, <=, > or >=.
+/// A call of =, <=>, <, <=, > or >=.
 bool IsComparison(const Expr& expr);
 
 bool IsBooleanLiteral(const Expr& expr, bool value);

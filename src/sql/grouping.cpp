@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "plan/grouping_sets.h"
 #include "sql/grammar.h"
 
 namespace firesteel::core {
@@ -14,6 +15,16 @@ using KeySets = std::vector<KeySet>;
 KeySet Unite(KeySet left, const KeySet& right) {
   left.insert(left.end(), right.begin(), right.end());
   return left;
+}
+
+/// Puts the keys of each element in its place.
+KeySets KeysOf(KeySets sets_of_elements, const KeySets& elements) {
+  for (KeySet& set : sets_of_elements) {
+    KeySet keys;
+    for (const size_t element : set) keys = Unite(std::move(keys), elements[element]);
+    set = std::move(keys);
+  }
+  return sets_of_elements;
 }
 
 /// Writes ROLLUP, CUBE and GROUPING SETS out as sets, in Spark's order, over one list of distinct keys.
@@ -90,15 +101,11 @@ class GroupByParser {
 
   KeySets Rollup(const KeySets& elements) const {
     CheckCount(elements.size() + 1);
-    KeySets prefixes(1);
-    for (const KeySet& element : elements) prefixes.push_back(Unite(prefixes.back(), element));
-    return {prefixes.rbegin(), prefixes.rend()};
+    return KeysOf(RollupSets(elements.size()), elements);
   }
 
   KeySets Cube(const KeySets& elements) const {
-    KeySets sets(1);
-    for (const KeySet& element : elements) sets = Product(sets, {element, {}});
-    return sets;
+    return KeysOf(WithOrigin(sql_.Since(begin_), [&] { return CubeSets(elements.size()); }), elements);
   }
 
   KeySets Product(const KeySets& left, const KeySets& right) const {
