@@ -12,6 +12,10 @@ dependencies:
   - clang-tools=22
   - clang-22 # For the built-in headers that clang-tidy needs.
   - libprotobuf
+  - libgrpc
+  - libarrow=24
+  - simdjson
+  - lz4-c
   - libboost-headers
   - fmt
   - re2
@@ -26,8 +30,13 @@ dependencies:
   - indicators
   - nlohmann_json
   - tzdata
+  - scikit-build-core
+  - patchelf
   - gtest
   - rapidcheck
   - pytest
   - ruff
   - mypy
+  - pip:
+      - pyspark-client==4.1.2
+      - pandas<3
