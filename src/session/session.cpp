@@ -7,6 +7,7 @@
 #include "formats/datetimes.h"
 #include "functions/query_clock.h"
 #include "optimizer/optimizer.h"
+#include "plan/plan_runner.h"
 #include "plan/plan_text.h"
 #include "plan/serialization.h"
 #include "plan/validation.h"
@@ -50,6 +51,8 @@ std::string RunAndDescribe(const PlanPtr& plan, QueryContext& context) {
   executor.Execute(plan, [](const Batch& /*batch*/) { return Flow::kMore; });
   return PlanText(*plan, [&](const Plan& node) { return MetricsText(executor.MetricsOf(node)); });
 }
+
+const PlanRunner kRunner(Session::Execute);
 
 }  // namespace
 
