@@ -13,6 +13,12 @@ add_library(Firesteel::firesteel ALIAS firesteel)
 target_include_directories(firesteel PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_options(firesteel PRIVATE LINKER:-Bsymbolic-functions)
 
+# What needs Arrow or gRPC is in a second one, since loading those takes longer than a small query does.
+add_library(firesteel_server_library SHARED)
+set_target_properties(firesteel_server_library PROPERTIES OUTPUT_NAME firesteel_connect)
+target_link_libraries(firesteel_server_library PUBLIC firesteel)
+target_link_options(firesteel_server_library PRIVATE LINKER:-Bsymbolic-functions)
+
 # Each folder says in its own CMakeLists.txt what it is built from and what it links.
 file(GLOB parts CONFIGURE_DEPENDS src/*/CMakeLists.txt)
 if(FIRESTEEL_BUILD_TESTS)

@@ -3,13 +3,19 @@ add_library(firesteel_internals INTERFACE)
 target_include_directories(firesteel_internals INTERFACE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(firesteel_internals INTERFACE fmt::fmt)
 
-# firesteel_layer(name [PLANNING] [LINKS library...])
+# Depend on this to have every generated header.
+add_custom_target(firesteel_generated)
+
+# firesteel_layer(name [PLANNING] [SERVER] [EXCEPT folder] [LINKS library...])
 #
-# Adds every source below the current folder to the library. A PLANNING layer does no work per row, so it is optimised
-# less and builds sooner.
+# Adds every source below the current folder to the library, or to the server's library. A PLANNING layer does no work
+# per row, so it is optimised less and builds sooner.
 function(firesteel_layer name)
-  cmake_parse_arguments(layer "PLANNING" "" "LINKS" ${ARGN})
+  cmake_parse_arguments(layer "PLANNING;SERVER" "EXCEPT" "LINKS" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  if(layer_EXCEPT)
+    list(FILTER sources EXCLUDE REGEX "/${name}/${layer_EXCEPT}/")
+  endif()
   add_library(firesteel_${name} OBJECT ${sources})
   target_link_libraries(firesteel_${name} PRIVATE firesteel_internals ${layer_LINKS})
   if(NOT FIRESTEEL_SANITIZERS)
@@ -19,5 +25,9 @@ function(firesteel_layer name)
       target_compile_options(firesteel_${name} PRIVATE -fvect-cost-model=dynamic -funswitch-loops)
     endif()
   endif()
-  target_link_libraries(firesteel PRIVATE firesteel_${name})
+  if(layer_SERVER)
+    target_link_libraries(firesteel_server_library PRIVATE firesteel_${name})
+  else()
+    target_link_libraries(firesteel PRIVATE firesteel_${name})
+  endif()
 endfunction()

@@ -16,10 +16,12 @@ LAYERS = (
     "analyzer",
     "optimizer",
     "exec",
+    "python",
     "sources",
     "scheduler",
     "session",
     "api",
+    "connect",
     "cli",
 )
 INCLUDED_FOLDER = re.compile(r'\s*#\s*include\s*(?:"|<(?=firesteel/))([^/">]+)/')

@@ -71,11 +71,12 @@ class PooledThread {
     return threads;
   }
 
-  void Assign(Job& job, size_t worker) {
+  /// `job` is told when `task` has run, unless it is nullptr.
+  void Assign(std::function<void()> task, Job* job) {
     {
       const std::scoped_lock lock(mutex_);
-      job_ = &job;
-      worker_ = worker;
+      task_ = std::move(task);
+      job_ = job;
     }
     assigned_.notify_one();
   }
@@ -110,13 +111,15 @@ class PooledThread {
     is_pooled_thread = true;
     while (true) {
       std::unique_lock lock(mutex_);
-      assigned_.wait(lock, [&] { return job_ != nullptr; });
-      Job* job = std::exchange(job_, nullptr);
+      assigned_.wait(lock, [&] { return task_ != nullptr; });
+      Job* job = job_;
+      std::function<void()> task = std::exchange(task_, nullptr);
       lock.unlock();
 
-      job->Run(worker_);
+      task();
+      task = nullptr;  // What it holds may need this stack to be destroyed, and must not wait for the next task.
       ReturnToPool();  // First, so that the caller's next job finds this thread instead of starting another.
-      job->Done();
+      if (job != nullptr) job->Done();
     }
   }
 
@@ -127,8 +130,8 @@ class PooledThread {
 
   std::mutex mutex_;
   std::condition_variable assigned_;
+  std::function<void()> task_;
   Job* job_ = nullptr;
-  size_t worker_ = 0;
 };
 
 }  // namespace
@@ -144,7 +147,9 @@ void RunInParallel(size_t workers, const std::function<void(size_t worker)>& wor
   const size_t first_pooled = is_pooled_thread ? 1 : 0;
   Job job(work, workers - first_pooled);
   size_t worker = first_pooled;
-  for (PooledThread* thread : PooledThread::Acquire(workers - first_pooled)) thread->Assign(job, worker++);
+  for (PooledThread* thread : PooledThread::Acquire(workers - first_pooled)) {
+    thread->Assign([&job, index = worker++] { job.Run(index); }, &job);
+  }
   if (is_pooled_thread) job.Run(0);
   job.Wait();
 }
@@ -163,6 +168,10 @@ void ParallelFor(size_t workers, size_t count, const std::function<void(size_t i
 
 void RunOnDeepStack(const std::function<void()>& work) {
   RunInParallel(1, [&](size_t /*worker*/) { work(); });
+}
+
+void StartInBackground(std::function<void()> work) {
+  PooledThread::Acquire(1).front()->Assign(std::move(work), nullptr);
 }
 
 }  // namespace firesteel::core

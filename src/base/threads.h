@@ -19,4 +19,7 @@ void ParallelFor(size_t workers, size_t count, const std::function<void(size_t i
 /// that parses, analyses or runs a plan goes through this. Pooled threads have such a stack already.
 void RunOnDeepStack(const std::function<void()>& work);
 
+/// Starts `work` on a pooled thread and returns at once. It must not throw.
+void StartInBackground(std::function<void()> work);
+
 }  // namespace firesteel::core

@@ -10,3 +10,9 @@ target_compile_definitions(firesteel_cli PRIVATE FIRESTEEL_VERSION="${PROJECT_VE
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0) # CLI11 is slow to optimise, and runs once.
 target_link_libraries(firesteel_cli PRIVATE firesteel firesteel_internals CLI11::CLI11 indicators::indicators mimalloc
                                             ${LIBEDIT})
+
+# `firesteel server` hands over to this program, which lies beside it.
+add_executable(firesteel_server server/main.cpp allocator.cpp engine_options.cpp)
+set_target_properties(firesteel_server PROPERTIES OUTPUT_NAME firesteel-server)
+set_source_files_properties(server/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+target_link_libraries(firesteel_server PRIVATE firesteel_server_library firesteel_internals CLI11::CLI11 mimalloc)

@@ -7,21 +7,12 @@
 
 #include "base/query_context.h"
 #include "cli/console.h"
+#include "cli/engine_flags.h"
+#include "cli/hand_over.h"
 #include "cli/sql_command.h"
 
 namespace firesteel::core {
 namespace {
-
-constexpr int kUsageExitCode = 2;
-
-void AddEngineOptions(CLI::App& command, EngineOptions& options) {
-  command.add_option("--master", options.master, "local[N] runs on N threads; the default is all cores")
-      ->type_name("URL");
-  command.add_option("--conf", options.settings, "A Spark setting; may be repeated")
-      ->type_name("KEY=VALUE")
-      ->allow_extra_args(false);
-  command.add_option("--memory", options.memory, "The memory budget, such as 512m or 4g")->type_name("SIZE");
-}
 
 void AddSqlCommand(CLI::App& app, SqlOptions& options) {
   static const std::map<std::string, ResultFormat> kFormats{
@@ -37,12 +28,20 @@ void AddSqlCommand(CLI::App& app, SqlOptions& options) {
   command.callback([&options] { RunSqlCommand(options); });
 }
 
+/// The server is a program of its own, which reads its own flags.
+void AddServerCommand(CLI::App& app) {
+  CLI::App& command = *app.add_subcommand("server", "Serve Spark Connect clients");
+  command.prefix_command()->set_help_flag();
+  command.callback([&command] { HandOverTo(ProgramBesideThis("firesteel-server"), command.remaining()); });
+}
+
 int Run(int argc, char** argv) {
   CLI::App app("Firesteel runs Spark programs without a JVM.", "firesteel");
   app.set_version_flag("--version", "firesteel " FIRESTEEL_VERSION);
   app.require_subcommand(1);
   SqlOptions sql;
   AddSqlCommand(app, sql);
+  AddServerCommand(app);
   try {
     app.parse(argc, argv);
     return EXIT_SUCCESS;

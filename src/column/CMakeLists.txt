@@ -1,2 +1,3 @@
 find_package(hwy REQUIRED)
-firesteel_layer(column LINKS hwy::hwy)
+firesteel_layer(column EXCEPT arrow LINKS hwy::hwy)
+add_subdirectory(arrow)

@@ -1,0 +1,1 @@
+#include "column/arrow/ipc.h"
