@@ -1,0 +1,1 @@
+"""The process in which the engine runs Python functions. `src/python` is the other end."""

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+namespace firesteel::core {
+
+class WorkerProcess;
+
+/// What the Python functions of one session share: their workers, their files and their accumulators. Thread-safe.
+class PythonSession {
+ public:
+  /// Workers find the session's files below `folder`: pyfiles/NAME, files/NAME, archives/NAME[#FOLDER], and each
+  /// broadcast value, pickled, as broadcasts/ID. Removing a broadcast's file makes them forget the value.
+  static std::shared_ptr<PythonSession> Create(std::string folder);
+
+  /// The session that a function belongs to. Throws if it has ended.
+  static std::shared_ptr<PythonSession> Find(int64_t id);
+
+  PythonSession(int64_t id, std::string folder);
+  PythonSession(const PythonSession&) = delete;
+  PythonSession& operator=(const PythonSession&) = delete;
+  ~PythonSession();
+
+  int64_t id() const { return id_; }
+  const std::string& folder() const { return folder_; }
+
+  /// Called once for each task that succeeded and added to an accumulator. The bytes mean something to Python only.
+  void AddAccumulatorUpdates(std::string updates);
+
+  /// All that was added since the last call, in order.
+  std::vector<std::string> TakeAccumulatorUpdates();
+
+  /// An idle worker that runs this interpreter, or else a new one.
+  std::unique_ptr<WorkerProcess> TakeWorker(const std::string& python);
+  void ReturnWorker(std::unique_ptr<WorkerProcess> worker);
+
+ private:
+  const int64_t id_;
+  const std::string folder_;
+  std::mutex mutex_;
+  std::vector<std::string> accumulator_updates_;              ///< Guarded by mutex_.
+  std::vector<std::unique_ptr<WorkerProcess>> idle_workers_;  ///< Guarded by mutex_.
+};
+
+}  // namespace firesteel::core
