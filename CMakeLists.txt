@@ -11,13 +11,13 @@ include(cmake/layers.cmake)
 add_library(firesteel SHARED)
 add_library(Firesteel::firesteel ALIAS firesteel)
 target_include_directories(firesteel PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_options(firesteel PRIVATE LINKER:-Bsymbolic-functions)
+target_link_options(firesteel PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined)
 
 # What needs Arrow or gRPC is in a second one, since loading those takes longer than a small query does.
 add_library(firesteel_server_library SHARED)
 set_target_properties(firesteel_server_library PROPERTIES OUTPUT_NAME firesteel_connect)
 target_link_libraries(firesteel_server_library PUBLIC firesteel)
-target_link_options(firesteel_server_library PRIVATE LINKER:-Bsymbolic-functions)
+target_link_options(firesteel_server_library PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined)
 
 # Each folder says in its own CMakeLists.txt what it is built from and what it links.
 file(GLOB parts CONFIGURE_DEPENDS src/*/CMakeLists.txt)

@@ -66,8 +66,9 @@ std::optional<Term> SelectList::FindAlias(const UnresolvedColumn& name, const Or
   Term& item = items_[found->second.front()];
   item.expr = definitions_.Define(item.expr);
   item.contents.copies = 1;
+  const std::string text = binder_.clause == Clause::kHaving ? alias : Format("lateralAliasReference({})", alias);
   Term reference{
-      .expr = item.expr, .text = alias, .field_name = alias, .metadata = item.metadata, .contents = item.contents};
+      .expr = item.expr, .text = text, .field_name = alias, .metadata = item.metadata, .contents = item.contents};
   return ExtractFields(binder_.query, std::move(reference), std::span(name.parts).subspan(1), origin);
 }
 

@@ -1,1 +1,2 @@
-firesteel_layer(exec)
+find_package(hwy REQUIRED)
+firesteel_layer(exec LINKS hwy::hwy_contrib)
