@@ -76,6 +76,8 @@ TablePtr MakeValuesTable(Schema schema, const std::vector<std::vector<Value>>& r
   return std::make_shared<MemoryTable>(std::move(schema), Batch(std::move(columns), rows.size()), partitions);
 }
 
+bool IsMemoryTable(const Table& table) { return dynamic_cast<const MemoryTable*>(&table) != nullptr; }
+
 TablePtr MakeOneRowTable() { return std::make_shared<MemoryTable>(Schema(), Batch({}, 1), 1); }
 
 }  // namespace firesteel::core

@@ -14,6 +14,9 @@ TablePtr MakeMemoryTable(Schema schema, const std::vector<Batch>& batches, uint3
 /// The same from values that have the schema's types.
 TablePtr MakeValuesTable(Schema schema, const std::vector<std::vector<Value>>& rows, uint32_t partitions = 1);
 
+/// Whether one of the two above made `table`.
+bool IsMemoryTable(const Table& table);
+
 /// One row and no columns: what a SELECT without FROM reads.
 TablePtr MakeOneRowTable();
 
@@ -22,5 +25,8 @@ TablePtr MakeRangeTable(int64_t start, int64_t end, int64_t step, uint32_t parti
 
 /// Gives `batches` in order, as one partition.
 std::unique_ptr<Source> MakeBatchSource(std::vector<Batch> batches);
+
+/// The same in `partitions`, each batch in the one that its position names. Those must not descend.
+std::unique_ptr<Source> MakePartitionedSource(std::vector<Batch> batches, uint32_t partitions);
 
 }  // namespace firesteel::core
