@@ -43,16 +43,27 @@ TablePtr OpenIfFormat(const std::string& format, const std::string& path, QueryC
   }
 }
 
+Relation BindCatalogTable(const PlanBinder& query, const CatalogTable& table) {
+  if (table.kind == TableKind::kView) return BindView(query, *table.view, table.FullName());
+  Scan scan = *MakeScan(table.Open(query.analysis.context))->As<Scan>();
+  Check(scan.columns.size() == table.schema.size(), "a table's files are read with its schema");
+  for (size_t i = 0; i < scan.columns.size(); ++i) scan.columns[i].metadata = table.schema[i].metadata;
+  return MakeRelation(MakePlan(std::move(scan)));
+}
+
 Relation BindRelation(const PlanBinder& query, const UnresolvedRelation& relation, const Plan& /*node*/) {
   const std::vector<std::string>& name = relation.parts;
   if (const Relation* table = FindCommonTable(query, name)) return Name(query, *table, name);
   const Catalog& catalog = query.analysis.catalog;
-  if (name.size() == 2 && catalog.Find(name, query.settings) == nullptr) {
-    if (const TablePtr files = OpenIfFormat(name[0], name[1], query.analysis.context))
-      return MakeRelation(MakeScan(files));
+  if (const ViewPtr view = catalog.Find(name, query.settings)) return Name(query, BindView(query, *view, name), name);
+  if (const CatalogTablePtr table = catalog.FindTable(name, query.settings)) {
+    return Name(query, BindCatalogTable(query, *table), table->FullName());
   }
-  const ViewPtr view = catalog.Get(name, query.settings);
-  return Name(query, BindView(query, *view, name), name);
+  if (name.size() == 2) {
+    const TablePtr files = OpenIfFormat(name[0], name[1], query.analysis.context);
+    if (files != nullptr) return MakeRelation(MakeScan(files));
+  }
+  catalog.FailNotFound(name, query.settings);
 }
 
 const ErrorClass& AliasCountError(const Plan& input) {

@@ -9,6 +9,8 @@
 #include <cstring>
 #include <fstream>
 
+#include "base/memory_reclaim.h"
+
 namespace firesteel::core {
 namespace {
 
@@ -19,6 +21,7 @@ constexpr size_t kReservationStep = size_t{1} << 20U;
 constexpr double kShareOfMachine = 0.8;
 
 std::atomic<size_t> reserved_bytes = 0;
+std::atomic<MemoryReclaimer> reclaimer = nullptr;
 
 size_t MachineMemory() {
   size_t bytes = static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<size_t>(sysconf(_SC_PAGESIZE));
@@ -50,7 +53,7 @@ class ThreadCredit {
   ~ThreadCredit() { reserved_bytes -= std::exchange(credit_, 0); }
 
   void Spend(size_t bytes) {
-    if (bytes > credit_) Reserve(bytes);
+    while (bytes > credit_) Reserve(bytes);
     credit_ -= bytes;
   }
 
@@ -60,15 +63,19 @@ class ThreadCredit {
   }
 
  private:
+  /// Either adds to the credit, or makes room for another try.
   void Reserve(size_t bytes) {
     const size_t limit = MemoryBudget::Limit();
     if (bytes > limit) FailOutOfMemory(bytes);
     const size_t step = std::max(bytes - credit_, kReservationStep);
-    if (reserved_bytes.fetch_add(step) + step > limit) {
-      reserved_bytes -= step;
-      FailOutOfMemory(bytes);
+    if (reserved_bytes.fetch_add(step) + step <= limit) {
+      credit_ += step;
+      return;
     }
-    credit_ += step;
+    reserved_bytes -= step;
+    const MemoryReclaimer reclaim = reclaimer;
+    // Another thread may have reclaimed the last of it meanwhile.
+    if ((reclaim == nullptr || !reclaim(step)) && reserved_bytes + step > limit) FailOutOfMemory(bytes);
   }
 
   size_t credit_ = 0;
@@ -105,6 +112,8 @@ void MemoryBudget::Free(void* memory, size_t bytes) noexcept {
 size_t MemoryBudget::Limit() { return LimitBytes(); }
 void MemoryBudget::SetLimit(size_t bytes) { LimitBytes() = bytes; }
 size_t MemoryBudget::Used() { return reserved_bytes; }
+
+void SetMemoryReclaimer(MemoryReclaimer reclaim) { reclaimer = reclaim; }
 
 Buffer Buffer::AllocateBytes(size_t bytes) {
   auto* memory = static_cast<char*>(MemoryBudget::Allocate(bytes));

@@ -11,11 +11,18 @@
 #include <vector>
 
 #include "base/settings.h"
+#include "catalog/metastore.h"
+#include "catalog/variables.h"
+#include "functions/current_database.h"
 #include "plan/node.h"
 
 namespace firesteel::core {
 
 inline constexpr ErrorClass kTableOrViewNotFound{"TABLE_OR_VIEW_NOT_FOUND", "42P01", ErrorKind::kAnalysis};
+inline constexpr ErrorClass kSchemaNotFound{"SCHEMA_NOT_FOUND", "42704", ErrorKind::kAnalysis};
+
+/// Set in the settings of a permanent view, whose query sees nothing temporary.
+inline const Setting<bool> kInPermanentView{"spark.firesteel.internal.inPermanentView", "false"};
 
 /// The database through which global temporary views are named.
 inline constexpr std::string_view kGlobalViewDatabase = "global_temp";
@@ -51,29 +58,66 @@ class ViewStore {
   /// Ordered by name.
   std::vector<ViewPtr> List() const;
 
+  void CopyFrom(const ViewStore& original);
+
  private:
   mutable std::mutex mutex_;
   std::map<std::string, ViewPtr, std::less<>> views_;
 };
 
+/// What the sessions of one engine have in common.
+struct SharedCatalog {
+  ViewStore global_views;
+  std::unique_ptr<Metastore> metastore = MakeMemoryMetastore();
+};
+
+/// Where a table is or would be, as the metastore spells it.
+struct TableName {
+  std::string database;
+  std::string name;
+};
+
 /// Everything that one session can name in FROM. Thread-safe.
 class Catalog {
  public:
-  /// Sessions that are given the same `global_views` see each other's global temporary views.
-  explicit Catalog(std::shared_ptr<ViewStore> global_views = std::make_shared<ViewStore>());
+  explicit Catalog(std::shared_ptr<SharedCatalog> shared = std::make_shared<SharedCatalog>());
 
   ViewStore& temporary_views() { return temporary_views_; }
-  const std::shared_ptr<ViewStore>& global_views() const { return global_views_; }
+  ViewStore* global_views() const { return &shared_->global_views; }
+  Metastore& metastore() const { return *shared_->metastore; }
+  const std::shared_ptr<SharedCatalog>& shared() const { return shared_; }
+  VariableStore& variables() { return variables_; }
+  const VariableStore& variables() const { return variables_; }
 
-  /// What `v` or `global_temp.v` names, or nullptr.
+  /// A query finds it in its settings, as kCurrentDatabase.
+  std::string current_database() const;
+  void set_current_database(std::string name);
+
+  /// Takes the temporary views, the variables and the current database that `original` has now.
+  void CopyFrom(const Catalog& original);
+
+  /// The temporary view that `v` or `global_temp.v` names, or nullptr.
   ViewPtr Find(std::span<const std::string> name, const Settings& settings) const;
 
-  /// The same, but throws kTableOrViewNotFound with the nearest names.
-  ViewPtr Get(std::span<const std::string> name, const Settings& settings) const;
+  /// The table or permanent view that `t`, `db.t` or `spark_catalog.db.t` names, or nullptr.
+  CatalogTablePtr FindTable(std::span<const std::string> name, const Settings& settings) const;
+
+  /// Throws kTableOrViewNotFound with the nearest names.
+  [[noreturn]] void FailNotFound(std::span<const std::string> name, const Settings& settings) const;
+
+  /// What `db` or `spark_catalog.db` names; for no name, the current database. Throws kSchemaNotFound.
+  Database GetDatabase(std::span<const std::string> name, const Settings& settings) const;
 
  private:
   ViewStore temporary_views_;
-  std::shared_ptr<ViewStore> global_views_;
+  VariableStore variables_;
+  std::shared_ptr<SharedCatalog> shared_;
+  mutable std::mutex mutex_;
+  std::string current_database_{kDefaultDatabase};  ///< Guarded by mutex_.
 };
+
+/// These only spell names out, and throw if one has too many parts.
+std::string ResolveDatabaseName(std::span<const std::string> name, const Settings& settings);
+TableName ResolveTableName(std::span<const std::string> name, const Settings& settings);
 
 }  // namespace firesteel::core

@@ -1,3 +1,3 @@
 find_package(hwy REQUIRED)
-firesteel_layer(column EXCEPT arrow LINKS hwy::hwy)
-add_subdirectory(arrow)
+find_library(LZ4_LIBRARY lz4 REQUIRED)
+firesteel_layer(column LINKS hwy::hwy ${LZ4_LIBRARY})

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "column/batch_codec.h"
 #include "column/concatenate.h"
 #include "column/vector_builder.h"
 #include "plan/node_definition.h"
@@ -14,7 +15,7 @@ namespace {
 struct SavedRows {
   static constexpr std::string_view kName = "SavedRows";
   Schema schema;
-  std::vector<std::vector<Value>> rows;
+  std::string rows;  ///< From EncodeBatch.
   uint32_t partitions = 1;
 };
 
@@ -40,12 +41,8 @@ class MemoryTable final : public Table {
   }
 
   Payload Save() const override {
-    SavedRows saved{
-        .schema = schema_, .rows = std::vector<std::vector<Value>>(rows_.size()), .partitions = partitions_};
-    for (const Vector& column : rows_.columns()) {
-      for (size_t row = 0; row < rows_.size(); ++row) saved.rows[row].push_back(column.GetValue(row));
-    }
-    return Payload::Of(std::move(saved));
+    const Buffer bytes = EncodeBatch(rows_);
+    return Payload::Of(SavedRows{.schema = schema_, .rows = {bytes.data(), bytes.size()}, .partitions = partitions_});
   }
 
  private:
@@ -56,7 +53,7 @@ class MemoryTable final : public Table {
 
 const TableLoader kLoader(KindOf<SavedRows>(), [](const Payload& payload) {
   const auto& saved = *payload.As<SavedRows>();
-  return MakeValuesTable(saved.schema, saved.rows, saved.partitions);
+  return MakeMemoryTable(saved.schema, {DecodeBatch(saved.schema, saved.rows)}, saved.partitions);
 });
 
 }  // namespace

@@ -6,11 +6,10 @@
 #include "exec/executor.h"
 #include "formats/datetimes.h"
 #include "functions/query_clock.h"
-#include "optimizer/optimizer.h"
 #include "plan/plan_runner.h"
 #include "plan/plan_text.h"
-#include "plan/serialization.h"
 #include "plan/validation.h"
+#include "scheduler/plan_cache.h"
 #include "session/command.h"
 #include "sql/parser.h"
 
@@ -24,13 +23,6 @@ auto OnDeepStack(const Work& work) {
   decltype(work()) result;
   RunOnDeepStack([&] { result = work(); });
   return result;
-}
-
-/// The plan that runs.
-PlanPtr Prepare(const PlanPtr& analyzed, const QueryContext& context) {
-  const Settings& settings = context.settings();
-  const PlanPtr plan = settings.Get(kOptimizerEnabled) ? Optimize(analyzed, context) : analyzed;
-  return settings.Get(kRoundTripPlans) ? DeserializePlan(SerializePlan(plan)) : plan;
 }
 
 std::string BytesText(uint64_t bytes) {
@@ -56,7 +48,23 @@ const PlanRunner kRunner(Session::Execute);
 
 }  // namespace
 
-Session::Session(Settings settings) : initial_settings_(settings), settings_(std::move(settings)) {}
+std::shared_ptr<SharedCatalog> NewSharedCatalog() {
+  return {new SharedCatalog, [](SharedCatalog* shared) {
+            PlanCache::Get().Release(shared);
+            delete shared;
+          }};
+}
+
+Session::Session(Settings settings, std::shared_ptr<SharedCatalog> shared)
+    : initial_settings_(settings), settings_(std::move(settings)), catalog_(std::move(shared)) {}
+
+Session::~Session() { PlanCache::Get().Release(this); }
+
+void Session::CopyFrom(const Session& original) {
+  catalog_.CopyFrom(original.catalog_);
+  const std::scoped_lock lock(mutex_, original.mutex_);
+  settings_ = original.settings_;
+}
 
 Settings Session::settings() const {
   const std::scoped_lock lock(mutex_);
@@ -90,6 +98,7 @@ void Session::ResetAll() {
 std::unique_ptr<QueryContext> Session::NewQuery() const {
   Settings snapshot = settings();
   snapshot.Set(kQueryStartMicros.key(), std::to_string(CurrentMicros()));
+  snapshot.Set(kCurrentDatabase.key(), catalog_.current_database());
   return std::make_unique<QueryContext>(std::move(snapshot));
 }
 
@@ -116,7 +125,7 @@ AnalyzedPlan Session::Analyze(const PlanPtr& unresolved, QueryContext& context) 
 }
 
 void Session::Execute(const PlanPtr& analyzed, QueryContext& context, const BatchCallback& emit) {
-  RunOnDeepStack([&] { Executor(context).Execute(Prepare(analyzed, context), emit); });
+  RunOnDeepStack([&] { Executor(context).Execute(PreparePlan(analyzed, context), emit); });
 }
 
 std::vector<Batch> Session::Collect(const PlanPtr& analyzed, QueryContext& context) {
@@ -130,7 +139,7 @@ std::vector<Batch> Session::Collect(const PlanPtr& analyzed, QueryContext& conte
 
 std::string Session::Explain(const PlanPtr& analyzed, ExplainMode mode, QueryContext& context) {
   return OnDeepStack([&] {
-    const PlanPtr plan = Prepare(analyzed, context);
+    const PlanPtr plan = PreparePlan(analyzed, context);
     const std::string before =
         mode == ExplainMode::kExtended ? Format("== Analyzed Logical Plan ==\n{}\n", PlanText(*analyzed)) : "";
     return Format("{}== Physical Plan ==\n{}", before,

@@ -12,14 +12,9 @@
 #include "catalog/catalog.h"
 #include "plan/plan.h"
 #include "plan/table.h"
+#include "scheduler/prepare.h"
 
 namespace firesteel::core {
-
-/// Turning it off changes no result, only the time that a query takes.
-inline const Setting<bool> kOptimizerEnabled{"spark.firesteel.optimizer.enabled", "true"};
-
-/// Serialises each optimised plan and runs what is read back.
-inline const Setting<bool> kRoundTripPlans{"spark.firesteel.test.roundTripPlans", "false"};
 
 /// The rows of a statement, as a plan that is ready for Session::Execute.
 struct StatementResult : AnalyzedPlan {
@@ -33,10 +28,19 @@ enum class ExplainMode : uint8_t {
   kAnalyze,   ///< Runs the plan, and gives the rows, bytes and time of each operator.
 };
 
+/// Sessions that are given the same one share their databases, tables and global temporary views.
+std::shared_ptr<SharedCatalog> NewSharedCatalog();
+
 /// Settings, temporary views, and the way from a statement to its rows. Thread-safe: queries may run at the same time.
 class Session {
  public:
-  explicit Session(Settings settings = {});
+  explicit Session(Settings settings = {}, std::shared_ptr<SharedCatalog> shared = NewSharedCatalog());
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session();
+
+  /// Takes the settings and everything temporary that `original` has now.
+  void CopyFrom(const Session& original);
 
   /// A copy of the settings as they are now.
   Settings settings() const;
@@ -57,6 +61,9 @@ class Session {
   /// The same for a part of a script, so that errors count lines from the start of the script.
   StatementResult Sql(const Origin& statement, QueryContext& context);
 
+  /// The same for a statement that a front end built. Call it on a deep stack.
+  StatementResult Run(const PlanPtr& statement, QueryContext& context);
+
   /// Resolves the names and types of a query that a front end built.
   AnalyzedPlan Analyze(const PlanPtr& unresolved, QueryContext& context) const;
 
@@ -69,8 +76,6 @@ class Session {
   static std::string Explain(const PlanPtr& analyzed, ExplainMode mode, QueryContext& context);
 
  private:
-  StatementResult Run(const PlanPtr& statement, QueryContext& context);
-
   const Settings initial_settings_;
   mutable std::mutex mutex_;
   Settings settings_;  ///< Guarded by mutex_.

@@ -8,8 +8,6 @@
 namespace firesteel::core {
 namespace {
 
-constexpr ErrorClass kSchemaNotFound{"SCHEMA_NOT_FOUND", "42704", ErrorKind::kAnalysis};
-
 ViewStore& StoreOf(Catalog& catalog, bool global) {
   return global ? *catalog.global_views() : catalog.temporary_views();
 }
@@ -35,7 +33,8 @@ PlanPtr RunCreateView(const Plan& statement, Session& session, QueryContext& con
 PlanPtr RunDropView(const Plan& statement, Session& session, QueryContext& context) {
   const auto& [parts, if_exists] = *statement.As<DropView>();
   Catalog& catalog = session.catalog();
-  const ViewPtr view = if_exists ? catalog.Find(parts, context.settings()) : catalog.Get(parts, context.settings());
+  const ViewPtr view = catalog.Find(parts, context.settings());
+  if (view == nullptr && !if_exists) catalog.FailNotFound(parts, context.settings());
   if (view != nullptr) StoreOf(catalog, parts.size() > 1).Drop(parts.back(), context.settings());
   return NoResult();
 }

@@ -1,0 +1,101 @@
+#include "catalog/metastore.h"
+
+#include <mutex>
+#include <utility>
+
+#include "functions/current_database.h"
+
+namespace firesteel::core {
+namespace {
+
+class MemoryMetastore final : public Metastore {
+ public:
+  bool AddDatabase(Database database) override {
+    const std::scoped_lock lock(mutex_);
+    const std::string name = database.name;
+    return databases_.try_emplace(name, Contents{.database = std::move(database)}).second;
+  }
+
+  void UpdateDatabase(Database database) override {
+    const std::scoped_lock lock(mutex_);
+    const auto found = databases_.find(database.name);
+    if (found != databases_.end()) found->second.database = std::move(database);
+  }
+
+  void RemoveDatabase(const std::string& name) override {
+    const std::scoped_lock lock(mutex_);
+    databases_.erase(name);
+  }
+
+  std::optional<Database> FindDatabase(const std::string& name) const override {
+    const std::scoped_lock lock(mutex_);
+    const auto found = databases_.find(name);
+    return found == databases_.end() ? std::nullopt : std::optional(found->second.database);
+  }
+
+  std::vector<Database> ListDatabases() const override {
+    const std::scoped_lock lock(mutex_);
+    std::vector<Database> databases;
+    for (const auto& [name, contents] : databases_) databases.push_back(contents.database);
+    return databases;
+  }
+
+  bool Exchange(const CatalogTablePtr& removed, const CatalogTablePtr& added) override {
+    const std::scoped_lock lock(mutex_);
+    if (removed != nullptr && Lookup(removed->database, removed->name) != removed) return false;
+    if (added != nullptr) {
+      const CatalogTablePtr occupant = Lookup(added->database, added->name);
+      if (!databases_.contains(added->database) || (occupant != nullptr && occupant != removed)) return false;
+    }
+    if (removed != nullptr) databases_.at(removed->database).tables.erase(removed->name);
+    if (added != nullptr) databases_.at(added->database).tables.emplace(added->name, added);
+    return true;
+  }
+
+  CatalogTablePtr FindTable(const std::string& database, const std::string& name) const override {
+    const std::scoped_lock lock(mutex_);
+    return Lookup(database, name);
+  }
+
+  std::vector<CatalogTablePtr> ListTables(const std::string& database) const override {
+    const std::scoped_lock lock(mutex_);
+    std::vector<CatalogTablePtr> tables;
+    if (const auto found = databases_.find(database); found != databases_.end()) {
+      for (const auto& [name, table] : found->second.tables) tables.push_back(table);
+    }
+    return tables;
+  }
+
+ private:
+  struct Contents {
+    Database database;
+    std::map<std::string, CatalogTablePtr> tables;
+  };
+
+  CatalogTablePtr Lookup(const std::string& database, const std::string& name) const {
+    const auto contents = databases_.find(database);
+    if (contents == databases_.end()) return nullptr;
+    const auto found = contents->second.tables.find(name);
+    return found == contents->second.tables.end() ? nullptr : found->second;
+  }
+
+  mutable std::mutex mutex_;
+  std::map<std::string, Contents> databases_;
+};
+
+}  // namespace
+
+std::vector<std::string> CatalogTable::FullName() const { return {std::string(kCatalogName), database, name}; }
+
+TablePtr CatalogTable::Open(QueryContext& context) const {
+  if (kind == TableKind::kManaged) return rows;
+  return OpenDataSource({.format = format, .paths = {location}, .options = options, .schema = schema}, context);
+}
+
+std::unique_ptr<Metastore> MakeMemoryMetastore() {
+  auto metastore = std::make_unique<MemoryMetastore>();
+  metastore->AddDatabase({.name = std::string(kDefaultDatabase), .comment = "default database"});
+  return metastore;
+}
+
+}  // namespace firesteel::core

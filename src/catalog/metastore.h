@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "plan/data_source.h"
+
+namespace firesteel::core {
+
+struct View;
+
+using Properties = std::map<std::string, std::string>;
+
+struct Database {
+  std::string name;
+  std::string comment;
+  Properties properties;
+};
+
+enum class TableKind : uint8_t {
+  kManaged,   ///< The engine holds its rows.
+  kExternal,  ///< Files that are the user's, and that dropping the table leaves alone.
+  kView,
+};
+
+/// A table or a permanent view.
+struct CatalogTable {
+  std::string database;
+  std::string name;
+  TableKind kind = TableKind::kManaged;
+  Schema schema;  ///< Partition columns come last. Comments and defaults are in the fields' metadata, as in Spark.
+  std::vector<std::string> partition_columns;
+  std::string format;
+  std::vector<Option> options;
+  std::optional<std::string> comment;
+  Properties properties;
+  int64_t created_micros = 0;
+
+  TablePtr rows;                     ///< Of a managed table.
+  std::string location;              ///< Of an external table.
+  std::shared_ptr<const View> view;  ///< Of a view.
+  std::string view_text;
+
+  /// {"spark_catalog", database, name}
+  std::vector<std::string> FullName() const;
+
+  /// The rows of a managed table, or the files that an external one has now.
+  TablePtr Open(QueryContext& context) const;
+};
+
+using CatalogTablePtr = std::shared_ptr<const CatalogTable>;
+
+/// Where databases and tables are recorded. Names are compared exactly. It starts with the database `default`.
+/// Thread-safe, and each call is atomic.
+class Metastore {
+ public:
+  virtual ~Metastore() = default;
+
+  /// False if the name is taken.
+  virtual bool AddDatabase(Database database) = 0;
+  /// Does nothing if there is none of that name.
+  virtual void UpdateDatabase(Database database) = 0;
+  /// With its tables.
+  virtual void RemoveDatabase(const std::string& name) = 0;
+  virtual std::optional<Database> FindDatabase(const std::string& name) const = 0;
+  /// Ordered by name.
+  virtual std::vector<Database> ListDatabases() const = 0;
+
+  /// Takes `removed` out and puts `added` in; either may be null. False, with nothing changed, if `removed` is no
+  /// longer the current entry, or if the name of `added` is taken or its database is gone.
+  virtual bool Exchange(const CatalogTablePtr& removed, const CatalogTablePtr& added) = 0;
+  /// nullptr if there is none.
+  virtual CatalogTablePtr FindTable(const std::string& database, const std::string& name) const = 0;
+  /// Ordered by name.
+  virtual std::vector<CatalogTablePtr> ListTables(const std::string& database) const = 0;
+};
+
+/// It forgets everything when it is destroyed.
+std::unique_ptr<Metastore> MakeMemoryMetastore();
+
+}  // namespace firesteel::core

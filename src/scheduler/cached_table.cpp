@@ -1,0 +1,65 @@
+#include "scheduler/cached_table.h"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "optimizer/size_estimates.h"
+#include "scheduler/materialize.h"
+#include "scheduler/prepare.h"
+
+namespace firesteel::core {
+namespace {
+
+constexpr std::chrono::milliseconds kCancellationCheck{20};
+
+TableSize EstimateSize(const PlanPtr& plan) {
+  constexpr double kMostBytes = 0x1p56;  // So that sums of sizes cannot overflow.
+  const double rows = SizeEstimator().Of(plan).rows;
+  size_t row_bytes = 0;
+  for (const Attribute& column : plan->output()) row_bytes += ByteWidth(column.type.physical());
+  return {.rows = rows, .bytes = static_cast<uint64_t>(std::min(kMostBytes, rows * static_cast<double>(row_bytes)))};
+}
+
+}  // namespace
+
+CachedTable::CachedTable(PlanPtr analyzed, StorageLevel level, uint64_t cached_before)
+    : ResidentTable(SchemaOf(analyzed->output())),
+      level_(level),
+      cached_before_(cached_before),
+      estimate_(EstimateSize(analyzed)),
+      plan_(std::move(analyzed)) {}
+
+std::shared_ptr<BlockSet> CachedTable::blocks() const {
+  const std::scoped_lock lock(mutex_);
+  return blocks_;
+}
+
+std::string CachedTable::Describe() const {
+  const std::shared_ptr<BlockSet> filled = blocks();
+  return Format("InMemoryRelation ({}; {})", level_.ToString(), filled ? filled->Describe() : "not computed yet");
+}
+
+TableSize CachedTable::Size() const {
+  const std::shared_ptr<BlockSet> filled = blocks();
+  return filled ? filled->Size() : estimate_;
+}
+
+std::unique_ptr<Source> CachedTable::Open(std::span<const size_t> ordinals, QueryContext& context) const {
+  return MakeBlockSource({Fill(context)}, ordinals, context);
+}
+
+BlockSet::Lease CachedTable::Fill(QueryContext& context) const {
+  std::unique_lock filling(filling_, std::defer_lock);
+  while (!filling.try_lock_for(kCancellationCheck)) context.ThrowIfCancelled();
+  if (const std::shared_ptr<BlockSet> filled = blocks()) {
+    if (BlockSet::Lease lease = filled->Use()) return lease;
+  }
+  BlockSet::Lease lease = Materialize(PreparePlan(plan_, context, cached_before_), level_, context);
+  if (level_.use_disk) plan_ = nullptr;
+  const std::scoped_lock lock(mutex_);
+  blocks_ = lease->shared_from_this();
+  return lease;
+}
+
+}  // namespace firesteel::core

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "plan/plan.h"
+#include "scheduler/block_set.h"
+#include "scheduler/resident_table.h"
+
+namespace firesteel::core {
+
+/// The rows of a plan, computed by the first query that opens it while any others wait. If they are dropped for want
+/// of memory, the next query computes them again.
+class CachedTable final : public ResidentTable {
+ public:
+  /// `analyzed` reads the entries of the cache that are older than `cached_before`.
+  CachedTable(PlanPtr analyzed, StorageLevel level, uint64_t cached_before);
+
+  std::string Describe() const override;
+  TableSize Size() const override;
+  std::unique_ptr<Source> Open(std::span<const size_t> ordinals, QueryContext& context) const override;
+
+ private:
+  BlockSet::Lease Fill(QueryContext& context) const;
+  std::shared_ptr<BlockSet> blocks() const;
+
+  const StorageLevel level_;
+  const uint64_t cached_before_;
+  const TableSize estimate_;
+
+  mutable std::timed_mutex filling_;
+  mutable PlanPtr plan_;  ///< Guarded by filling_. Let go once the rows can no longer be lost.
+
+  mutable std::mutex mutex_;
+  mutable std::shared_ptr<BlockSet> blocks_;  ///< Guarded by mutex_.
+};
+
+}  // namespace firesteel::core

@@ -1,0 +1,16 @@
+#include "scheduler/prepare.h"
+
+#include "optimizer/optimizer.h"
+#include "plan/serialization.h"
+#include "scheduler/plan_cache.h"
+
+namespace firesteel::core {
+
+PlanPtr PreparePlan(const PlanPtr& analyzed, const QueryContext& context, uint64_t cached_before) {
+  const Settings& settings = context.settings();
+  PlanPtr plan = PlanCache::Get().Apply(analyzed, settings, cached_before);
+  if (settings.Get(kOptimizerEnabled)) plan = Optimize(plan, context);
+  return settings.Get(kRoundTripPlans) ? DeserializePlan(SerializePlan(plan)) : plan;
+}
+
+}  // namespace firesteel::core

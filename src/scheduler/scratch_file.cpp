@@ -1,0 +1,63 @@
+#include "scheduler/scratch_file.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <filesystem>
+#include <system_error>
+#include <utility>
+
+namespace firesteel::core {
+namespace {
+
+constexpr ErrorClass kScratchFileFailed{"SCRATCH_FILE_FAILED", "58030"};
+
+}  // namespace
+
+std::string ScratchFolder(const Settings& settings) {
+  const std::string folders = settings.Get(kLocalFolders);
+  if (!folders.empty()) return folders.substr(0, folders.find(','));
+  const char* temporary = std::getenv("TMPDIR");
+  return temporary != nullptr ? temporary : P_tmpdir;
+}
+
+ScratchFile::ScratchFile(std::string folder) : folder_(std::move(folder)) {
+  std::error_code reported_by_mkostemp;
+  std::filesystem::create_directories(folder_, reported_by_mkostemp);
+  std::string path = folder_ + "/firesteel-blocks-XXXXXX";
+  descriptor_ = mkostemp(path.data(), O_CLOEXEC);
+  if (descriptor_ < 0) FailTo("create");
+  unlink(path.c_str());
+}
+
+ScratchFile::~ScratchFile() { close(descriptor_); }
+
+uint64_t ScratchFile::Append(const Buffer& bytes) {
+  for (size_t done = 0; done < bytes.size();) {
+    const ssize_t count =
+        pwrite(descriptor_, bytes.data() + done, bytes.size() - done, static_cast<off_t>(size_ + done));
+    if (count <= 0) FailTo("write");
+    done += static_cast<size_t>(count);
+  }
+  return std::exchange(size_, size_ + bytes.size());
+}
+
+Buffer ScratchFile::Read(uint64_t offset, size_t size) const {
+  Buffer bytes = Buffer::Allocate(size);
+  for (size_t done = 0; done < size;) {
+    const ssize_t count =
+        pread(descriptor_, bytes.mutable_data() + done, size - done, static_cast<off_t>(offset + done));
+    if (count <= 0) FailTo("read");
+    done += static_cast<size_t>(count);
+  }
+  return bytes;
+}
+
+void ScratchFile::FailTo(std::string_view action) const {
+  Fail(kScratchFileFailed, "Could not {} a scratch file in {}: {}. Set {} to a folder with room, or raise --memory.",
+       action, folder_, std::generic_category().message(errno), kLocalFolders.key());
+}
+
+}  // namespace firesteel::core

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "base/memory.h"
+#include "base/settings.h"
+
+namespace firesteel::core {
+
+/// Folders separated by commas, of which the first is used. If it is empty, the system's temporary folder is.
+inline const Setting<std::string> kLocalFolders{"spark.local.dir", ""};
+
+std::string ScratchFolder(const Settings& settings);
+
+/// A file without a name, so no other process can open it, and it is gone when this one ends, however that happens.
+class ScratchFile {
+ public:
+  explicit ScratchFile(std::string folder);
+  ScratchFile(const ScratchFile&) = delete;
+  ScratchFile& operator=(const ScratchFile&) = delete;
+  ~ScratchFile();
+
+  /// Gives the offset of the bytes. One call at a time. It takes no memory from the budget.
+  uint64_t Append(const Buffer& bytes);
+
+  /// Thread-safe.
+  Buffer Read(uint64_t offset, size_t size) const;
+
+ private:
+  [[noreturn]] void FailTo(std::string_view action) const;
+
+  std::string folder_;
+  int descriptor_ = -1;
+  uint64_t size_ = 0;
+};
+
+}  // namespace firesteel::core
