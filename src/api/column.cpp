@@ -2,6 +2,7 @@
 
 #include "api/internals.h"
 #include "base/threads.h"
+#include "catalog/column_names.h"
 #include "firesteel/functions.h"
 #include "formats/type_strings.h"
 #include "sql/parser.h"
@@ -10,27 +11,6 @@ namespace firesteel {
 namespace {
 
 using functions::call_function;
-
-constexpr core::ErrorClass kInvalidColumnName{"INVALID_ATTRIBUTE_NAME_SYNTAX", "42601", core::ErrorKind::kAnalysis};
-
-/// Splits at dots outside backticks. Unlike a name in SQL, a part may hold any other character unquoted.
-std::vector<std::string> SplitColumnName(const std::string& name) {
-  std::vector<std::string> parts(1);
-  bool is_quoted = false;
-  for (size_t index = 0; index < name.size(); ++index) {
-    if (is_quoted && name.compare(index, 2, "``") == 0) {
-      parts.back() += name[++index];
-    } else if (name[index] == '`') {
-      is_quoted = !is_quoted;
-    } else if (name[index] == '.' && !is_quoted) {
-      parts.emplace_back();
-    } else {
-      parts.back() += name[index];
-    }
-  }
-  if (is_quoted) Raise(kInvalidColumnName, "The column name {} has a backtick that is never closed.", name);
-  return parts;
-}
 
 Column Binary(const std::string& name, const ColumnOrValue& left, const ColumnOrValue& right) {
   return call_function(name, {left.column, right.column});
@@ -89,7 +69,7 @@ std::vector<core::SortKey> Internals::SortKeys(const Columns& columns) {
 }
 
 Column NamedColumn(const std::string& name, std::optional<int64_t> frame_id) {
-  std::vector<std::string> parts = SplitColumnName(name);
+  std::vector<std::string> parts = Guarded([&] { return core::SplitColumnName(name); });
   if (name != "*" && !name.ends_with(".*")) return MakeColumn(core::UnresolvedColumn{std::move(parts), frame_id});
   parts.pop_back();
   return MakeColumn(core::UnresolvedStar{.qualifier = std::move(parts), .frame_id = frame_id});

@@ -133,6 +133,41 @@ std::string Records(const Line& header, const std::vector<Line>& lines) {
   return text;
 }
 
+Line MakeHeader(const Schema& schema) {
+  Line header;
+  for (const Field& field : schema) header.push_back(MakeCell(field.name, 0));
+  return header;
+}
+
+std::string Footer(std::span<const Batch> batches, const ShowOptions& options) {
+  size_t rows = 0;
+  for (const Batch& batch : batches) rows += batch.size();
+  return rows > options.rows ? Format("only showing top {} {}", options.rows, options.rows == 1 ? "row" : "rows") : "";
+}
+
+/// One row more than is shown tells whether there are others.
+std::vector<Batch> CollectShown(const PlanPtr& analyzed, const ShowOptions& options, QueryContext& context) {
+  const auto rows = static_cast<int64_t>(std::min<size_t>(options.rows, std::numeric_limits<int32_t>::max())) + 1;
+  return Session::Collect(MakePlan(Limit{.count = rows}, {analyzed}), context);
+}
+
+std::string EscapeHtml(std::string_view text) {
+  constexpr std::string_view kMarkup = "<>&\"";
+  constexpr auto kEntities = std::to_array<std::string_view>({"&lt;", "&gt;", "&amp;", "&quot;"});
+  std::string escaped;
+  for (const char& byte : text) {
+    const size_t markup = kMarkup.find(byte);
+    escaped += markup == std::string_view::npos ? std::string_view(&byte, 1) : kEntities[markup];
+  }
+  return escaped;
+}
+
+std::string HtmlRow(const Line& line, std::string_view tag) {
+  std::string text = "<tr>";
+  for (const Cell& cell : line) text += Format("<{0}>{1}</{0}>", tag, EscapeHtml(cell.text));
+  return text + "</tr>\n";
+}
+
 /// Spark's typeName, where it differs from the simple string.
 std::string TypeName(const DataType& type) {
   switch (type.id()) {
@@ -181,23 +216,25 @@ void AppendFields(std::span<const Field> fields, const std::string& indent, std:
 
 std::string ShowBatches(const Schema& schema, std::span<const Batch> batches, const ShowOptions& options,
                         const Settings& settings) {
-  Line header;
-  for (const Field& field : schema) header.push_back(MakeCell(field.name, 0));
+  const Line header = MakeHeader(schema);
   const std::vector<Line> lines = MakeLines(schema, batches, options, settings);
   if (options.vertical && lines.empty()) return "(0 rows)";
-
-  std::string text = options.vertical ? Records(header, lines) : Grid(header, lines, options.truncate > 0);
-  size_t rows = 0;
-  for (const Batch& batch : batches) rows += batch.size();
-  if (rows > options.rows) text += Format("only showing top {} {}", options.rows, options.rows == 1 ? "row" : "rows");
-  return text;
+  return (options.vertical ? Records(header, lines) : Grid(header, lines, options.truncate > 0)) +
+         Footer(batches, options);
 }
 
 std::string ShowPlan(const PlanPtr& analyzed, const ShowOptions& options, QueryContext& context) {
-  // One row more than is shown tells whether there are others.
-  const auto rows = static_cast<int64_t>(std::min<size_t>(options.rows, std::numeric_limits<int32_t>::max())) + 1;
-  const std::vector<Batch> batches = Session::Collect(MakePlan(Limit{.count = rows}, {analyzed}), context);
-  return ShowBatches(SchemaOf(analyzed->output()), batches, options, context.settings());
+  return ShowBatches(SchemaOf(analyzed->output()), CollectShown(analyzed, options, context), options,
+                     context.settings());
+}
+
+std::string ShowPlanAsHtml(const PlanPtr& analyzed, const ShowOptions& options, QueryContext& context) {
+  const Schema schema = SchemaOf(analyzed->output());
+  const std::vector<Batch> batches = CollectShown(analyzed, options, context);
+  std::string text = "<table border='1'>\n" + HtmlRow(MakeHeader(schema), "th");
+  for (const Line& line : MakeLines(schema, batches, options, context.settings())) text += HtmlRow(line, "td");
+  const std::string footer = Footer(batches, options);
+  return Format("{}</table>\n{}{}", text, footer, footer.empty() ? "" : "\n");
 }
 
 std::string SchemaTree(const Schema& schema) {

@@ -25,6 +25,9 @@ std::string ShowBatches(const Schema& schema, std::span<const Batch> batches, co
 /// Runs as much of an analysed plan as ShowBatches needs.
 std::string ShowPlan(const PlanPtr& analyzed, const ShowOptions& options, QueryContext& context);
 
+/// The same rows as the HTML table that notebooks show. `options.vertical` does not count.
+std::string ShowPlanAsHtml(const PlanPtr& analyzed, const ShowOptions& options, QueryContext& context);
+
 /// "root", then a line for each field at any depth.
 std::string SchemaTree(const Schema& schema);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -14,6 +15,7 @@ class Command;
 class DataType;
 class ExecutePlanResponse;
 class Expression;
+class Expression_Alias;
 class Expression_Literal;
 class Expression_SortOrder;
 class Relation;
@@ -51,6 +53,7 @@ class Translation {
   AnalyzedPlan Analyze(const pb::Relation& relation);
 
   ExprPtr Translate(const pb::Expression& expression);
+  ExprPtr Translate(const pb::Expression_Alias& alias);
   SortKey Translate(const pb::Expression_SortOrder& order);
 
   /// Translates each message of a repeated field.
@@ -76,6 +79,7 @@ class Translation {
   QueryContext& context_;
   std::unordered_map<int64_t, const pb::Relation*> references_;
   int depth_ = 0;
+  bool cacheable_ = true;  ///< Whether all that Analyze has met so far means the same in a later request.
 };
 
 /// A constant of one of the three types below tells at start-up how to translate one case of a message's oneof:
@@ -101,6 +105,9 @@ using CommandTranslator =
 /// A user-defined type reads as its SQL type. The field that has it remembers it, and SchemaToProto gives it back.
 DataType TypeFromProto(const pb::DataType& type);
 void TypeToProto(const DataType& type, pb::DataType& message);
+
+/// The metadata for a field of this type: `json`, which may be empty, and what remembers a user-defined type.
+std::string MetadataFromProto(std::string_view json, const pb::DataType& type);
 
 /// The fields of a struct. Throws for any other type.
 Schema SchemaFromProto(const pb::DataType& type);
