@@ -7,8 +7,8 @@
 #include <map>
 
 #include "base/hash.h"
-#include "connect/translate/analysis_cache.h"
 #include "connect/client_session.h"
+#include "connect/translate/analysis_cache.h"
 #include "connect/translate/frame_store.h"
 
 namespace firesteel::core {
@@ -51,8 +51,9 @@ std::string_view Advice(std::string_view field) {
 
 /// Whether the relation looks a name up, or does its work while it is translated.
 bool MustBeTranslatedAnew(const pb::Relation& relation) {
-  return relation.read().has_named_table() || relation.has_sql() || relation.has_with_relations() || relation.has_catalog() ||
-         relation.has_cached_remote_relation() || relation.has_show_string() || relation.has_html_string();
+  return relation.read().has_named_table() || relation.has_sql() || relation.has_with_relations() ||
+         relation.has_catalog() || relation.has_cached_remote_relation() || relation.has_show_string() ||
+         relation.has_html_string();
 }
 
 /// Plan ids alone do not tell relations apart: two programs may share a session.
@@ -113,7 +114,10 @@ PlanPtr Translation::Translate(const pb::Relation& relation) {
   const Level level(depth_);
   if (relation.common().has_plan_id()) {
     const auto cached = client_.State<AnalysisCache>().Find(relation.common().plan_id());
-    if (cached.has_value() && cached->fingerprint == Fingerprint(relation, session())) return AsLeaf(cached->analyzed);
+    if (cached.has_value() && cached->fingerprint == Fingerprint(relation, session())) {
+      if (depth_ == 1) cacheable_ = false;  // It is there already.
+      return AsLeaf(cached->analyzed);
+    }
   }
   if (MustBeTranslatedAnew(relation)) cacheable_ = false;
   PlanPtr plan = Dispatch<PlanPtr>(relation.rel_type_case(), relation, *this);

@@ -21,7 +21,8 @@ constexpr std::string_view kWrittenTypeKey = "__firesteel_type";
 
 Json ParseJson(std::string_view text) {
   const auto limit_depth = [](int depth, Json::parse_event_t /*event*/, const Json& /*value*/) {
-    if (depth > 3 * DataType::kMaxNesting) Fail(kNestedTooDeeply, "The JSON of a type or its metadata nests too deeply.");
+    if (depth > 3 * DataType::kMaxNesting)
+      Fail(kNestedTooDeeply, "The JSON of a type or its metadata nests too deeply.");
     return true;
   };
   return Json::parse(text, limit_depth, /*allow_exceptions=*/false);
