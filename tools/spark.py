@@ -11,4 +11,4 @@ def start_spark(master: str, settings: dict[str, str]) -> SparkSession:
     os.environ.update(SPARK_LOCAL_IP="127.0.0.1", TZ="UTC")
     logging.disable(logging.CRITICAL)
     quiet = {"spark.ui.enabled": "false", "spark.ui.showConsoleProgress": "false", "spark.log.level": "OFF"}
-    return SparkSession.builder.master(master).config(map=quiet | settings).getOrCreate()
+    return SparkSession.builder.master(master).config(map={**quiet, **settings}).getOrCreate()

@@ -1,8 +1,11 @@
 #include "firesteel/spark_session.h"
 
+#include <cstdlib>
 #include <mutex>
 
 #include "api/internals.h"
+#include "base/memory.h"
+#include "base/text.h"
 #include "formats/type_strings.h"
 #include "plan/memory_table.h"
 #include "sql/parser.h"
@@ -13,13 +16,35 @@ namespace {
 constexpr core::ErrorClass kWrongRowLength{"FIELD_STRUCT_LENGTH_MISMATCH", "42K09"};
 constexpr core::ErrorClass kNullInNotNullColumn{"NOT_NULL_CONSTRAINT_VIOLATION", "42000"};
 
-core::Settings MakeSettings(const std::vector<std::pair<std::string, std::string>>& entries) {
+constexpr std::string_view kMemory = "spark.firesteel.memory";
+
+using Entries = std::vector<std::pair<std::string, std::string>>;
+
+core::Settings MakeSettings(const Entries& entries) {
   core::Settings settings;
   Guarded([&] {
     for (const auto& [key, text] : entries) settings.Set(key, text);
     if (const std::optional<std::string> url = settings.Find("spark.master")) core::ApplyMasterUrl(*url, settings);
+    if (const std::optional<std::string> size = settings.Find(kMemory)) {
+      const int64_t bytes = core::ParseSetting<core::ByteSize>(kMemory, *size).bytes;
+      if (bytes <= 0) core::FailInvalidSetting(kMemory, *size, "a size above zero");
+      core::MemoryBudget::SetLimit(static_cast<size_t>(bytes));
+    }
   });
   return settings;
+}
+
+/// `firesteel submit` passes KEY=VALUE in FIRESTEEL_CONF_0, FIRESTEEL_CONF_1 and so on. The program's own come last.
+Entries AfterSubmittedEntries(const Entries& own) {
+  Entries entries;
+  while (const char* variable = std::getenv(core::Format("FIRESTEEL_CONF_{}", entries.size()).c_str())) {
+    const std::string_view entry = variable;
+    const size_t equals = entry.find('=');
+    if (equals == std::string_view::npos) break;
+    entries.emplace_back(entry.substr(0, equals), entry.substr(equals + 1));
+  }
+  entries.insert(entries.end(), own.begin(), own.end());
+  return entries;
 }
 
 std::vector<core::Value> ConvertRow(const std::vector<Value>& row, const core::Schema& schema,
@@ -80,7 +105,7 @@ SparkSession::Builder& SparkSession::Builder::config(std::string key, const Valu
 }
 
 SparkSession SparkSession::Builder::create() const {
-  return SparkSession(std::make_shared<core::Session>(MakeSettings(settings_)));
+  return SparkSession(std::make_shared<core::Session>(MakeSettings(AfterSubmittedEntries(settings_))));
 }
 
 SparkSession SparkSession::Builder::getOrCreate() const {

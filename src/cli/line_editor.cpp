@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <clocale>
 #include <cstdio>
+#include <cstdlib>
 #include <utility>
 
 #include "cli/console.h"
@@ -14,6 +15,8 @@ constexpr int kHistoryEntries = 1000;
 
 EditLine* NewEditor() {
   std::setlocale(LC_CTYPE, "C.UTF-8");  // SQL is UTF-8, and in the plain C locale libedit drops all but ASCII.
+  // A packaged ncurses would look only in the environment that it was built for.
+  setenv("TERMINFO_DIRS", ":/etc/terminfo:/lib/terminfo:/usr/share/terminfo", /*replace=*/0);
   return el_init("firesteel", stdin, stdout, stderr);
 }
 

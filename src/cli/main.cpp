@@ -9,6 +9,7 @@
 #include "cli/console.h"
 #include "cli/engine_flags.h"
 #include "cli/hand_over.h"
+#include "cli/python_command.h"
 #include "cli/sql_command.h"
 
 namespace firesteel::core {
@@ -35,12 +36,21 @@ void AddServerCommand(CLI::App& app) {
   command.callback([&command] { HandOverTo(ProgramBesideThis("firesteel-server"), command.remaining()); });
 }
 
+/// The Python package reads the flags of these, so it gets the command line as it was typed.
+void AddPythonCommand(CLI::App& app, const char* name, const char* summary, std::span<char* const> arguments) {
+  app.add_subcommand(name, summary)->preparse_callback([arguments](size_t /*remaining*/) {
+    RunPythonCommand(arguments);
+  });
+}
+
 int Run(int argc, char** argv) {
   CLI::App app("Firesteel runs Spark programs without a JVM.", "firesteel");
   app.set_version_flag("--version", "firesteel " FIRESTEEL_VERSION);
   app.require_subcommand(1);
   SqlOptions sql;
   AddSqlCommand(app, sql);
+  AddPythonCommand(app, "submit", "Run a PySpark script or a C++ application", {argv + 1, argv + argc});
+  AddPythonCommand(app, "pyspark", "Open a Python shell with a SparkSession", {argv + 1, argv + argc});
   AddServerCommand(app);
   try {
     app.parse(argc, argv);

@@ -1,0 +1,176 @@
+"""Binds names, files and functions when classic PySpark does: as each DataFrame is made.
+
+The engine analyses a new DataFrame at once and keeps it under an id, which stands for it in later plans. So errors are
+raised at the call, and a chain of n steps sends n small plans, not n growing ones.
+"""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from pyspark.errors import AnalysisException
+from pyspark.sql.connect import plan, proto
+from pyspark.sql.connect.column import Column
+from pyspark.sql.connect.dataframe import DataFrame
+from pyspark.sql.connect.expressions import Expression, PythonUDF
+from pyspark.sql.connect.udf import UserDefinedFunction
+
+from firesteel.connection import Client
+from firesteel.rdd import needs_rdds
+
+# PySpark wraps these in a DataFrame only to run them at once.
+_ACTIONS = {"approx_quantile", "catalog", "corr", "cov", "html_string", "show_string", "tail"}
+
+
+class _ThreadState(threading.local):
+    in_action = False
+    met_outer_reference = False
+
+
+_state = _ThreadState()
+
+
+class BoundPlan(plan.LogicalPlan):
+    """Has the plan id of the plan that it replaces, by which columns such as df["a"] name their DataFrame."""
+
+    def __init__(self, original: plan.LogicalPlan, client: Client) -> None:
+        super().__init__(None)
+        self._root_plan_id = original._plan_id
+        self._observations = original.observations
+        self._unused_frames = client.unused_frames
+
+    def plan(self, session: Any) -> proto.Relation:
+        relation = self._create_proto_relation()
+        relation.cached_remote_relation.relation_id = str(self._root_plan_id)
+        return relation
+
+    @property
+    def observations(self) -> dict[str, Any]:
+        return self._observations
+
+    def __del__(self) -> None:
+        self._unused_frames.append(str(self._root_plan_id))
+
+
+def _bind(unbound: plan.LogicalPlan, client: Client) -> plan.LogicalPlan:
+    _state.met_outer_reference = False
+    relation = unbound.plan(client)
+    if relation.WhichOneof("rel_type") in _ACTIONS:
+        return unbound
+    request = proto.Plan()
+    hint = request.root.hint
+    hint.name = "firesteel.bind"
+    hint.input.CopyFrom(relation)
+    for frame in (str(unbound._plan_id), *_drain(client)):
+        hint.parameters.add().literal.string = frame
+    try:
+        client._analyze("is_local", plan=request)
+    except AnalysisException:
+        if _state.met_outer_reference:
+            return unbound  # It is analysed with the query that it becomes a part of.
+        raise
+    return BoundPlan(unbound, client)
+
+
+def _drain(client: Client) -> Iterator[str]:
+    try:
+        while True:
+            yield client.unused_frames.popleft()
+    except IndexError:
+        return
+
+
+class _OuterReference(Expression):
+    def __init__(self, column: Expression) -> None:
+        super().__init__()
+        self._column = column
+
+    def to_plan(self, session: Any) -> proto.Expression:
+        _state.met_outer_reference = True
+        return self._column.to_plan(session)
+
+    @property
+    def children(self) -> list[Expression]:
+        return [self._column]
+
+    def __repr__(self) -> str:
+        return repr(self._column)
+
+
+class _PickledFunction(PythonUDF):
+    def __init__(self, function: PythonUDF) -> None:
+        self.__dict__.update(function.__dict__)
+        self._message = function.to_plan(None)  # type: ignore[arg-type]  # The type is parsed, so no session is asked.
+
+    def to_plan(self, session: Any) -> proto.PythonUDF:
+        return self._message
+
+
+@contextmanager
+def _action() -> Iterator[None]:
+    """The DataFrames made inside run at once and are then dropped, so binding them would only cost a round trip."""
+    before, _state.in_action = _state.in_action, True
+    try:
+        yield
+    finally:
+        _state.in_action = before
+
+
+def _binding_init(original: Callable[..., None]) -> Callable[..., None]:
+    def init(self: DataFrame, plan: plan.LogicalPlan, session: Any) -> None:
+        original(self, plan, session)
+        if isinstance(session.client, Client) and not _state.in_action and not isinstance(plan, BoundPlan):
+            self._plan = _bind(plan, session.client)
+
+    return init
+
+
+def _checking_getitem(original: Callable[..., Any]) -> Callable[..., Any]:
+    def getitem(self: DataFrame, item: Any) -> Any:
+        result = original(self, item)
+        if isinstance(item, str) and isinstance(self._plan, BoundPlan) and not _is_known_column(self, item):
+            client = self._session.client
+            client._analyze("is_local", plan=plan.Project(self._plan, [result]).to_proto(client))
+        return result
+
+    return getitem
+
+
+def _is_known_column(frame: DataFrame, name: str) -> bool:
+    schema = frame._cached_schema
+    return name == "*" or (schema is not None and name.isidentifier() and name in schema.names)
+
+
+def _pickling_call(original: Callable[..., Any]) -> Callable[..., Any]:
+    """A UDF is pickled once, when it is first called."""
+
+    def build(self: Any, *arguments: Any, **named: Any) -> Any:
+        call = original(self, *arguments, **named)
+        if not hasattr(self, "_pickled"):
+            self._pickled = _PickledFunction(call._function)
+        call._function = self._pickled
+        return call
+
+    return build
+
+
+def install() -> None:
+    wrappers: list[tuple[type, str, Callable[[Any], Any]]] = [
+        (DataFrame, "__init__", _binding_init),
+        (DataFrame, "__getitem__", _checking_getitem),
+        (DataFrame, "count", _action()),
+        (DataFrame, "take", _action()),
+        (DataFrame, "isEmpty", lambda remembering: _action()(remembering.__wrapped__)),
+        (UserDefinedFunction, "_build_common_inline_user_defined_function", _pickling_call),
+    ]
+    for owner, name, wrap in wrappers:
+        setattr(owner, name, wrap(getattr(owner, name)))
+    replacements = [
+        (DataFrame, "__new__", lambda owner, *_arguments, **_named: object.__new__(owner)),  # It ran __init__ twice.
+        (DataFrame, "rdd", property(needs_rdds("DataFrame.rdd"))),
+        (DataFrame, "toJSON", needs_rdds("DataFrame.toJSON")),
+        (Column, "outer", lambda column: Column(_OuterReference(column._expr))),
+    ]
+    for owner, name, replacement in replacements:
+        setattr(owner, name, replacement)

@@ -1,0 +1,33 @@
+"""Makes PySpark's entry points Firesteel's."""
+
+import functools
+import gc
+import os
+
+_OLDEST_PYSPARK = (4, 1)
+
+
+@functools.cache
+def activate() -> None:
+    os.environ["SPARK_CONNECT_MODE_ENABLED"] = "1"  # By this PySpark's functions choose their Connect versions.
+    collecting = gc.isenabled()
+    gc.disable()  # Importing pandas and PySpark makes many objects and no garbage.
+    try:
+        _check_pyspark()
+        from firesteel import binding, names, session
+    finally:
+        if collecting:
+            gc.enable()
+    names.rebind()
+    session.install()
+    binding.install()
+
+
+def _check_pyspark() -> None:
+    from pyspark.version import __version__
+
+    if tuple(map(int, __version__.split(".")[:2])) < _OLDEST_PYSPARK:
+        raise ImportError(
+            f"Firesteel launches programs with PySpark 4.1 or later, and {__version__} is installed. Upgrade or "
+            "uninstall it, or start `firesteel server` and connect with SparkSession.builder.remote()."
+        )

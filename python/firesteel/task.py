@@ -1,0 +1,37 @@
+"""What a worker takes over from the program's context before each task."""
+
+import functools
+import importlib
+import json
+import os
+import sys
+from pathlib import Path
+
+from firesteel.engine import FOLDER_VARIABLE
+
+_FILE = "task.json"
+
+
+def publish(folder: Path, module_paths: list[str], environment: dict[str, str], file_count: int) -> None:
+    """In the driver. `file_count` changes when a module may have appeared on one of the paths."""
+    draft = folder / f"{_FILE}.new"
+    draft.write_text(json.dumps({"paths": module_paths, "environment": environment, "files": file_count}))
+    draft.replace(folder / _FILE)
+
+
+def prepare() -> None:
+    """In a worker. The workers of `firesteel server` have no context."""
+    if folder := os.environ.get(FOLDER_VARIABLE):
+        from firesteel import broadcast, names
+
+        names.rebind()
+        broadcast.forget_destroyed()
+        _apply(Path(folder, _FILE).read_text())
+
+
+@functools.lru_cache(maxsize=1)
+def _apply(text: str) -> None:
+    published = json.loads(text)
+    sys.path[:] = dict.fromkeys(published["paths"] + sys.path)
+    os.environ.update(published["environment"])
+    importlib.invalidate_caches()
