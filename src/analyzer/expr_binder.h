@@ -15,6 +15,8 @@
 
 namespace firesteel::core {
 
+struct LambdaScope;
+
 /// What an expression holds at any depth.
 struct Contents {
   bool aggregate = false;
@@ -73,7 +75,8 @@ struct ExprBinder {
   bool in_aggregate = false;
   bool in_window = false;
   std::span<const Term> macro_arguments;
-  Contents seen;  ///< Of the operands bound so far for the current node.
+  const LambdaScope* lambda_scope = nullptr;  ///< Of the innermost lambda.
+  Contents seen;                              ///< Of the operands bound so far for the current node.
 };
 
 using ExprRule = BindingRule<ExprBinder, Expr, Term>;

@@ -15,11 +15,14 @@ namespace firesteel::core {
 
 inline constexpr ErrorClass kQueryTooLarge{"QUERY_TOO_LARGE", "54001", ErrorKind::kAnalysis};
 
+class OuterScope;
+
 /// What lasts for one call of Analyze.
 struct Analysis {
   const Catalog& catalog;
   QueryContext& context;
   size_t nodes_bound = 0;
+  size_t subquery_size = 0;  ///< Of the subqueries in the expressions of the node that is being bound.
 
   /// Call for each node. Throws if the query is cancelled, or if shared subtrees have made it absurdly large.
   void CountNode();
@@ -29,6 +32,7 @@ struct Analysis {
 struct CommonTables {
   std::unordered_map<std::string, Relation> by_name;
   const CommonTables* outer = nullptr;
+  const OuterScope* outer_scope = nullptr;  ///< Of the query that defines them.
 };
 
 /// Where in a query a plan is being bound. A node that changes this for its inputs binds them with a copy.
@@ -46,6 +50,7 @@ struct PlanBinder {
   ErrorMode mode;
   TimeZone zone;
   const CommonTables* common_tables = nullptr;
+  OuterScope* outer_scope = nullptr;         ///< Set inside a subquery.
   std::vector<std::string> open_views;       ///< Those whose queries are being bound, outermost first.
   std::vector<std::string> broadcast_names;  ///< The relations that hints above ask to broadcast.
 };

@@ -41,16 +41,6 @@ Columns WithRenamedIds(const Columns& columns, const ColumnRenames& renames) {
   return renamed;
 }
 
-void Renumber(Relation& relation) {
-  ColumnRenames renames;
-  relation.plan = WithNewColumnIds(relation.plan, renames);
-  relation.scope =
-      MakeScope(WithRenamedIds(relation.scope->columns(), renames), WithRenamedIds(relation.scope->hidden(), renames));
-  relation.frames = RenameInFrames(relation.frames, std::move(renames));
-  relation.underlying = nullptr;
-  relation.reused = false;
-}
-
 }  // namespace
 
 Relation MakeRelation(PlanPtr plan) {
@@ -112,6 +102,16 @@ PlanPtr ExposeColumns(const PlanPtr& plan, std::span<const ExprPtr> exprs) {
   ColumnSet read;
   for (const ExprPtr& expr : exprs) CollectColumns(*expr, read);
   return Expose(plan, std::move(read));
+}
+
+void Renumber(Relation& relation) {
+  ColumnRenames renames;
+  relation.plan = WithNewColumnIds(relation.plan, renames);
+  relation.scope =
+      MakeScope(WithRenamedIds(relation.scope->columns(), renames), WithRenamedIds(relation.scope->hidden(), renames));
+  relation.frames = RenameInFrames(relation.frames, std::move(renames));
+  relation.underlying = nullptr;
+  relation.reused = false;
 }
 
 void Separate(std::span<Relation> relations) {

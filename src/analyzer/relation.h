@@ -53,6 +53,9 @@ Relation ReplaceColumns(Relation relation, Columns columns, std::vector<NamedExp
 /// Makes the projections in `plan` pass on the underlying columns that `exprs` read.
 PlanPtr ExposeColumns(const PlanPtr& plan, std::span<const ExprPtr> exprs);
 
+/// Gives new ids to all the columns that it defines.
+void Renumber(Relation& relation);
+
 /// Gives new column ids where needed, so that `relations` can be the inputs of one node.
 void Separate(std::span<Relation> relations);
 

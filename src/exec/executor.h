@@ -19,6 +19,8 @@ struct OperatorMetrics {
   std::atomic<uint64_t> nanoseconds = 0;
 };
 
+struct SharedBatches;
+
 /// Runs one resolved plan, once.
 ///
 /// Operators are started from the root down. One that needs all of an input runs that input's pipeline before it
@@ -51,9 +53,13 @@ class Executor {
   /// All of `stream`, in order.
   std::vector<Batch> Collect(Stream stream);
 
+  /// What ReadShared nodes with this id read; set while they are being started.
+  const SharedBatches*& shared_rows(int64_t id) { return shared_rows_[id]; }
+
  private:
   QueryContext& context_;
   std::unordered_map<const Plan*, OperatorMetrics> metrics_;
+  std::unordered_map<int64_t, const SharedBatches*> shared_rows_;
   OperatorMetrics* starting_ = nullptr;  ///< Of the node whose operator is being started.
   uint64_t nested_nanoseconds_ = 0;      ///< Spent in Start() and Run() on that operator's behalf.
 };

@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "functions/registry.h"
 #include "plan/expr_nodes.h"
+#include "plan/subqueries.h"
 
 namespace firesteel::core {
 namespace {
@@ -16,6 +17,7 @@ bool IsDeterministic(const Payload& payload) {
 
 /// A leaf other than a literal stands for something that is known only at run time.
 bool MayBeFoldable(const Payload& payload, bool has_children) {
+  if (payload.As<Subquery>() != nullptr) return false;
   return has_children || payload.As<Literal>() != nullptr || payload.As<Call>() != nullptr;
 }
 

@@ -77,4 +77,8 @@ bool IsMemoryTable(const Table& table) { return dynamic_cast<const MemoryTable*>
 
 TablePtr MakeOneRowTable() { return std::make_shared<MemoryTable>(Schema(), Batch({}, 1), 1); }
 
+bool IsOneRowTable(const Table& table) {
+  return dynamic_cast<const MemoryTable*>(&table) != nullptr && table.schema().empty() && table.Size().rows == 1;
+}
+
 }  // namespace firesteel::core

@@ -19,6 +19,7 @@ bool IsMemoryTable(const Table& table);
 
 /// One row and no columns: what a SELECT without FROM reads.
 TablePtr MakeOneRowTable();
+bool IsOneRowTable(const Table& table);
 
 /// The BIGINT column `id`, from `start` up to but not including `end`. `step` is not zero.
 TablePtr MakeRangeTable(int64_t start, int64_t end, int64_t step, uint32_t partitions);

@@ -104,7 +104,6 @@ void AcceptNullTreatment(Cursor& sql, UnresolvedCall& call) {
 }
 
 Arguments ParseArguments(Cursor& sql, UnresolvedCall& call) {
-  RejectSubquery(sql);
   sql.Expect("(");
   if (sql.Accept(")")) return {};
   call.distinct = AcceptDistinct(sql);

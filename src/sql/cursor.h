@@ -13,6 +13,8 @@
 
 namespace firesteel::core {
 
+struct SqlParameters;
+
 /// Keywords in upper case, or symbols.
 using Spellings = std::initializer_list<std::string_view>;
 
@@ -25,6 +27,13 @@ class Cursor {
   Cursor(Origin source, const Settings& settings);
 
   const Settings& settings() const { return settings_; }
+
+  /// nullptr if the statement has none. They outlive the cursor.
+  const SqlParameters* parameters() const { return parameters_; }
+  void set_parameters(const SqlParameters* parameters) { parameters_ = parameters; }
+
+  /// How many ? came before this one.
+  size_t CountPositionalMarker() { return positional_markers_++; }
 
   /// The text up to the end of the statement. Offsets count from its start.
   std::string_view text() const { return std::string_view(*source_.sql).substr(0, source_.end); }
@@ -91,6 +100,8 @@ class Cursor {
   Origin source_;
   const Settings& settings_;
   std::vector<Entry> entries_;  ///< The last is kEnd.
+  const SqlParameters* parameters_ = nullptr;
+  size_t positional_markers_ = 0;
   size_t index_ = 0;
   int depth_ = 0;
   std::vector<std::string_view> tried_;  ///< What the grammar would have taken in place of the next token.

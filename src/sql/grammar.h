@@ -46,6 +46,13 @@ DataType ParseType(Cursor& sql);
 /// `(name type, ...)`
 Schema ParseColumnDefinitions(Cursor& sql);
 
+// parameters.cpp
+
+bool AtParameter(const Cursor& sql);
+
+/// The value that stands for the marker.
+ExprPtr ParseParameter(Cursor& sql);
+
 // operators.cpp
 
 ExprPtr ParseExpr(Cursor& sql);
@@ -61,8 +68,8 @@ ExprPtr ParseNamedExpr(Cursor& sql);
 /// An operand, with the subscripts, fields and :: casts that follow it.
 ExprPtr ParsePrimary(Cursor& sql);
 
-/// Fails if a subquery starts at the next token.
-void RejectSubquery(const Cursor& sql);
+/// (a, b) and struct(a, b) are rows of their fields; anything else is a row of one value.
+std::vector<ExprPtr> FieldsOfRow(const ExprPtr& expr);
 
 // calls.cpp
 

@@ -2,6 +2,7 @@
 #include <array>
 #include <utility>
 
+#include "plan/subqueries.h"
 #include "sql/grammar.h"
 
 // From the loosest to the tightest: OR, AND, NOT, predicates, the binary operators, the prefix operators.
@@ -124,6 +125,13 @@ ExprPtr ParseBetween(Cursor& sql, const Subject& subject) {
   return MakePredicate(sql, subject, "between", {std::move(low), ParseValueExpr(sql)});
 }
 
+ExprPtr ParseIn(Cursor& sql, const Subject& subject) {
+  if (!sql.OpensQuery()) return MakePredicate(sql, subject, "in", ParseListInParentheses(sql, ParseExpr));
+  UnresolvedSubquery subquery{.kind = SubqueryKind::kIn, .query = ParseQueryInParentheses(sql)};
+  return NegateIf(subject.negated,
+                  MakeUnresolved(std::move(subquery), FieldsOfRow(subject.value), sql.Since(subject.begin)));
+}
+
 ExprPtr ParseEscapeCharacter(Cursor& sql) {
   const uint32_t begin = sql.offset();
   std::string escape = ParseString(sql);
@@ -150,10 +158,7 @@ ExprPtr ParsePredicated(Cursor& sql) {
   if (sql.Accept("IS")) return ParseIs(sql, subject);
   subject.negated = sql.Accept("NOT");
   if (sql.Accept("BETWEEN")) return ParseBetween(sql, subject);
-  if (sql.Accept("IN")) {
-    RejectSubquery(sql);
-    return MakePredicate(sql, subject, "in", ParseListInParentheses(sql, ParseExpr));
-  }
+  if (sql.Accept("IN")) return ParseIn(sql, subject);
   if (sql.Accept("LIKE")) return ParseLike(sql, subject, "like");
   if (sql.Accept("ILIKE")) return ParseLike(sql, subject, "ilike");
   if (sql.Accept("RLIKE") || sql.Accept("REGEXP")) return MakePredicate(sql, subject, "rlike", {ParseValueExpr(sql)});

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "sql/grammar.h"
+#include "sql/parameters.h"
 
 namespace firesteel::core {
 namespace {
@@ -23,6 +24,14 @@ void SkipSemicolons(Cursor& sql) {
   while (sql.At(";")) sql.Take();
 }
 
+PlanPtr ParseWholeStatement(Cursor& sql) {
+  if (sql.Peek().kind == TokenKind::kEnd) Fail(kEmptyStatement, "The statement is empty.");
+  PlanPtr plan = ParseCommandOrQuery(sql);
+  SkipSemicolons(sql);
+  ExpectEnd(sql, "statement");
+  return plan;
+}
+
 }  // namespace
 
 PlanPtr ParseStatement(std::string_view text, const Settings& settings) {
@@ -31,11 +40,13 @@ PlanPtr ParseStatement(std::string_view text, const Settings& settings) {
 
 PlanPtr ParseStatement(const Origin& statement, const Settings& settings) {
   Cursor sql(statement, settings);
-  if (sql.Peek().kind == TokenKind::kEnd) Fail(kEmptyStatement, "The statement is empty.");
-  PlanPtr plan = ParseCommandOrQuery(sql);
-  SkipSemicolons(sql);
-  ExpectEnd(sql, "statement");
-  return plan;
+  return ParseWholeStatement(sql);
+}
+
+PlanPtr ParseStatement(std::string_view text, const Settings& settings, const SqlParameters& parameters) {
+  Cursor sql(WholeText(std::string(text)), settings);
+  sql.set_parameters(&parameters);
+  return ParseWholeStatement(sql);
 }
 
 ExprPtr ParseExpression(std::string_view text, const Settings& settings) {

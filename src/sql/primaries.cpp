@@ -1,5 +1,7 @@
 #include <utility>
 
+#include "plan/lambdas.h"
+#include "plan/subqueries.h"
 #include "sql/grammar.h"
 
 namespace firesteel::core {
@@ -69,7 +71,6 @@ ExprPtr ParseNamed(Cursor& sql) {
 
 /// (a) or the struct (a, b).
 ExprPtr ParseParenthesized(Cursor& sql) {
-  RejectSubquery(sql);
   const uint32_t begin = sql.Take().begin;
   std::vector<ExprPtr> items = ParseList(sql, ParseNamedExpr);
   if (items.size() == 1 && items.front()->Is<Alias>()) sql.FailExpecting("',': only a field of a struct has an alias");
@@ -77,22 +78,46 @@ ExprPtr ParseParenthesized(Cursor& sql) {
   return items.size() == 1 ? items.front() : MakeUnresolvedCall("struct", std::move(items), sql.Since(begin));
 }
 
+/// x -> body, or (x, y) -> body.
+ExprPtr ParseLambda(Cursor& sql) {
+  const uint32_t begin = sql.offset();
+  UnresolvedLambda lambda{sql.At("(") ? ParseListInParentheses(sql, ParseName) : std::vector{ParseName(sql)}};
+  sql.Expect("->");
+  ExprPtr body = ParseExpr(sql);
+  return MakeUnresolved(std::move(lambda), {std::move(body)}, sql.Since(begin));
+}
+
+/// (query) or EXISTS (query).
+ExprPtr ParseSubquery(Cursor& sql) {
+  const uint32_t begin = sql.offset();
+  UnresolvedSubquery subquery{.kind = sql.Accept("EXISTS") ? SubqueryKind::kExists : SubqueryKind::kScalar};
+  subquery.query = ParseQueryInParentheses(sql);
+  return MakeUnresolved(std::move(subquery), {}, sql.Since(begin));
+}
+
 ExprPtr ParseOperand(Cursor& sql) {
-  if ((sql.At("(") ? sql.PeekPastGroup() : sql.Peek(1)).Is("->")) sql.FailUnsupported("lambda functions");
+  if ((sql.At("(") ? sql.PeekPastGroup() : sql.Peek(1)).Is("->")) return ParseLambda(sql);
+  if (sql.OpensQuery(sql.At("EXISTS") ? 1 : 0)) return ParseSubquery(sql);
   if (sql.At("(")) return ParseParenthesized(sql);
   if (sql.At("*")) return ParseStar(sql, {}, sql.offset());
   if (AtCase(sql)) return ParseCase(sql);
   if (sql.At({"CAST", "("}) || sql.At({"TRY_CAST", "("})) return ParseCast(sql);
   if (ExprPtr literal = AcceptLiteral(sql)) return literal;
   if (sql.Peek().IsName()) return ParseNamed(sql);
-  if (sql.At("?") || (sql.At(":") && sql.Peek(1).IsName())) sql.FailUnsupported("parameter markers");
+  if (AtParameter(sql)) return ParseParameter(sql);
   sql.FailExpecting("an expression");
 }
 
 }  // namespace
 
-void RejectSubquery(const Cursor& sql) {
-  if (sql.OpensQuery()) sql.FailUnsupported("subqueries in expressions", "Join with the subquery instead.");
+std::vector<ExprPtr> FieldsOfRow(const ExprPtr& expr) {
+  const auto* call = expr->As<UnresolvedCall>();
+  if (call == nullptr || call->name != "struct") return {expr};
+  std::vector<ExprPtr> values = expr->children();
+  for (ExprPtr& value : values) {
+    if (value->Is<Alias>()) value = value->child();
+  }
+  return values;
 }
 
 ExprPtr ParsePrimary(Cursor& sql) {

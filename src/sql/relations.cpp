@@ -1,11 +1,16 @@
 #include <utility>
 
+#include "plan/subqueries.h"
 #include "sql/grammar.h"
 
 namespace firesteel::core {
 namespace {
 
 constexpr ErrorClass kIncompatibleJoinTypes{"INCOMPATIBLE_JOIN_TYPES", "42613", ErrorKind::kParse};
+constexpr ErrorClass kInvalidLateralJoin{"INVALID_LATERAL_JOIN_TYPE", "42613", ErrorKind::kParse};
+constexpr ErrorClass kLateralUsing{"UNSUPPORTED_FEATURE.LATERAL_JOIN_USING", "0A000", ErrorKind::kParse};
+constexpr ErrorClass kLateralTable{"INVALID_SQL_SYNTAX.LATERAL_WITHOUT_SUBQUERY_OR_TABLE_VALUED_FUNC", "42000",
+                                   ErrorKind::kParse};
 
 /// Spark's alias for a subquery that has none. It hides the qualifiers inside.
 constexpr std::string_view kAnonymousSubquery = "__auto_generated_subquery_name";
@@ -23,17 +28,7 @@ PlanPtr ParseTableAlias(Cursor& sql, PlanPtr relation, uint32_t begin, std::stri
   return MakePlan(std::move(alias), {std::move(relation)}, sql.Since(begin));
 }
 
-/// (a, b) and struct(a, b) are rows of their fields; anything else is a row of one value.
-std::vector<ExprPtr> ParseRow(Cursor& sql) {
-  const ExprPtr row = ParseExpr(sql);
-  const auto* call = row->As<UnresolvedCall>();
-  if (call == nullptr || call->name != "struct") return {row};
-  std::vector<ExprPtr> values = row->children();
-  for (ExprPtr& value : values) {
-    if (value->Is<Alias>()) value = value->child();
-  }
-  return values;
-}
+std::vector<ExprPtr> ParseRow(Cursor& sql) { return FieldsOfRow(ParseExpr(sql)); }
 
 ExprPtr ParseFunctionCall(Cursor& sql) {
   const uint32_t begin = sql.offset();
@@ -48,7 +43,6 @@ bool AtValues(Cursor& sql) {
 
 PlanPtr ParseRelation(Cursor& sql) {
   const uint32_t begin = sql.offset();
-  if (sql.At("LATERAL")) sql.FailUnsupported("LATERAL subqueries and functions", "LATERAL VIEW can call a generator.");
   if (AtValues(sql)) return ParseValues(sql);
   if (sql.OpensQuery()) return ParseTableAlias(sql, ParseQueryInParentheses(sql), begin, kAnonymousSubquery);
 
@@ -64,6 +58,25 @@ PlanPtr ParseRelation(Cursor& sql) {
     relation = ParseTableName(sql);
   }
   return ParseTableAlias(sql, std::move(relation), begin);
+}
+
+/// Moves past LATERAL, and says whether it was there.
+bool AcceptLateral(Cursor& sql) {
+  if (!sql.Accept("LATERAL")) return false;
+  if (!sql.OpensQuery() && !(sql.Peek().IsName() && sql.Peek(1).Is("(") && !AtValues(sql))) {
+    FailAt(sql.OriginOf(sql.Peek()), kLateralTable, "LATERAL must be followed by a subquery or a table function.");
+  }
+  return true;
+}
+
+PlanPtr MakeJoin(UnresolvedJoin join, bool is_lateral, Inputs inputs, const Origin& origin) {
+  if (!is_lateral) return MakePlan(std::move(join), std::move(inputs), origin);
+  if (join.natural) FailAt(origin, kIncompatibleJoinTypes, "A join cannot be both NATURAL and LATERAL.");
+  if (!join.using_columns.empty()) FailAt(origin, kLateralUsing, "A lateral join takes ON, not USING.");
+  if (join.type != JoinType::kInner && join.type != JoinType::kLeft) {
+    FailAt(origin, kInvalidLateralJoin, "A lateral join must be an inner, cross or left outer join.");
+  }
+  return MakePlan(UnresolvedLateralJoin{join.type, join.condition}, std::move(inputs), origin);
 }
 
 /// The words before JOIN, or nothing if no join starts here.
@@ -92,6 +105,7 @@ PlanPtr AcceptJoin(Cursor& sql, const PlanPtr& left) {
   sql.Expect("JOIN");
   join.type = type.value_or(JoinType::kInner);
 
+  const bool is_lateral = AcceptLateral(sql);
   PlanPtr right = ParseRelation(sql);
   if (!join.natural) {
     if (sql.Accept("ON")) {
@@ -100,7 +114,7 @@ PlanPtr AcceptJoin(Cursor& sql, const PlanPtr& left) {
       join.using_columns = ParseListInParentheses(sql, ParseName);
     }
   }
-  return MakePlan(std::move(join), {left, std::move(right)}, sql.Since(begin));
+  return MakeJoin(std::move(join), is_lateral, {left, std::move(right)}, sql.Since(begin));
 }
 
 }  // namespace
@@ -134,12 +148,14 @@ PlanPtr ParseLateralViews(Cursor& sql, PlanPtr input) {
 
 PlanPtr ParseFrom(Cursor& sql) {
   const uint32_t begin = sql.offset();
+  AcceptLateral(sql);
   PlanPtr plan = ParseRelation(sql);
   // In Spark a comma binds as tightly as JOIN: in `a, b JOIN c ON ...` the condition sees all three.
   while (true) {
     if (sql.Accept(",")) {
+      const bool is_lateral = AcceptLateral(sql);
       PlanPtr right = ParseRelation(sql);
-      plan = MakePlan(UnresolvedJoin{}, {std::move(plan), std::move(right)}, sql.Since(begin));
+      plan = MakeJoin({}, is_lateral, {std::move(plan), std::move(right)}, sql.Since(begin));
     } else if (PlanPtr joined = AcceptJoin(sql, plan)) {
       plan = std::move(joined);
     } else {

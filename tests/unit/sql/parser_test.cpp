@@ -71,10 +71,6 @@ TEST(ParseStatement, SuggestsTheKeywordThatWasMistyped) {
 
 TEST(ParseStatement, NamesWhatIsNotSupported) {
   const std::vector<std::pair<std::string, std::string>> cases{
-      {"SELECT (SELECT 1)", "subqueries"},
-      {"SELECT 1 WHERE 1 IN (SELECT 1)", "subqueries"},
-      {"SELECT 1 WHERE EXISTS (SELECT 1)", "subqueries"},
-      {"SELECT aggregate(a, 0, (x, y) -> x + y)", "lambda"},
       {"SELECT * FROM t PIVOT (sum(a) FOR b IN (1))", "PIVOT"},
       {"SELECT * FROM t TABLESAMPLE (1 PERCENT)", "TABLESAMPLE"},
       {"SELECT * FROM t SORT BY a", "SORT BY"},
