@@ -5,13 +5,14 @@ option(FIRESTEEL_BUILD_TESTS "Build the tests, examples and benchmarks" ON)
 set(FIRESTEEL_SANITIZERS "" CACHE STRING "Passed to -fsanitize, such as address,undefined")
 
 include(cmake/compiler.cmake)
+include(cmake/precompiled.cmake)
 include(cmake/layers.cmake)
 
 # One shared library holds every layer: functions, formats and operators register themselves as it loads.
 add_library(firesteel SHARED)
 add_library(Firesteel::firesteel ALIAS firesteel)
 target_include_directories(firesteel PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_options(firesteel PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined)
+target_link_options(firesteel PRIVATE LINKER:-Bsymbolic-functions)
 
 # What needs Arrow or gRPC is in a second one, since loading those takes longer than a small query does.
 add_library(firesteel_server_library SHARED)

@@ -4,13 +4,13 @@ channels: [conda-forge]
 dependencies:
   - python=3.12
   - pip
-  - gxx_linux-64=14
+  - clang-22
+  - gxx_linux-64=14 # For its standard library and system root.
   - cmake
   - ninja
   - ccache
   - mold
   - clang-tools=22
-  - clang-22 # For the built-in headers that clang-tidy needs.
   - libprotobuf
   - libgrpc
   - libarrow=24

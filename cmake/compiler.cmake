@@ -1,3 +1,9 @@
+# GCC 12 to 16 destroys the members of a nested aggregate twice if a later initialiser throws, as in
+# `return {.signature = {.types = Types()}, .kernel = MayThrow()};`. That would turn a user's error into a crash.
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  message(FATAL_ERROR "Build the engine with Clang, as ./dev does. Programs that use it may be built with GCC.")
+endif()
+
 set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
@@ -11,12 +17,13 @@ find_package(fmt REQUIRED)
 add_compile_options(
   -Wall -Wextra -Werror
   -Wno-missing-field-initializers # Designated initializers leave members out on purpose.
+  -pthread
   -fno-semantic-interposition
   -ffp-contract=off # A fused multiply-add would round differently from Java.
   -fno-math-errno
-  -fno-trapping-math
   -ffile-prefix-map=${PROJECT_SOURCE_DIR}=.)
 add_link_options(LINKER:--as-needed)
+set(CMAKE_BUILD_RPATH ${CMAKE_PREFIX_PATH}/lib) # The standard library is newer than the system's.
 
 if(FIRESTEEL_SANITIZERS)
   add_compile_options(-fsanitize=${FIRESTEEL_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)

@@ -16,8 +16,6 @@ from pathlib import Path
 from tools.project import BUILD, ROOT, cache_folder, core_count
 
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
-# Optimisation and warning flags are GCC's, and do not change what the code means.
-MEANINGFUL_FLAG = re.compile(r"-(D|I|isystem|std=)")
 
 
 @functools.cache
@@ -29,7 +27,6 @@ def direct_includes(path: Path, folders: tuple[Path, ...]) -> list[Path]:
 @dataclass
 class Source:
     path: Path
-    compiler: str
     flags: list[str]
 
     @functools.cached_property
@@ -55,31 +52,17 @@ def load_sources() -> list[Source]:
     sources = {}
     for entry in json.loads((BUILD / "compile_commands.json").read_text()):
         path = Path(entry["file"])
-        compiler, *arguments = shlex.split(entry["command"].replace("-isystem ", "-isystem"))
+        arguments = shlex.split(entry["command"])
         if not path.is_relative_to(BUILD):
-            sources[path] = Source(path, compiler, [flag for flag in arguments if MEANINGFUL_FLAG.match(flag)])
+            sources[path] = Source(path, arguments[1 : arguments.index("-o")])
     return list(sources.values())
-
-
-@functools.cache
-def toolchain_flags(compiler: str) -> list[str]:
-    """Points Clang at the standard library that GCC uses."""
-
-    def ask(question: str) -> str:
-        return subprocess.check_output([compiler, question], text=True).strip()
-
-    return [
-        f"--target={ask('-dumpmachine')}",
-        f"--sysroot={ask('-print-sysroot')}",
-        f"--gcc-install-dir={Path(ask('-print-libgcc-file-name')).parent}",
-    ]
 
 
 def check(source: Source) -> bool:
     passed = cache_folder() / "tidy" / source.fingerprint()
     if passed.exists():
         return True
-    command = ["clang-tidy", "--quiet", str(source.path), "--", "-w", *toolchain_flags(source.compiler), *source.flags]
+    command = ["clang-tidy", "--quiet", str(source.path), "--", "-w", *source.flags]
     result = subprocess.run(command, capture_output=True, text=True)
     if result.returncode != 0:
         print((result.stdout or result.stderr).replace(f"{ROOT}/", ""), end="", flush=True)

@@ -30,23 +30,24 @@ void Aggregation::GroupBy(std::span<const NamedExpr> keys, const std::optional<G
     const auto [entry, is_new] = key_indices_.emplace(key.expr, keys_.size());
     index_of_written.push_back(entry->second);
     if (!is_new) continue;
-    if (sets.has_value()) {
-      key.column.nullable = true;
-    } else if (const auto* column = key.expr->As<ColumnRef>()) {
+    if (const auto* column = key.expr->As<ColumnRef>(); column != nullptr && !sets.has_value())
       key.column.id = column->id;
-    }
-    key_indices_.emplace(MakeColumnRef(key.column), keys_.size());
     keys_.push_back(std::move(key));
   }
-  if (!sets.has_value()) return;
+  if (sets.has_value()) NumberSets(*sets, index_of_written);
+  for (size_t key = 0; key < keys_.size(); ++key) key_indices_.emplace(MakeColumnRef(keys_[key].column), key);
+}
 
+void Aggregation::NumberSets(const GroupingSets& sets, std::span<const size_t> index_of_written) {
   if (keys_.size() > kMaxGroupingKeys) Fail(kTooManyKeys, "Grouping sets can have at most {} keys.", kMaxGroupingKeys);
   grouping_id_ = NewAttribute("grouping_id", TypeId::kLong, /*nullable=*/false);
   const uint64_t all_left_out = keys_.empty() ? 0 : ~uint64_t{0} >> (kMaxGroupingKeys - keys_.size());
-  for (const std::vector<size_t>& set : *sets) {
+  for (const std::vector<size_t>& set : sets) {
     uint64_t id = all_left_out;
-    for (const size_t written : set) id &= ~BitOfKey(index_of_written.at(written), keys_.size());
+    for (const size_t written : set) id &= ~BitOfKey(index_of_written[written], keys_.size());
     set_ids_.push_back(id);
+    for (size_t key = 0; key < keys_.size(); ++key)
+      keys_[key].column.nullable |= (id & BitOfKey(key, keys_.size())) != 0;
   }
 }
 
@@ -67,7 +68,9 @@ std::optional<size_t> Aggregation::FindKey(const ExprPtr& expr) const {
 }
 
 ExprPtr Aggregation::WithGroupingNulls(const ExprPtr& expr) const {
-  if (!grouping_id_.has_value() || expr->nullable() || expr->foldable() || !FindKey(expr).has_value()) return expr;
+  if (!grouping_id_.has_value() || expr->nullable() || expr->foldable()) return expr;
+  const std::optional<size_t> key = FindKey(expr);
+  if (!key.has_value() || !keys_[*key].column.nullable) return expr;
   return std::make_shared<Expr>(expr->payload(), expr->children(), expr->type(), /*nullable=*/true, expr->origin());
 }
 

@@ -56,6 +56,7 @@ class Aggregation {
   PlanPtr Build(const Definitions& definitions);
 
  private:
+  void NumberSets(const GroupingSets& sets, std::span<const size_t> index_of_written);
   PlanPtr BuildOverGroupingSets() const;
 
   PlanPtr input_;

@@ -168,6 +168,7 @@ CallSite BindCallSite(ExprBinder& binder, const Expr& node) {
   if (site.arguments.empty() && std::ranges::contains(kSeeded, site.name)) site.arguments.push_back(NewSeed());
   CheckArgumentCount(site);
   if (call.ignore_nulls.value_or(false) && site.function.As<AggregateFunction>() != nullptr) {
+    if (site.name == "first_value" || site.name == "last_value") site.name = site.function.names.front();
     site.arguments.resize(1);
     site.arguments.push_back({.expr = MakeLiteral(Value::Boolean(true)), .text = "true"});
   }

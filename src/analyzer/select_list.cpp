@@ -62,13 +62,22 @@ std::optional<Term> SelectList::FindAlias(const UnresolvedColumn& name, const Or
          "{} is an alias in this SELECT, which aggregates and windows cannot use. Repeat its expression.",
          QuoteName(alias));
   }
-  // From here on the item is computed below the projection, once for all its uses.
   Term& item = items_[found->second.front()];
+  const bool is_generated = std::ranges::any_of(generators_, [&](const Generate& generator) {
+    return item.column != nullptr &&
+           std::ranges::contains(generator.columns, item.column->attribute.id, &Attribute::id);
+  });
+  // From here on the item is computed below the projection, once for all its uses.
   item.expr = definitions_.Define(item.expr);
   item.contents.copies = 1;
-  const std::string text = binder_.clause == Clause::kHaving ? alias : Format("lateralAliasReference({})", alias);
-  Term reference{
-      .expr = item.expr, .text = text, .field_name = alias, .metadata = item.metadata, .contents = item.contents};
+  const std::string text =
+      binder_.clause == Clause::kHaving || is_generated ? alias : Format("lateralAliasReference({})", alias);
+  Term reference{.expr = item.expr,
+                 .text = text,
+                 .name = alias,
+                 .field_name = alias,
+                 .metadata = item.metadata,
+                 .contents = item.contents};
   return ExtractFields(binder_.query, std::move(reference), std::span(name.parts).subspan(1), origin);
 }
 

@@ -48,6 +48,7 @@ Term BindCastExpr(ExprBinder& binder, const UnresolvedCast& cast, const Expr& no
 
   Term term{.expr = value.expr,
             .text = Format("{}({} AS {})", cast.is_try ? "TRY_CAST" : "CAST", value.text, cast.type.ToSql())};
+  if (cast.type.IsNested()) term.text = value.text;  // Spark cannot write such a cast as SQL, and leaves it out.
   // A literal that is cast no longer counts as a plain one, so its cast is kept even if it changes nothing.
   if (from != cast.type || value.expr->Is<Literal>()) {
     const bool nullable = value.expr->nullable() || CastMayGiveNull(from, cast.type, mode);

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "base/text.h"
 #include "formats/text_cursor.h"
@@ -65,6 +66,21 @@ Scientific WriteMantissa(T magnitude, char* out) {
   return {.mantissa_end = marker, .exponent = static_cast<int>(ParseInteger({marker + 1, end}).value_or(0))};
 }
 
+/// Java 17 writes a whole number below 2^63 with all its digits, less those that lie well below its precision.
+template <typename T>
+Scientific WriteWholeMantissa(T magnitude, char* out) {
+  const int unknown_bits = std::ilogb(magnitude) - std::numeric_limits<T>::digits - 1;
+  int64_t unit = 1;
+  int dropped = 0;
+  for (; unknown_bits > 0 && unit * 10 <= int64_t{1} << unknown_bits; unit *= 10) ++dropped;
+  const auto whole = static_cast<int64_t>(magnitude);
+  char* end = WriteInteger((whole / unit) + (2 * (whole % unit) >= unit ? 1 : 0), out + 1);
+  const int exponent = static_cast<int>(end - out) - 2 + dropped;
+  out[0] = std::exchange(out[1], '.');
+  while (end > out + 3 && end[-1] == '0') --end;
+  return {.mantissa_end = end, .exponent = exponent};
+}
+
 template <typename T>
 char* WriteFloating(T value, char* out) {
   if (std::isnan(value)) return WriteText("NaN", out);
@@ -78,7 +94,8 @@ char* WriteFloating(T value, char* out) {
       return std::to_chars(out, out + (kMaxWrittenSize / 2), magnitude, std::chars_format::fixed).ptr;
     }
   }
-  const Scientific scientific = WriteMantissa(magnitude, out);
+  const bool is_whole = magnitude < static_cast<T>(0x1p63) && std::trunc(magnitude) == magnitude;
+  const Scientific scientific = is_whole ? WriteWholeMantissa(magnitude, out) : WriteMantissa(magnitude, out);
   return WriteInteger(scientific.exponent, WriteText("E", scientific.mantissa_end));
 }
 

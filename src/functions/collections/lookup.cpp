@@ -56,7 +56,7 @@ ScalarBinding BindElement(const BindRequest& request, Counting counting, bool ra
   const DataType& array = ExpectArray(request, 0);
   const DataType& number = request.arguments[1].type;
   if (!number.IsIntegral() && !number.Is(TypeId::kNull)) FailArgumentType(request, 1, "INTEGRAL");
-  const bool nullable = !raises || array.contains_null() || AnyNullable(request);
+  const bool nullable = !raises || counting == Counting::kFromZero || array.contains_null() || AnyNullable(request);
   return {.signature = {{array, TypeId::kLong}, array.element(), nullable},
           .kernel = [counting, raises](const KernelInput& input) { return ElementsAt(input, counting, raises); },
           .propagates_null = true};

@@ -158,6 +158,15 @@ void Declare(std::vector<Function>& functions) {
                        .max_arguments = 3,
                        .defaults = {"''"},
                        .body = RowFunction(Logic<Replace>())});
+  functions.push_back(
+      {.names = {"overlay"},
+       .summary = "overlay(text, new, position[, length]): with that many characters, or as many as new has, replaced.",
+       .example = "SELECT overlay('firewood' PLACING 'steel' FROM 5 FOR 4)",
+       .result = "firesteel",
+       .min_arguments = 3,
+       .max_arguments = 4,
+       .defaults = {"-1"},
+       .body = MacroFunction{"concat(substr(_1, 1, _3 - 1), _2, substr(_1, _3 + if(_4 < 0, length(_2), _4)))"}});
   functions.push_back({.names = {"reverse"},
                        .summary = "A text's characters or an array's elements, last first.",
                        .example = "SELECT reverse('steel')",
