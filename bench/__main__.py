@@ -1,8 +1,14 @@
 import argparse
+import sys
 
-from bench import movielens
+from bench import movielens, pyspark_suite
+
+SUITES = {"movielens": movielens, "pyspark": pyspark_suite}
 
 parser = argparse.ArgumentParser(prog="./dev bench", description="Compares Firesteel with other engines.")
-parser.add_argument("suite", nargs="?", choices=["movielens"], default="movielens")
-movielens.add_options(parser)
-movielens.run(parser.parse_args())
+commands = parser.add_subparsers(dest="suite", title="suites; the default is movielens")
+for name, suite in SUITES.items():
+    suite.add_options(commands.add_parser(name, help=suite.__doc__))
+arguments = sys.argv[1:]
+options = parser.parse_args(arguments if {*arguments[:1]} & {*SUITES, "-h", "--help"} else ["movielens", *arguments])
+SUITES[options.suite].run(options)

@@ -44,6 +44,9 @@ def long_steps() -> dict[str, Step]:
     sanitized = ROOT / "build/asan"
     return {
         "long property tests": command(BUILD / "bin/firesteel_tests", "--gtest_brief=1", RC_PARAMS="max_success=5000"),
+        "other clients": command("python", "-m", "tools.check_clients"),
+        "packages": command("python", "-m", "tools.check_package"),
+        "pip install from git": command("python", "-m", "tools.check_package", "--from-git"),
         "sanitizers: configure": command("cmake", "--preset", "asan"),
         "sanitizers: build": command("ninja", "-C", sanitized, f"-j{core_count()}"),
         "sanitizers: C++ tests": command(sanitized / "bin/firesteel_tests", "--gtest_brief=1"),
@@ -53,7 +56,9 @@ def long_steps() -> dict[str, Step]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev test", description=__doc__)
-    parser.add_argument("--full", action="store_true", help="add sanitizers and longer property runs")
+    parser.add_argument(
+        "--full", action="store_true", help="add sanitizers, longer property runs, other clients and the packages"
+    )
     steps = standard_steps() | (long_steps() if parser.parse_args().full else {})
     os.environ["AWS_EC2_METADATA_DISABLED"] = "true"  # Else the AWS SDK probes for a cloud's metadata service.
 

@@ -6,7 +6,6 @@ raised at the call, and a chain of n steps sends n small plans, not n growing on
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from pyspark.errors import AnalysisException
@@ -14,10 +13,8 @@ from pyspark.sql.connect import plan, proto
 from pyspark.sql.connect.column import Column
 from pyspark.sql.connect.dataframe import DataFrame
 from pyspark.sql.connect.expressions import Expression, PythonUDF
-from pyspark.sql.connect.udf import UserDefinedFunction
 
 from firesteel.connection import Client
-from firesteel.rdd import needs_rdds
 
 # PySpark wraps these in a DataFrame only to run them at once.
 _ACTIONS = {"approx_quantile", "catalog", "corr", "cov", "html_string", "show_string", "tail"}
@@ -107,34 +104,31 @@ class _PickledFunction(PythonUDF):
         return self._message
 
 
-@contextmanager
-def _action() -> Iterator[None]:
-    """The DataFrames made inside run at once and are then dropped, so binding them would only cost a round trip."""
+def outer_reference(column: Column) -> Column:
+    return Column(_OuterReference(column._expr))
+
+
+def run_unbound(original: Callable[..., Any], /, *arguments: Any, **named: Any) -> Any:
+    """For an action. The DataFrames that it makes run at once, so binding them would only cost a round trip."""
     before, _state.in_action = _state.in_action, True
     try:
-        yield
+        return original(*arguments, **named)
     finally:
         _state.in_action = before
 
 
-def _binding_init(original: Callable[..., None]) -> Callable[..., None]:
-    def init(self: DataFrame, plan: plan.LogicalPlan, session: Any) -> None:
-        original(self, plan, session)
-        if isinstance(session.client, Client) and not _state.in_action and not isinstance(plan, BoundPlan):
-            self._plan = _bind(plan, session.client)
-
-    return init
+def bind_new_frame(original: Callable[..., None], frame: DataFrame, plan: plan.LogicalPlan, session: Any) -> None:
+    original(frame, plan, session)
+    if isinstance(session.client, Client) and not _state.in_action and not isinstance(plan, BoundPlan):
+        frame._plan = _bind(plan, session.client)
 
 
-def _checking_getitem(original: Callable[..., Any]) -> Callable[..., Any]:
-    def getitem(self: DataFrame, item: Any) -> Any:
-        result = original(self, item)
-        if isinstance(item, str) and isinstance(self._plan, BoundPlan) and not _is_known_column(self, item):
-            client = self._session.client
-            client._analyze("is_local", plan=plan.Project(self._plan, [result]).to_proto(client))
-        return result
-
-    return getitem
+def check_column(original: Callable[..., Any], frame: DataFrame, item: Any) -> Any:
+    result = original(frame, item)
+    if isinstance(item, str) and isinstance(frame._plan, BoundPlan) and not _is_known_column(frame, item):
+        client = frame._session.client
+        client._analyze("is_local", plan=plan.Project(frame._plan, [result]).to_proto(client))
+    return result
 
 
 def _is_known_column(frame: DataFrame, name: str) -> bool:
@@ -142,35 +136,9 @@ def _is_known_column(frame: DataFrame, name: str) -> bool:
     return name == "*" or (schema is not None and name.isidentifier() and name in schema.names)
 
 
-def _pickling_call(original: Callable[..., Any]) -> Callable[..., Any]:
-    """A UDF is pickled once, when it is first called."""
-
-    def build(self: Any, *arguments: Any, **named: Any) -> Any:
-        call = original(self, *arguments, **named)
-        if not hasattr(self, "_pickled"):
-            self._pickled = _PickledFunction(call._function)
-        call._function = self._pickled
-        return call
-
-    return build
-
-
-def install() -> None:
-    wrappers: list[tuple[type, str, Callable[[Any], Any]]] = [
-        (DataFrame, "__init__", _binding_init),
-        (DataFrame, "__getitem__", _checking_getitem),
-        (DataFrame, "count", _action()),
-        (DataFrame, "take", _action()),
-        (DataFrame, "isEmpty", lambda remembering: _action()(remembering.__wrapped__)),
-        (UserDefinedFunction, "_build_common_inline_user_defined_function", _pickling_call),
-    ]
-    for owner, name, wrap in wrappers:
-        setattr(owner, name, wrap(getattr(owner, name)))
-    replacements = [
-        (DataFrame, "__new__", lambda owner, *_arguments, **_named: object.__new__(owner)),  # It ran __init__ twice.
-        (DataFrame, "rdd", property(needs_rdds("DataFrame.rdd"))),
-        (DataFrame, "toJSON", needs_rdds("DataFrame.toJSON")),
-        (Column, "outer", lambda column: Column(_OuterReference(column._expr))),
-    ]
-    for owner, name, replacement in replacements:
-        setattr(owner, name, replacement)
+def pickle_at_first_call(original: Callable[..., Any], function: Any, /, *arguments: Any, **named: Any) -> Any:
+    call = original(function, *arguments, **named)
+    if not hasattr(function, "_pickled"):
+        function._pickled = _PickledFunction(call._function)
+    call._function = function._pickled
+    return call

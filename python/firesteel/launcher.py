@@ -14,13 +14,13 @@ def activate() -> None:
     gc.disable()  # Importing pandas and PySpark makes many objects and no garbage.
     try:
         _check_pyspark()
-        from firesteel import binding, names, session
+        from firesteel import frames, names, session
     finally:
         if collecting:
             gc.enable()
     names.rebind()
     session.install()
-    binding.install()
+    frames.install()
 
 
 def _check_pyspark() -> None:

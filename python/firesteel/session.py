@@ -9,7 +9,7 @@ from pyspark.sql.session import SparkSession as ClassicSession
 from pyspark.sql.session import classproperty
 from pyspark.sql.utils import to_str
 
-from firesteel import launch
+from firesteel import conversions, launch
 from firesteel.connection import Client
 from firesteel.context import SparkContext
 from firesteel.errors import JvmHandle
@@ -128,8 +128,8 @@ class SparkSession(ConnectSession, ClassicSession):  # type: ignore[misc]
     def createDataFrame(  # type: ignore[override]
         self, data: Any, schema: Any = None, samplingRatio: float | None = None, verifySchema: bool = True
     ) -> Any:
-        """The ratio is for RDDs, and values are always checked."""
-        return super().createDataFrame(data, schema)
+        """The ratio is for RDDs."""
+        return conversions.create_frame(self, data, schema, verifySchema)
 
     def stop(self) -> None:
         self._sc.stop()

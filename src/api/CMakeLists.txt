@@ -1,1 +1,4 @@
 firesteel_layer(api PLANNING)
+
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(${PROJECT_BINARY_DIR}/FiresteelConfigVersion.cmake COMPATIBILITY SameMinorVersion)

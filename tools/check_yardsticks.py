@@ -1,0 +1,37 @@
+"""Scores Firesteel on the acceptance jobs and the conformance kit, and fails below the floors in .ci/floors.toml."""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import tomllib
+from pathlib import Path
+
+from tools.check_clients import running_server
+from tools.project import ROOT
+
+
+def passes(script: Path, *arguments: str) -> bool:
+    print(f"== {script.name} {' '.join(arguments)}", flush=True)
+    return subprocess.run([sys.executable, "-B", script, *arguments]).returncode == 0
+
+
+def reaches(script: Path, area: str, floor: float) -> bool:
+    """Each run has a server of its own, since the kit drops the tables that it finds."""
+    with tempfile.TemporaryDirectory() as scratch, running_server(Path(scratch)) as address:
+        return passes(script, "--remote", address, "--only", area, "--min-rate", str(floor))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shared", type=Path, help="holds jobs/ and conformance/")
+    shared = parser.parse_args().shared.resolve()
+    floors = tomllib.loads((ROOT / ".ci/floors.toml").read_text())
+    outcomes = [passes(shared / "jobs/run.py", "--submit", "firesteel submit", "--only", job) for job in floors["jobs"]]
+    for kit in ("doctests", "sql_golden"):
+        outcomes += [reaches(shared / f"conformance/{kit}.py", area, floor) for area, floor in floors[kit].items()]
+    sys.exit(0 if all(outcomes) else 1)
+
+
+if __name__ == "__main__":
+    main()
