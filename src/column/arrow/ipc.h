@@ -31,12 +31,16 @@ class ArrowWriter {
   ArrowWriter(const Schema& schema, const ArrowOptions& options);
 
   /// A whole stream: the schema, one record batch with the rows of all `batches` (perhaps none), and the end mark.
-  Buffer Write(std::span<const Batch> batches) const;
+  /// Up to `threads` share the columns.
+  Buffer Write(std::span<const Batch> batches, size_t threads = 1) const;
 
  private:
   struct Layout;
   std::shared_ptr<const Layout> layout_;
 };
+
+/// About what the rows take in a stream. Unlike Batch::EstimateBytes, it counts the bytes of every string.
+size_t EstimateArrowBytes(const Batch& batch);
 
 struct ArrowRows {
   Schema schema;

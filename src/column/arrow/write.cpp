@@ -1,1 +1,0 @@
-#include "column/arrow/ipc.h"
