@@ -2,6 +2,8 @@ find_package(Protobuf CONFIG REQUIRED)
 find_package(gRPC CONFIG REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Python REQUIRED COMPONENTS Interpreter)
+find_package(OpenSSL REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(zstd CONFIG REQUIRED)
 
 # The messages of Spark Connect come from the installed PySpark client, and are included as <spark/connect/base.pb.h>.
@@ -32,4 +34,4 @@ target_link_libraries(firesteel_server_library PRIVATE firesteel_protocol)
 add_dependencies(firesteel_generated firesteel_protocol)
 
 firesteel_layer(connect PLANNING SERVER LINKS firesteel_protocol gRPC::grpc++ nlohmann_json::nlohmann_json
-                                              zstd::libzstd_shared)
+                                              OpenSSL::Crypto ZLIB::ZLIB zstd::libzstd_shared)

@@ -27,7 +27,8 @@ class SessionState {
 /// The state of one Spark Connect session. Thread-safe. It is destroyed on a deep stack.
 class ClientSession {
  public:
-  ClientSession(std::string id, Settings settings);
+  /// `root` has the settings that sessions start with, and what they all share.
+  ClientSession(std::string id, Session& root);
 
   /// The client chose this one.
   const std::string& id() const { return id_; }

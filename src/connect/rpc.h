@@ -21,7 +21,7 @@ RpcMessage ToRpcMessage(std::string_view bytes);
 size_t SizeOf(const RpcMessage& message);
 
 /// gRPC's status codes.
-enum class RpcCode : uint8_t { kOk = 0, kUnimplemented = 12, kInternal = 13, kUnauthenticated = 16 };
+enum class RpcCode : uint8_t { kOk = 0, kInternal = 13 };
 
 struct RpcStatus {
   RpcCode code = RpcCode::kOk;
@@ -53,6 +53,9 @@ class RpcCall {
   /// run after the handler has returned, so it owns what it touches.
   virtual void Watch(std::function<void()> changed) = 0;
 };
+
+/// The one request of a call that takes one. Throws if there is none.
+std::string ReceiveRequest(RpcCall& call);
 
 /// A constant of this type adds a method to the server at start-up. `path` is "/package.Service/Method".
 ///

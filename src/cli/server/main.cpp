@@ -15,8 +15,7 @@ void AddServerOptions(CLI::App& app, ServerOptions& options) {
   CLI::Option* port =
       app.add_option("--port", options.port, "The default is 15002; 0 picks a free one")->type_name("N");
   CLI::Option* token = app.add_option("--token", options.token, "What clients must send; the default is a random one")
-                           ->type_name("TOKEN")
-                           ->envname("SPARK_CONNECT_AUTHENTICATE_TOKEN");
+                           ->type_name("TOKEN");
   app.add_flag("--no-auth", options.no_auth, "Let every user of this machine in without a token")->excludes(token);
   CLI::Option* certificate = app.add_option("--tls-cert", options.certificate_file, "The certificate chain, as PEM");
   CLI::Option* key = app.add_option("--tls-key", options.key_file, "The certificate's private key, as PEM");
