@@ -27,8 +27,7 @@ class SessionState {
 /// The state of one Spark Connect session. Thread-safe. It is destroyed on a deep stack.
 class ClientSession {
  public:
-  /// `root` has the settings that sessions start with, and what they all share.
-  ClientSession(std::string id, Session& root);
+  ClientSession(std::string id, Settings settings, std::shared_ptr<SharedCatalog> shared);
 
   /// The client chose this one.
   const std::string& id() const { return id_; }

@@ -38,7 +38,6 @@ const Setting<bool> kSwitches[] = {
 
 const Setting<int64_t> kNumbers[] = {
     {"spark.connect.session.planCompression.threshold", "10485760"},
-    {"spark.sql.execution.arrow.maxRecordsPerBatch", "10000"},
     {"spark.sql.pyspark.plotting.max_rows", "1000"},
     {"spark.sql.repl.eagerEval.maxNumRows", "20"},
     {"spark.sql.repl.eagerEval.truncate", "20"},

@@ -30,7 +30,8 @@ struct Entry {
 };
 
 struct SessionTable {
-  std::unique_ptr<Session> root;
+  Settings settings;
+  std::shared_ptr<SharedCatalog> shared;
   std::mutex mutex;  ///< Guards what follows.
   std::map<SessionKey, Entry> open;
   std::deque<SessionKey> closed;
@@ -61,11 +62,11 @@ void MarkUsed(const SessionKey& key) {
 
 }  // namespace
 
-ClientSession::ClientSession(std::string id, Session& root)
-    : id_(std::move(id)), server_side_id_(NewUuid()), session_(root.settings()) {}
+ClientSession::ClientSession(std::string id, Settings settings, std::shared_ptr<SharedCatalog> shared)
+    : id_(std::move(id)), server_side_id_(NewUuid()), session_(std::move(settings), std::move(shared)) {}
 
 void ClientSession::CopyFrom(ClientSession& original) {
-  //COPY
+  session_.CopyFrom(original.session_);
   artifacts_.CopyFrom(original.artifacts_);
   const std::scoped_lock lock(mutex_, original.mutex_);
   for (const auto& [type, state] : original.states_) {
@@ -79,7 +80,10 @@ SessionState& ClientSession::FindState(std::type_index type, std::unique_ptr<Ses
   return *states_.at(type);
 }
 
-void StartSessions(const Settings& settings) { table.root = std::make_unique<Session>(settings); }
+void StartSessions(const Settings& settings) {
+  table.settings = settings;
+  table.shared = NewSharedCatalog();
+}
 
 std::shared_ptr<ClientSession> OpenClientSession(std::string_view user_id, std::string_view session_id) {
   const SessionKey key(user_id, session_id);
@@ -92,7 +96,7 @@ std::shared_ptr<ClientSession> OpenClientSession(std::string_view user_id, std::
   if (std::ranges::contains(table.closed, key)) {
     Fail(kSessionClosed, "The session {} was closed, or was idle for too long. Start a new session.", session_id);
   }
-  const auto client = std::make_shared<ClientSession>(key.second, *table.root);
+  const auto client = std::make_shared<ClientSession>(key.second, table.settings, table.shared);
   table.open[key].client = client;
   return client;
 }
@@ -100,7 +104,7 @@ std::shared_ptr<ClientSession> OpenClientSession(std::string_view user_id, std::
 std::shared_ptr<ClientSession> CloneClientSession(ClientSession& original, std::string_view user_id, std::string_view new_id) {
   CheckUuid(new_id, "session");
   const SessionKey key(user_id, new_id);
-  const auto clone = std::make_shared<ClientSession>(key.second, *table.root);
+  const auto clone = std::make_shared<ClientSession>(key.second, table.settings, table.shared);
   clone->CopyFrom(original);
   const std::scoped_lock lock(table.mutex);
   if (table.open.contains(key) || std::ranges::contains(table.closed, key)) {

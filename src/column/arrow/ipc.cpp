@@ -144,11 +144,11 @@ DataType FromArrowType(const arrow::DataType& type) {
 
 class SharedBytes final : public arrow::MutableBuffer {
  public:
-  explicit SharedBytes(Buffer bytes)
+  explicit SharedBytes(core::Buffer bytes)
       : MutableBuffer(bytes.mutable_data<uint8_t>(), static_cast<int64_t>(bytes.size())), bytes_(std::move(bytes)) {}
 
  private:
-  Buffer bytes_;
+  core::Buffer bytes_;
 };
 
 std::shared_ptr<arrow::ArrayData> ToArrayData(const ArrowType& type, const ArrayBuffers& array) {
