@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "column/field_names.h"
 #include "column/slots.h"
 
 namespace firesteel::core {
@@ -38,6 +39,8 @@ std::string_view NameOf(IntervalField field) {
   return kNames[static_cast<size_t>(field)];
 }
 
+}  // namespace
+
 std::string QuoteIfNeeded(const std::string& name) {
   const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
   const auto is_plain = [&](char letter) {
@@ -45,8 +48,6 @@ std::string QuoteIfNeeded(const std::string& name) {
   };
   return !name.empty() && !is_digit(name.front()) && std::ranges::all_of(name, is_plain) ? name : QuoteName(name);
 }
-
-}  // namespace
 
 size_t ByteWidth(PhysicalType type) {
   if (type == PhysicalType::kStruct) return 0;

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "column/field_names.h"
 #include "connect/errors.h"
 #include "connect/requests.h"
 #include "connect/translate/translation.h"

@@ -1,0 +1,70 @@
+"""Servers and PySpark sessions for every test."""
+
+import os
+import subprocess
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import pytest
+from pyspark.sql.connect.session import SparkSession
+
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"  # Else the AWS SDK probes for a cloud's metadata service.
+
+
+class Server:
+    """`firesteel server` on a free loopback port, working in `folder`."""
+
+    def __init__(self, folder: Path, *flags: str) -> None:
+        self.folder = folder
+        self.temporary_folder = folder / "tmp"
+        self.temporary_folder.mkdir()
+        port = () if "--socket" in flags else ("--port", "0")
+        self.process = subprocess.Popen(
+            ["firesteel", "server", "--exit-with-stdin", "--conf", "spark.sql.session.timeZone=UTC", *port, *flags],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            cwd=folder,
+            env=os.environ | {"TMPDIR": str(self.temporary_folder)},
+        )
+        assert self.process.stdout is not None
+        self.url = self.process.stdout.readline().split()[-1]
+
+    def connect(self) -> SparkSession:
+        """A new session."""
+        return SparkSession.builder.remote(self.url).create()
+
+    def stop(self) -> None:
+        self.process.communicate(timeout=30)
+        assert self.process.returncode == 0
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Server]:
+    """One server for all tests."""
+    started = Server(tmp_path_factory.mktemp("server"))
+    yield started
+    started.stop()
+
+
+@pytest.fixture
+def spark(server: Server) -> Iterator[SparkSession]:
+    """A session of the test's own, in UTC."""
+    session = server.connect()
+    yield session
+    session.stop()
+
+
+@pytest.fixture
+def start_server(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Callable[..., Server]]:
+    """Starts a server of the test's own, with the given flags."""
+    started: list[Server] = []
+
+    def start(*flags: str) -> Server:
+        started.append(Server(tmp_path_factory.mktemp("server"), *flags))
+        return started[-1]
+
+    yield start
+    for each in started:
+        if each.process.returncode is None:
+            each.stop()
