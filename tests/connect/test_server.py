@@ -71,7 +71,7 @@ def test_no_auth(start_server) -> None:
 
 
 def test_another_address_needs_tls_and_a_token() -> None:
-    address = ("--host", "192.0.2.1")  # Reserved for documentation: no machine has it.
+    address = ("--host", "0.0.0.0", "--port", "0")
     assert "TLS and a token" in refused_flags(*address)
     assert "TLS and a token" in refused_flags(*address, "--no-auth", "--tls-cert", __file__, "--tls-key", __file__)
 
