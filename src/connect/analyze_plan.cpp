@@ -68,8 +68,8 @@ std::string CommentClause(const Field& field) {
 std::string ToDdl(const Schema& schema) {
   std::vector<std::string> columns;
   for (const Field& field : schema) {
-    columns.push_back(Format("{} {}{}{}", QuoteIfNeeded(field.name), field.type.ToSql(), field.nullable ? "" : " NOT NULL",
-                             CommentClause(field)));
+    columns.push_back(Format("{} {}{}{}", QuoteIfNeeded(field.name), field.type.ToSql(),
+                             field.nullable ? "" : " NOT NULL", CommentClause(field)));
   }
   return JoinText(columns, ",");
 }
@@ -91,9 +91,11 @@ void LevelToProto(const StorageLevel& level, pb::StorageLevel& message) {
 void Answer(Request& request, Translation& translation, Response& response) {
   switch (request.analyze_case()) {
     case Request::kSchema:
-      return SchemaToProto(SchemaOf(PlanOf(request.mutable_schema(), translation)->output()), *response.mutable_schema()->mutable_schema());
+      return SchemaToProto(SchemaOf(PlanOf(request.mutable_schema(), translation)->output()),
+                           *response.mutable_schema()->mutable_schema());
     case Request::kExplain:
-      return response.mutable_explain()->set_explain_string(RepairUtf8(Explain(*request.mutable_explain(), translation)));
+      return response.mutable_explain()->set_explain_string(
+          RepairUtf8(Explain(*request.mutable_explain(), translation)));
     case Request::kTreeString: {
       const std::string tree = SchemaTree(SchemaOf(PlanOf(request.mutable_tree_string(), translation)->output()));
       return response.mutable_tree_string()->set_tree_string(TopLevels(tree, request.tree_string().level()));
@@ -110,16 +112,21 @@ void Answer(Request& request, Translation& translation, Response& response) {
     case Request::kSparkVersion:
       return response.mutable_spark_version()->set_version(kSparkVersion);
     case Request::kDdlParse:
-      return TypeToProto(ParseTypeText(request.ddl_parse().ddl_string()), *response.mutable_ddl_parse()->mutable_parsed());
+      return TypeToProto(ParseTypeText(request.ddl_parse().ddl_string()),
+                         *response.mutable_ddl_parse()->mutable_parsed());
     case Request::kJsonToDdl:
-      return response.mutable_json_to_ddl()->set_ddl_string(ToDdl(ParseSchemaText(request.json_to_ddl().json_string())));
+      return response.mutable_json_to_ddl()->set_ddl_string(
+          ToDdl(ParseSchemaText(request.json_to_ddl().json_string())));
     case Request::kSameSemantics:
-      return response.mutable_same_semantics()->set_result(HaveSameSemantics(*request.mutable_same_semantics(), translation));
+      return response.mutable_same_semantics()->set_result(
+          HaveSameSemantics(*request.mutable_same_semantics(), translation));
     case Request::kSemanticHash:
-      return response.mutable_semantic_hash()->set_result(SemanticHash(*PlanOf(request.mutable_semantic_hash(), translation)));
+      return response.mutable_semantic_hash()->set_result(
+          SemanticHash(*PlanOf(request.mutable_semantic_hash(), translation)));
     case Request::kPersist:
       response.mutable_persist();
-      return Persist(translation.Analyze(request.persist().relation()), LevelOf(request.persist()), translation.session());
+      return Persist(translation.Analyze(request.persist().relation()), LevelOf(request.persist()),
+                     translation.session());
     case Request::kUnpersist:
       response.mutable_unpersist();
       return Unpersist(translation.Analyze(request.unpersist().relation()));

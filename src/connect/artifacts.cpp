@@ -22,7 +22,8 @@ constexpr ErrorClass kArtifactExists{"ARTIFACT_ALREADY_EXISTS", "42713", ErrorKi
 constexpr ErrorClass kCannotStoreArtifact{"CANNOT_STORE_ARTIFACT", "58030"};
 
 /// Jars and classes are kept so that the JVM client can start. Running their code is what gets refused.
-constexpr std::array<std::string_view, 7> kKinds{"archives", "broadcasts", "cache", "classes", "files", "jars", "pyfiles"};
+constexpr std::array<std::string_view, 7> kKinds{"archives", "broadcasts", "cache",  "classes",
+                                                 "files",    "jars",       "pyfiles"};
 
 bool IsValidName(std::string_view name) {
   const auto is_step_down = [](const fs::path& part) { return !part.empty() && part != "." && part != ".."; };
@@ -59,7 +60,8 @@ class FileUpload final : public Artifacts::Upload {
     if (!error) return;
     if (error != std::errc::file_exists || !fs::is_regular_file(target_)) FailToStore(error);
     if (!HaveSameBytes(draft_, target_)) {
-      Fail(kArtifactExists, "The session has the artifact {} already, with other contents. Choose another name.", name_);
+      Fail(kArtifactExists, "The session has the artifact {} already, with other contents. Choose another name.",
+           name_);
     }
   }
 
@@ -99,7 +101,8 @@ std::unique_ptr<Artifacts::Upload> Artifacts::StartUpload(std::string_view name)
   }
   if (!IsValidName(name)) {
     Fail(kInvalidArtifactPath,
-         "'{}' cannot name an artifact. A name is a relative path without '..', such as files/NAME or pyfiles/NAME.", name);
+         "'{}' cannot name an artifact. A name is a relative path without '..', such as files/NAME or pyfiles/NAME.",
+         name);
   }
   return std::make_unique<FileUpload>(folder(), name);
 }

@@ -142,15 +142,19 @@ std::string Config(std::string_view bytes) {
   auto response = ResponseFrom<pb::ConfigResponse>(*client);
   const pb::ConfigRequest::Operation& operation = request->operation();
   switch (operation.op_type_case()) {
-    case pb::ConfigRequest::Operation::OP_TYPE_NOT_SET: Fail(kMalformedRequest, "The request has no operation.");
-    case pb::ConfigRequest::Operation::kSet: Set(operation.set(), *client, response); break;
+    case pb::ConfigRequest::Operation::OP_TYPE_NOT_SET:
+      Fail(kMalformedRequest, "The request has no operation.");
+    case pb::ConfigRequest::Operation::kSet:
+      Set(operation.set(), *client, response);
+      break;
     case pb::ConfigRequest::Operation::kUnset:
       for (const std::string& key : operation.unset().keys()) {
         CheckNotStatic(key);
         client->session().Unset(key);
       }
       break;
-    default: Read(operation, client->session().settings(), response);
+    default:
+      Read(operation, client->session().settings(), response);
   }
   return response.SerializeAsString();
 }

@@ -33,16 +33,26 @@ std::vector<std::string> JavaClasses(const ErrorClass& error_class) {
     return {"org.apache.spark.SparkNoSuchElementException", "java.util.NoSuchElementException"};
   }
   switch (error_class.kind) {
-    case ErrorKind::kParse: return {"org.apache.spark.sql.catalyst.parser.ParseException", "org.apache.spark.sql.AnalysisException"};
-    case ErrorKind::kAnalysis: return {"org.apache.spark.sql.AnalysisException"};
-    case ErrorKind::kArithmetic: return {"org.apache.spark.SparkArithmeticException", "java.lang.ArithmeticException"};
-    case ErrorKind::kNumberFormat: return {"org.apache.spark.SparkNumberFormatException", "java.lang.NumberFormatException"};
-    case ErrorKind::kDateTime: return {"org.apache.spark.SparkDateTimeException", "java.time.DateTimeException"};
-    case ErrorKind::kIndexOutOfBounds: return {"org.apache.spark.SparkArrayIndexOutOfBoundsException", "java.lang.ArrayIndexOutOfBoundsException"};
-    case ErrorKind::kIllegalArgument: return {"org.apache.spark.SparkIllegalArgumentException", "java.lang.IllegalArgumentException"};
-    case ErrorKind::kUnsupported: return {"org.apache.spark.SparkUnsupportedOperationException", "java.lang.UnsupportedOperationException"};
-    case ErrorKind::kRuntime: return {"org.apache.spark.SparkRuntimeException"};
-    case ErrorKind::kGeneric: break;
+    case ErrorKind::kParse:
+      return {"org.apache.spark.sql.catalyst.parser.ParseException", "org.apache.spark.sql.AnalysisException"};
+    case ErrorKind::kAnalysis:
+      return {"org.apache.spark.sql.AnalysisException"};
+    case ErrorKind::kArithmetic:
+      return {"org.apache.spark.SparkArithmeticException", "java.lang.ArithmeticException"};
+    case ErrorKind::kNumberFormat:
+      return {"org.apache.spark.SparkNumberFormatException", "java.lang.NumberFormatException"};
+    case ErrorKind::kDateTime:
+      return {"org.apache.spark.SparkDateTimeException", "java.time.DateTimeException"};
+    case ErrorKind::kIndexOutOfBounds:
+      return {"org.apache.spark.SparkArrayIndexOutOfBoundsException", "java.lang.ArrayIndexOutOfBoundsException"};
+    case ErrorKind::kIllegalArgument:
+      return {"org.apache.spark.SparkIllegalArgumentException", "java.lang.IllegalArgumentException"};
+    case ErrorKind::kUnsupported:
+      return {"org.apache.spark.SparkUnsupportedOperationException", "java.lang.UnsupportedOperationException"};
+    case ErrorKind::kRuntime:
+      return {"org.apache.spark.SparkRuntimeException"};
+    case ErrorKind::kGeneric:
+      break;
   }
   return {"org.apache.spark.SparkException"};
 }

@@ -44,7 +44,8 @@ RequestOptions OptionsOf(const pb::ExecutePlanRequest& request) {
     options.reattachable = options.reattachable || option.reattach_options().reattachable();
     const pb::ResultChunkingOptions& chunking = option.result_chunking_options();
     if (!chunking.allow_arrow_batch_chunking()) continue;
-    const int64_t wanted = chunking.has_preferred_arrow_chunk_size() ? chunking.preferred_arrow_chunk_size() : kMaxChunkBytes;
+    const int64_t wanted =
+        chunking.has_preferred_arrow_chunk_size() ? chunking.preferred_arrow_chunk_size() : kMaxChunkBytes;
     options.chunk_bytes = std::clamp(wanted, kMinChunkBytes, kMaxChunkBytes);
   }
   return options;
@@ -59,7 +60,9 @@ ArrowOptions ArrowOptionsOf(const Settings& settings) {
 class RowSender {
  public:
   RowSender(const Schema& schema, Operation& operation, std::optional<size_t> chunk_bytes)
-      : operation_(operation), writer_(schema, ArrowOptionsOf(operation.context().settings())), chunk_bytes_(chunk_bytes) {
+      : operation_(operation),
+        writer_(schema, ArrowOptionsOf(operation.context().settings())),
+        chunk_bytes_(chunk_bytes) {
     SchemaToProto(schema, *response_.mutable_schema());
   }
 

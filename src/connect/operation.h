@@ -23,8 +23,8 @@ class ExecutePlanResponse;
 
 namespace firesteel::core {
 
-/// One ExecutePlan request, from its start until the client releases it. Its responses go to whichever call is attached,
-/// and the latest are kept for a client that comes back after losing its connection. Thread-safe.
+/// One ExecutePlan request, from its start until the client releases it. Its responses go to whichever call is
+/// attached, and the latest are kept for a client that comes back after losing its connection. Thread-safe.
 class Operation : public std::enable_shared_from_this<Operation> {
  public:
   using Response = spark::connect::ExecutePlanResponse;
@@ -101,7 +101,8 @@ class Operations final : public SessionState {
   /// Gives the ids of those that were still at work.
   std::vector<std::string> Cancel(const std::function<bool(const Operation&)>& chosen);
 
-  /// Call it a few times a second. It releases the operations whose clients have vanished, and says whether any is left.
+  /// Call it a few times a second. It releases the operations whose clients have vanished, and says whether any is
+  /// left.
   bool Tend();
 
  private:

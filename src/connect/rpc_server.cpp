@@ -37,7 +37,8 @@ std::map<std::string, Handler, std::less<>>& Handlers() {
 grpc::ByteBuffer ToByteBuffer(const RpcMessage& message) {
   std::vector<grpc::Slice> slices;
   for (Buffer part : message) {
-    slices.emplace_back(part.mutable_data(), part.size(), [](void* kept) { delete static_cast<Buffer*>(kept); }, new Buffer(part));
+    slices.emplace_back(
+        part.mutable_data(), part.size(), [](void* kept) { delete static_cast<Buffer*>(kept); }, new Buffer(part));
   }
   return {slices.data(), slices.size()};
 }
@@ -213,7 +214,7 @@ class Call final : public RpcCall, public grpc::ServerGenericBidiReactor {
     if (writing_ || finished_) return;
     if (queue_.empty()) {
       finished_ = status_.has_value();
-      if (finished_) ServerGenericBidiReactor::Finish(*status_);
+      if (finished_) grpc::ServerGenericBidiReactor::Finish(*status_);
       return;
     }
     outgoing_ = ToByteBuffer(queue_.front());
@@ -315,7 +316,8 @@ RpcMethod::RpcMethod(std::string_view path, Unary handler) {
   });
 }
 
-int StartRpcServer(const std::string& address, std::optional<std::string> token, const std::optional<TlsIdentity>& tls) {
+int StartRpcServer(const std::string& address, std::optional<std::string> token,
+                   const std::optional<TlsIdentity>& tls) {
   static Service service(std::move(token));
   int port = 0;
   grpc::ServerBuilder builder;

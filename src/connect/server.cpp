@@ -30,7 +30,8 @@ constexpr std::chrono::seconds kStoppingPatience{5};
 
 bool IsLoopback(const std::string& host) {
   in_addr version4{};
-  if (inet_pton(AF_INET, host.c_str(), &version4) == 1) return ntohl(version4.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+  if (inet_pton(AF_INET, host.c_str(), &version4) == 1)
+    return ntohl(version4.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
   return host == "localhost" || host == "::1";
 }
 
@@ -86,7 +87,8 @@ int WatchSignals() {
 }
 
 void TendUntilStopped(int signals, bool exit_with_stdin) {
-  std::array<pollfd, 2> watched{{{.fd = signals, .events = POLLIN}, {.fd = exit_with_stdin ? STDIN_FILENO : -1, .events = POLLIN}}};
+  std::array<pollfd, 2> watched{
+      {{.fd = signals, .events = POLLIN}, {.fd = exit_with_stdin ? STDIN_FILENO : -1, .events = POLLIN}}};
   while (true) {
     if (poll(watched.data(), watched.size(), kTendingMilliseconds) > 0) {
       std::array<char, BUFSIZ> ignored{};

@@ -43,7 +43,8 @@ class IncomingArtifact {
   bool intact_ = true;
 };
 
-void ReceiveChunks(const pb::AddArtifactsRequest::BeginChunkedArtifact& begin, RpcCall& call, IncomingArtifact& artifact) {
+void ReceiveChunks(const pb::AddArtifactsRequest::BeginChunkedArtifact& begin, RpcCall& call,
+                   IncomingArtifact& artifact) {
   artifact.Add(begin.initial_chunk());
   for (int64_t received = 1; received < begin.num_chunks(); ++received) {
     const Parsed<pb::AddArtifactsRequest> next(call.Receive().value_or(""));
@@ -51,7 +52,8 @@ void ReceiveChunks(const pb::AddArtifactsRequest::BeginChunkedArtifact& begin, R
     artifact.Add(next->chunk());
   }
   if (artifact.size() != begin.total_bytes()) {
-    Fail(kMalformedRequest, "The artifact {} has {} bytes, not {}.", begin.name(), artifact.size(), begin.total_bytes());
+    Fail(kMalformedRequest, "The artifact {} has {} bytes, not {}.", begin.name(), artifact.size(),
+         begin.total_bytes());
   }
 }
 
@@ -88,10 +90,14 @@ std::string ArtifactStatus(std::string_view bytes) {
 
 bool IsInterrupted(const Operation& operation, const pb::InterruptRequest& request) {
   switch (request.interrupt_type()) {
-    case pb::InterruptRequest::INTERRUPT_TYPE_ALL: return true;
-    case pb::InterruptRequest::INTERRUPT_TYPE_TAG: return std::ranges::contains(operation.tags(), request.operation_tag());
-    case pb::InterruptRequest::INTERRUPT_TYPE_OPERATION_ID: return operation.id() == request.operation_id();
-    default: Fail(kMalformedRequest, "The request does not say what to interrupt.");
+    case pb::InterruptRequest::INTERRUPT_TYPE_ALL:
+      return true;
+    case pb::InterruptRequest::INTERRUPT_TYPE_TAG:
+      return std::ranges::contains(operation.tags(), request.operation_tag());
+    case pb::InterruptRequest::INTERRUPT_TYPE_OPERATION_ID:
+      return operation.id() == request.operation_id();
+    default:
+      Fail(kMalformedRequest, "The request does not say what to interrupt.");
   }
 }
 

@@ -57,7 +57,8 @@ std::map<SessionKey, Entry> OpenSessions() {
 
 void MarkUsed(const SessionKey& key) {
   const std::scoped_lock lock(table.mutex);
-  if (const auto found = table.open.find(key); found != table.open.end()) found->second.last_used = Moment::clock::now();
+  if (const auto found = table.open.find(key); found != table.open.end())
+    found->second.last_used = Moment::clock::now();
 }
 
 }  // namespace
@@ -101,7 +102,8 @@ std::shared_ptr<ClientSession> OpenClientSession(std::string_view user_id, std::
   return client;
 }
 
-std::shared_ptr<ClientSession> CloneClientSession(ClientSession& original, std::string_view user_id, std::string_view new_id) {
+std::shared_ptr<ClientSession> CloneClientSession(ClientSession& original, std::string_view user_id,
+                                                  std::string_view new_id) {
   CheckUuid(new_id, "session");
   const SessionKey key(user_id, new_id);
   const auto clone = std::make_shared<ClientSession>(key.second, table.settings, table.shared);
@@ -114,7 +116,8 @@ std::shared_ptr<ClientSession> CloneClientSession(ClientSession& original, std::
   return clone;
 }
 
-std::shared_ptr<ClientSession> CloseClientSession(std::string_view user_id, std::string_view session_id, bool reusable) {
+std::shared_ptr<ClientSession> CloseClientSession(std::string_view user_id, std::string_view session_id,
+                                                  bool reusable) {
   return Close(SessionKey(user_id, session_id), reusable);
 }
 

@@ -12,7 +12,8 @@ namespace firesteel::core {
 void StartSessions(const Settings& settings);
 
 /// Throws if `new_id` is or was in use.
-std::shared_ptr<ClientSession> CloneClientSession(ClientSession& original, std::string_view user_id, std::string_view new_id);
+std::shared_ptr<ClientSession> CloneClientSession(ClientSession& original, std::string_view user_id,
+                                                  std::string_view new_id);
 
 /// Cancels its work. Gives the session, or nullptr if there was none. Unless `reusable`, its id is refused from now on.
 std::shared_ptr<ClientSession> CloseClientSession(std::string_view user_id, std::string_view session_id, bool reusable);

@@ -18,7 +18,9 @@ def finish(url: str, number: int) -> None:
 def die(url: str, number: int) -> None:
     wire = Wire(url)
     wire.configure("spark.connect.progress.reportInterval", "1ms")
-    stream = wire.stub.ExecutePlan(wire.request(ENDLESS_SQL if number % 4 == 0 else "SELECT * FROM range(1000000000000)"))
+    stream = wire.stub.ExecutePlan(
+        wire.request(ENDLESS_SQL if number % 4 == 0 else "SELECT * FROM range(1000000000000)")
+    )
     next(stream)
     signal.raise_signal(signal.SIGKILL)
 

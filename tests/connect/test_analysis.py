@@ -37,7 +37,9 @@ def test_storage_level(spark) -> None:
 
 
 def test_ddl_both_ways(spark) -> None:
-    schema = StructType([StructField("a b", IntegerType(), False), StructField("c", StringType(), True, {"comment": "it's"})])
+    schema = StructType(
+        [StructField("a b", IntegerType(), False), StructField("c", StringType(), True, {"comment": "it's"})]
+    )
     assert schema.toDDL() == r"`a b` INT NOT NULL,c STRING COMMENT 'it\'s'"
     assert StructType.fromDDL("a INT") == StructType([StructField("a", IntegerType())])
 

@@ -99,5 +99,7 @@ def test_metrics_count_the_rows_of_each_operator(spark) -> None:
     frame = spark.range(100).where("id % 10 = 0")
     frame.collect()
     root, nodes = frame.executionInfo.metrics.extract_graph()
-    rows = {node.id: metric.value for node in nodes.values() for metric in node.metrics if metric.name == "numOutputRows"}
+    rows = {
+        node.id: metric.value for node in nodes.values() for metric in node.metrics if metric.name == "numOutputRows"
+    }
     assert (rows[root], max(rows.values())) == (10, 100)

@@ -136,7 +136,8 @@ size_t EstimateBytes(const Vector& vector) {
   const DataType& type = vector.type();
   const size_t rows = vector.size();
   if (vector.is_constant()) return rows * EstimateBytes(vector.base());
-  if (type.physical() == PhysicalType::kList) return (rows * sizeof(int32_t)) + EstimateBytes(CompactLists(vector).child());
+  if (type.physical() == PhysicalType::kList)
+    return (rows * sizeof(int32_t)) + EstimateBytes(CompactLists(vector).child());
   size_t bytes = 0;
   if (type.Is(TypeId::kStruct)) {
     for (size_t index = 0; index < type.fields().size(); ++index) bytes += EstimateBytes(StructField(vector, index));

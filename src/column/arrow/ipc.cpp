@@ -62,26 +62,46 @@ arrow::FieldVector WithDistinctNames(arrow::FieldVector fields) {
 
 ArrowType ToArrowType(const DataType& type, const ArrowOptions& options) {
   switch (type.id()) {
-    case TypeId::kNull: return arrow::null();
-    case TypeId::kBoolean: return arrow::boolean();
-    case TypeId::kByte: return arrow::int8();
-    case TypeId::kShort: return arrow::int16();
-    case TypeId::kInt: return arrow::int32();
-    case TypeId::kLong: return arrow::int64();
-    case TypeId::kDecimal: return arrow::decimal128(std::max(type.precision(), 1), type.scale());
-    case TypeId::kFloat: return arrow::float32();
-    case TypeId::kDouble: return arrow::float64();
-    case TypeId::kString: return options.large_var_types ? arrow::large_utf8() : arrow::utf8();
-    case TypeId::kBinary: return options.large_var_types ? arrow::large_binary() : arrow::binary();
-    case TypeId::kDate: return arrow::date32();
-    case TypeId::kTimestamp: return arrow::timestamp(arrow::TimeUnit::MICRO, options.time_zone);
-    case TypeId::kTimestampNtz: return arrow::timestamp(arrow::TimeUnit::MICRO);
-    case TypeId::kYearMonthInterval: return arrow::month_interval();
-    case TypeId::kDayTimeInterval: return arrow::duration(arrow::TimeUnit::MICRO);
-    case TypeId::kCalendarInterval: return arrow::month_day_nano_interval();
-    case TypeId::kArray: return arrow::list(ToArrowFields(type.fields(), options).front());
-    case TypeId::kMap: return std::make_shared<arrow::MapType>(ToArrowFields(type.fields(), options).front());
-    case TypeId::kStruct: return arrow::struct_(WithDistinctNames(ToArrowFields(type.fields(), options)));
+    case TypeId::kNull:
+      return arrow::null();
+    case TypeId::kBoolean:
+      return arrow::boolean();
+    case TypeId::kByte:
+      return arrow::int8();
+    case TypeId::kShort:
+      return arrow::int16();
+    case TypeId::kInt:
+      return arrow::int32();
+    case TypeId::kLong:
+      return arrow::int64();
+    case TypeId::kDecimal:
+      return arrow::decimal128(std::max(type.precision(), 1), type.scale());
+    case TypeId::kFloat:
+      return arrow::float32();
+    case TypeId::kDouble:
+      return arrow::float64();
+    case TypeId::kString:
+      return options.large_var_types ? arrow::large_utf8() : arrow::utf8();
+    case TypeId::kBinary:
+      return options.large_var_types ? arrow::large_binary() : arrow::binary();
+    case TypeId::kDate:
+      return arrow::date32();
+    case TypeId::kTimestamp:
+      return arrow::timestamp(arrow::TimeUnit::MICRO, options.time_zone);
+    case TypeId::kTimestampNtz:
+      return arrow::timestamp(arrow::TimeUnit::MICRO);
+    case TypeId::kYearMonthInterval:
+      return arrow::month_interval();
+    case TypeId::kDayTimeInterval:
+      return arrow::duration(arrow::TimeUnit::MICRO);
+    case TypeId::kCalendarInterval:
+      return arrow::month_day_nano_interval();
+    case TypeId::kArray:
+      return arrow::list(ToArrowFields(type.fields(), options).front());
+    case TypeId::kMap:
+      return std::make_shared<arrow::MapType>(ToArrowFields(type.fields(), options).front());
+    case TypeId::kStruct:
+      return arrow::struct_(WithDistinctNames(ToArrowFields(type.fields(), options)));
   }
   FailInternally("each type has an Arrow type");
 }
@@ -96,14 +116,22 @@ Schema FromArrowFields(const arrow::FieldVector& fields) {
 
 DataType FromArrowType(const arrow::DataType& type) {
   switch (type.id()) {
-    case arrow::Type::NA: return TypeId::kNull;
-    case arrow::Type::BOOL: return TypeId::kBoolean;
-    case arrow::Type::INT8: return TypeId::kByte;
-    case arrow::Type::INT16: return TypeId::kShort;
-    case arrow::Type::INT32: return TypeId::kInt;
-    case arrow::Type::INT64: return TypeId::kLong;
-    case arrow::Type::FLOAT: return TypeId::kFloat;
-    case arrow::Type::DOUBLE: return TypeId::kDouble;
+    case arrow::Type::NA:
+      return TypeId::kNull;
+    case arrow::Type::BOOL:
+      return TypeId::kBoolean;
+    case arrow::Type::INT8:
+      return TypeId::kByte;
+    case arrow::Type::INT16:
+      return TypeId::kShort;
+    case arrow::Type::INT32:
+      return TypeId::kInt;
+    case arrow::Type::INT64:
+      return TypeId::kLong;
+    case arrow::Type::FLOAT:
+      return TypeId::kFloat;
+    case arrow::Type::DOUBLE:
+      return TypeId::kDouble;
     case arrow::Type::DECIMAL32:
     case arrow::Type::DECIMAL64:
     case arrow::Type::DECIMAL128:
@@ -113,19 +141,25 @@ DataType FromArrowType(const arrow::DataType& type) {
     }
     case arrow::Type::STRING:
     case arrow::Type::LARGE_STRING:
-    case arrow::Type::STRING_VIEW: return TypeId::kString;
+    case arrow::Type::STRING_VIEW:
+      return TypeId::kString;
     case arrow::Type::BINARY:
     case arrow::Type::LARGE_BINARY:
     case arrow::Type::BINARY_VIEW:
-    case arrow::Type::FIXED_SIZE_BINARY: return TypeId::kBinary;
+    case arrow::Type::FIXED_SIZE_BINARY:
+      return TypeId::kBinary;
     case arrow::Type::DATE32:
-    case arrow::Type::DATE64: return TypeId::kDate;
+    case arrow::Type::DATE64:
+      return TypeId::kDate;
     case arrow::Type::TIMESTAMP:
       return static_cast<const arrow::TimestampType&>(type).timezone().empty() ? TypeId::kTimestampNtz
                                                                                : TypeId::kTimestamp;
-    case arrow::Type::INTERVAL_MONTHS: return TypeId::kYearMonthInterval;
-    case arrow::Type::DURATION: return TypeId::kDayTimeInterval;
-    case arrow::Type::INTERVAL_MONTH_DAY_NANO: return TypeId::kCalendarInterval;
+    case arrow::Type::INTERVAL_MONTHS:
+      return TypeId::kYearMonthInterval;
+    case arrow::Type::DURATION:
+      return TypeId::kDayTimeInterval;
+    case arrow::Type::INTERVAL_MONTH_DAY_NANO:
+      return TypeId::kCalendarInterval;
     case arrow::Type::LIST:
     case arrow::Type::LARGE_LIST:
     case arrow::Type::FIXED_SIZE_LIST:
@@ -134,9 +168,12 @@ DataType FromArrowType(const arrow::DataType& type) {
       const Schema entry = FromArrowFields(type.field(0)->type()->fields());
       return DataType::Map(entry[0].type, entry[1].type, entry[1].nullable);
     }
-    case arrow::Type::STRUCT: return DataType::Struct(FromArrowFields(type.fields()));
-    case arrow::Type::DICTIONARY: return FromArrowType(*static_cast<const arrow::DictionaryType&>(type).value_type());
-    default: Fail(kUnsupportedArrowType, "The Arrow type {} has no Spark type.", type.ToString());
+    case arrow::Type::STRUCT:
+      return DataType::Struct(FromArrowFields(type.fields()));
+    case arrow::Type::DICTIONARY:
+      return FromArrowType(*static_cast<const arrow::DictionaryType&>(type).value_type());
+    default:
+      Fail(kUnsupportedArrowType, "The Arrow type {} has no Spark type.", type.ToString());
   }
 }
 
@@ -157,7 +194,8 @@ std::shared_ptr<arrow::ArrayData> ToArrayData(const ArrowType& type, const Array
     buffers.push_back(buffer.exists() ? std::make_shared<SharedBytes>(buffer) : nullptr);
   }
   arrow::ArrayDataVector children;
-  for (int i = 0; i < type->num_fields(); ++i) children.push_back(ToArrayData(type->field(i)->type(), array.children[i]));
+  for (int i = 0; i < type->num_fields(); ++i)
+    children.push_back(ToArrayData(type->field(i)->type(), array.children[i]));
   return arrow::ArrayData::Make(type, static_cast<int64_t>(array.rows), std::move(buffers), std::move(children),
                                 static_cast<int64_t>(array.null_count));
 }
@@ -175,11 +213,13 @@ ArrowArray CastTo(const ArrowArray& array, const ArrowType& type) {
 }
 
 [[noreturn]] void FailMismatch(const arrow::Array& array, const DataType& wanted) {
-  Fail(kArrowTypeMismatch, "Values of the Arrow type {} cannot be read as {}.", array.type()->ToString(), wanted.ToSql());
+  Fail(kArrowTypeMismatch, "Values of the Arrow type {} cannot be read as {}.", array.type()->ToString(),
+       wanted.ToSql());
 }
 
 size_t RowsOf(int64_t length) {
-  if (length > std::numeric_limits<int32_t>::max()) Fail(kInvalidArrowData, "{} rows are too many for a batch.", length);
+  if (length > std::numeric_limits<int32_t>::max())
+    Fail(kInvalidArrowData, "{} rows are too many for a batch.", length);
   return static_cast<size_t>(length);
 }
 
@@ -227,10 +267,14 @@ Vector ImportListsOf(const arrow::Array& array, const DataType& wanted, ArrowCas
 Vector ImportLists(const arrow::Array& array, const DataType& wanted, ArrowCast cast) {
   switch (array.type_id()) {
     case arrow::Type::LIST:
-    case arrow::Type::MAP: return ImportListsOf<arrow::ListArray>(array, wanted, cast);
-    case arrow::Type::LARGE_LIST: return ImportListsOf<arrow::LargeListArray>(array, wanted, cast);
-    case arrow::Type::FIXED_SIZE_LIST: return ImportListsOf<arrow::FixedSizeListArray>(array, wanted, cast);
-    default: FailMismatch(array, wanted);
+    case arrow::Type::MAP:
+      return ImportListsOf<arrow::ListArray>(array, wanted, cast);
+    case arrow::Type::LARGE_LIST:
+      return ImportListsOf<arrow::LargeListArray>(array, wanted, cast);
+    case arrow::Type::FIXED_SIZE_LIST:
+      return ImportListsOf<arrow::FixedSizeListArray>(array, wanted, cast);
+    default:
+      FailMismatch(array, wanted);
   }
 }
 
