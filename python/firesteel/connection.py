@@ -27,6 +27,7 @@ _CHANNEL_OPTIONS = [
     ("grpc.max_send_message_length", -1),
     ("grpc.max_receive_message_length", -1),
     ("grpc.enable_retries", 0),
+    ("grpc.use_local_subchannel_pool", 1),  # The next engine may have the same address.
     ("SingleThreadedUnaryStream", 1),  # Else each query starts a thread to read its results.
 ]
 _MAY_CHANGE_SETTINGS = re.compile(r"\b(set|reset|execute)\b", re.IGNORECASE)
