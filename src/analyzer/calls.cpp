@@ -4,6 +4,7 @@
 #include <array>
 #include <random>
 
+#include "analyzer/python_calls.h"
 #include "analyzer/special_forms.h"
 #include "catalog/names.h"
 #include "eval/binding.h"
@@ -13,6 +14,7 @@ namespace firesteel::core {
 namespace {
 
 constexpr ErrorClass kUnknownFunction{"UNRESOLVED_ROUTINE", "42883", ErrorKind::kAnalysis};
+constexpr ErrorClass kNamedArguments{"NAMED_PARAMETERS_NOT_SUPPORTED", "4274K", ErrorKind::kAnalysis};
 constexpr ErrorClass kUnsupportedModifier{"INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX", "42000",
                                           ErrorKind::kAnalysis};
 constexpr ErrorClass kCountOfTableStar{"INVALID_USAGE_OF_STAR_WITH_TABLE_IDENTIFIER_IN_COUNT", "42000",
@@ -95,7 +97,8 @@ Term NewSeed() {
 
 bool CallsAggregate(const Expr& unresolved) {
   const auto* call = unresolved.As<UnresolvedCall>();
-  return call != nullptr && ResolveFunction(*call).As<AggregateFunction>() != nullptr;
+  const Function* function = call != nullptr ? FindFunction(FunctionName(*call)) : nullptr;
+  return function != nullptr && function->As<AggregateFunction>() != nullptr;
 }
 
 Term BindAggregateFilter(ExprBinder& binder, const ExprPtr& filter) {
@@ -128,6 +131,10 @@ Term BindAggregate(ExprBinder& binder, const Expr& node) {
 }
 
 Term BindCall(ExprBinder& binder, const UnresolvedCall& call, const Expr& node) {
+  // A registered function hides a built-in one, except in the SQL of a macro.
+  if (binder.macro_arguments.empty()) {
+    if (const ExprPtr python = AsPythonCall(node, binder.query.analysis.catalog.functions())) return binder.Bind(python);
+  }
   const Function& function = ResolveFunction(call);
   if (function.As<AggregateFunction>() != nullptr) return BindAggregate(binder, node);
   if (function.As<SpecialForm>() != nullptr) return BindSpecialForm(binder, function, node);
@@ -152,6 +159,9 @@ const ExprRule kCallRule(BindCall);
 const Function& ResolveFunction(const UnresolvedCall& call) {
   const std::string name = FunctionName(call);
   if (const Function* function = FindFunction(name)) return *function;
+  if (name == "named_argument") {
+    Fail(kNamedArguments, "Only Python functions take named arguments. Give the arguments by position.");
+  }
   std::vector<std::string> known;
   for (const ListedFunction& listed : ListFunctions()) {
     for (const std::string_view other : listed.function->names) known.emplace_back(other);

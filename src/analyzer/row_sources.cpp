@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "analyzer/calls.h"
+#include "analyzer/python_calls.h"
 #include "catalog/names.h"
 #include "eval/evaluator.h"
 #include "functions/argument_checks.h"
@@ -107,6 +108,9 @@ TablePtr BindRange(ExprBinder& binder, const Expr& call) {
 }
 
 Relation BindTableFunction(const PlanBinder& query, const UnresolvedTableFunction& function, const Plan& node) {
+  if (const ExprPtr python = AsPythonCall(*function.call, query.analysis.catalog.table_functions())) {
+    return query.Bind(MakePlan(UnresolvedPythonTable{python}, {}, node.origin()));
+  }
   const Relation one_row = MakeOneRow();
   ExprBinder binder(query, one_row, Clause::kOther);
   const Expr& call = *function.call;

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "analyzer/calls.h"
+#include "analyzer/python_calls.h"
 #include "analyzer/window_frames.h"
 #include "catalog/names.h"
 #include "eval/binding.h"
@@ -89,6 +90,9 @@ BoundCall BindWindowFunction(ExprBinder& binder, const WindowFunction& function,
 }
 
 BoundCall BindWindowedCall(ExprBinder& binder, const Expr& node) {
+  if (const ExprPtr python = AsPythonCall(node, binder.query.analysis.catalog.functions())) {
+    return {.call = BindPythonWindowCall(binder, *python)};
+  }
   if (const auto* call = node.As<UnresolvedCall>()) {
     const Function& function = ResolveFunction(*call);
     if (function.As<AggregateFunction>() != nullptr) return BindAggregateOver(binder, node);

@@ -65,6 +65,8 @@ void Catalog::set_current_database(std::string name) {
 void Catalog::CopyFrom(const Catalog& original) {
   temporary_views_.CopyFrom(original.temporary_views_);
   variables_.CopyFrom(original.variables_);
+  functions_.CopyFrom(original.functions_);
+  table_functions_.CopyFrom(original.table_functions_);
   set_current_database(original.current_database());
 }
 

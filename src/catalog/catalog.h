@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/settings.h"
+#include "catalog/function_store.h"
 #include "catalog/metastore.h"
 #include "catalog/variables.h"
 #include "functions/current_database.h"
@@ -88,12 +89,16 @@ class Catalog {
   const std::shared_ptr<SharedCatalog>& shared() const { return shared_; }
   VariableStore& variables() { return variables_; }
   const VariableStore& variables() const { return variables_; }
+  FunctionStore& functions() { return functions_; }
+  const FunctionStore& functions() const { return functions_; }
+  FunctionStore& table_functions() { return table_functions_; }
+  const FunctionStore& table_functions() const { return table_functions_; }
 
   /// A query finds it in its settings, as kCurrentDatabase.
   std::string current_database() const;
   void set_current_database(std::string name);
 
-  /// Takes the temporary views, the variables and the current database that `original` has now.
+  /// Takes the temporary views, variables, functions and current database that `original` has now.
   void CopyFrom(const Catalog& original);
 
   /// The temporary view that `v` or `global_temp.v` names, or nullptr.
@@ -111,6 +116,8 @@ class Catalog {
  private:
   ViewStore temporary_views_;
   VariableStore variables_;
+  FunctionStore functions_;
+  FunctionStore table_functions_;
   std::shared_ptr<SharedCatalog> shared_;
   mutable std::mutex mutex_;
   std::string current_database_{kDefaultDatabase};  ///< Guarded by mutex_.

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "base/threads.h"
+#include "column/compare.h"
 #include "column/vector_builder.h"
 #include "exec/sorting.h"
 #include "plan/expr_nodes.h"
@@ -53,6 +54,18 @@ std::vector<Vector> SortedRows::Select(size_t first, size_t count, size_t column
   std::vector<Vector> selected(column_count);
   for (size_t index = 0; index < column_count; ++index) selected[index] = columns[index].Select(rows);
   return selected;
+}
+
+std::vector<size_t> SortedRows::CutBetweenGroups(std::span<const size_t> keys, size_t least_rows) const {
+  std::vector<size_t> starts{0};
+  while (starts.back() < order.size()) {
+    const uint32_t* last = order.begin() + std::min(starts.back() + least_rows, order.size()) - 1;
+    const uint32_t* end = std::partition_point(last, order.end(), [&](uint32_t row) {
+      return std::ranges::all_of(keys, [&](size_t key) { return CompareRows(columns[key], row, columns[key], *last) == 0; });
+    });
+    starts.push_back(end - order.begin());
+  }
+  return starts;
 }
 
 Selection SortColumns::Sort(std::span<const Vector> columns, size_t rows, size_t threads,

@@ -16,6 +16,10 @@ struct SortedRows {
 
   /// The first `column_count` columns at some places in the order. No value is copied yet.
   std::vector<Vector> Select(size_t first, size_t count, size_t column_count) const;
+
+  /// Cuts the order into runs of at least `least_rows`, never between rows that tie in the columns `keys`, by which it
+  /// is sorted first. Gives where each run begins, and then the number of rows.
+  std::vector<size_t> CutBetweenGroups(std::span<const size_t> keys, size_t least_rows) const;
 };
 
 /// Which columns to sort by, and how.

@@ -4,7 +4,6 @@
 #include <variant>
 #include <vector>
 
-#include "column/compare.h"
 #include "eval/binding.h"
 #include "exec/sort_input.h"
 #include "exec/window_aggregates.h"
@@ -50,22 +49,6 @@ PlannedCall PlanCall(const WindowCall& call, SortInput& input) {
   if (call.lower.value != nullptr) planned.lower = input.Require(call.lower.value);
   if (call.upper.value != nullptr) planned.upper = input.Require(call.upper.value);
   return planned;
-}
-
-std::vector<size_t> CutBetweenPartitions(const SortedWindow& window) {
-  const Selection& order = window.rows.order;
-  const std::span<const size_t> keys = std::span(window.keys.indices).first(window.partition_keys);
-  std::vector<size_t> starts{0};
-  while (starts.back() < order.size()) {
-    const uint32_t* last = order.begin() + std::min(starts.back() + kMorselRows, order.size()) - 1;
-    const uint32_t* end = std::partition_point(last, order.end(), [&](uint32_t row) {
-      return std::ranges::all_of(keys, [&](size_t key) {
-        return CompareRows(window.rows.columns[key], row, window.rows.columns[key], *last) == 0;
-      });
-    });
-    starts.push_back(end - order.begin());
-  }
-  return starts;
 }
 
 /// The columns of one morsel. Those that the calls read are gathered once.
@@ -175,7 +158,7 @@ Stream StartWindow(const Plan& node, Executor& executor) {
                       .passed_columns = node.input()->output().size()};
   for (const WindowCall& call : definition.calls) window.calls.push_back(PlanCall(call, input));
   window.rows = input.SortAll(window.keys, executor);
-  window.morsel_starts = CutBetweenPartitions(window);
+  window.morsel_starts = window.rows.CutBetweenGroups(std::span(window.keys.indices).first(window.partition_keys), kMorselRows);
   return Stream::Of(std::make_shared<WindowSource>(std::move(window), executor.context()));
 }
 

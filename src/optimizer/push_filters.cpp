@@ -4,6 +4,7 @@
 #include "optimizer/expr_properties.h"
 #include "optimizer/join_filters.h"
 #include "optimizer/plan_helpers.h"
+#include "optimizer/python_calls.h"
 #include "optimizer/rules.h"
 
 // Conjuncts travel down in the order in which they were to be tried. One that may fail never overtakes an earlier one
@@ -29,6 +30,7 @@ ExprPtr Inline(const ExprPtr& conjunct, const Definitions& definitions) {
     if (column == nullptr) return false;
     const auto found = definitions.find(column->id);
     if (found == definitions.end() || found->second->depth() > kMaxInlinedNodes) return true;
+    if (CallsPython(*found->second)) return true;  // It would be called twice for a row.
     grows = grows || !IsTrivial(*found->second);
     return false;
   });

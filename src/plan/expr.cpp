@@ -5,19 +5,21 @@
 #include "base/hash.h"
 #include "functions/registry.h"
 #include "plan/expr_nodes.h"
+#include "plan/python_nodes.h"
 #include "plan/subqueries.h"
 
 namespace firesteel::core {
 namespace {
 
 bool IsDeterministic(const Payload& payload) {
+  if (const auto* python = payload.As<PythonCall>()) return python->function.deterministic;
   const auto* call = payload.As<Call>();
   return call == nullptr || GetFunction<ScalarFunction>(call->function).deterministic;
 }
 
 /// A leaf other than a literal stands for something that is known only at run time.
 bool MayBeFoldable(const Payload& payload, bool has_children) {
-  if (payload.As<Subquery>() != nullptr) return false;
+  if (payload.As<Subquery>() != nullptr || payload.As<PythonCall>() != nullptr) return false;
   return has_children || payload.As<Literal>() != nullptr || payload.As<Call>() != nullptr;
 }
 

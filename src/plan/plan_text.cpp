@@ -10,6 +10,7 @@
 #include "functions/literal_text.h"
 #include "plan/expr_nodes.h"
 #include "plan/plan_nodes.h"
+#include "plan/python_nodes.h"
 #include "plan/table.h"
 
 namespace firesteel::core {
@@ -87,6 +88,11 @@ std::string FieldText(const Expr& expr) {
   return Format("{}.{}", Text(expr.child()), expr.child()->type().fields()[expr.As<GetField>()->index].name);
 }
 
+template <typename PythonCallKind>
+std::string PythonCallText(const Expr& expr) {
+  return Format("{}({})", expr.As<PythonCallKind>()->function.name, List(expr.children()));
+}
+
 const Printers<Expr>& ExprPrinters() {
   static const Printers<Expr> kPrinters = {
       {&KindOf<Literal>(), [](const Expr& expr) { return LiteralSql(expr.As<Literal>()->value); }},
@@ -103,6 +109,8 @@ const Printers<Expr>& ExprPrinters() {
          return Format("{} IN ({})", Text(expr.child()), List(std::span(expr.children()).subspan(1)));
        }},
       {&KindOf<GetField>(), FieldText},
+      {&KindOf<PythonCall>(), PythonCallText<PythonCall>},
+      {&KindOf<UnresolvedPythonCall>(), PythonCallText<UnresolvedPythonCall>},
   };
   return kPrinters;
 }

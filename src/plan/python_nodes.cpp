@@ -6,6 +6,8 @@ namespace firesteel::core {
 
 template const NodeKind& KindOf<UnresolvedPythonCall>();
 template const NodeKind& KindOf<UnresolvedPythonMap>();
+template const NodeKind& KindOf<UnresolvedPythonTable>();
+template const NodeKind& KindOf<TableArgument>();
 template const NodeKind& KindOf<PythonCall>();
 template const NodeKind& KindOf<PythonProject>();
 template const NodeKind& KindOf<PythonWindow>();

@@ -55,6 +55,7 @@ struct UnresolvedPythonCall {
   static constexpr std::string_view kName = "UnresolvedPythonCall";
   PythonFunction function;
   std::optional<DataType> result_type;  ///< Unset for a table function that decides it in its analyze method.
+  std::string result_metadata;
 };
 
 /// mapInPandas(), applyInPandas() and their relatives. One input, or two for a cogroup.
@@ -62,6 +63,21 @@ struct UnresolvedPythonMap {
   static constexpr std::string_view kName = "UnresolvedPythonMap";
   ExprPtr call;                            ///< An UnresolvedPythonCall without arguments.
   std::vector<std::vector<ExprPtr>> keys;  ///< For each input, if the function takes groups.
+};
+
+/// A call of a table function, in FROM. No input.
+struct UnresolvedPythonTable {
+  static constexpr std::string_view kName = "UnresolvedPythonTable";
+  ExprPtr call;  ///< An UnresolvedPythonCall.
+};
+
+/// `TABLE(query) PARTITION BY ... ORDER BY ...`, or asTable(), as an argument of a table function.
+struct TableArgument {
+  static constexpr std::string_view kName = "TableArgument";
+  PlanPtr query;
+  bool single_partition = false;
+  std::vector<ExprPtr> partition_by;
+  std::vector<SortKey> order_by;
 };
 
 /// The children are the arguments. An aggregate has one instead: the list of a group's arguments, as structs.
@@ -73,6 +89,7 @@ struct PythonCall {
   static constexpr std::string_view kName = "PythonCall";
   PythonFunction function;
   std::vector<std::string> keywords;  ///< The names of the last arguments, where those are passed by name.
+  std::vector<std::string> metadata;  ///< Of each argument, since it may name a user-defined type.
   std::vector<size_t> tables;         ///< Which arguments of a table function are the rows of a table.
   std::string analysis;               ///< What a table function's analyze method returned, pickled.
 };

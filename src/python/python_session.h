@@ -13,8 +13,7 @@ class WorkerProcess;
 /// What the Python functions of one session share: their workers, their files and their accumulators. Thread-safe.
 class PythonSession {
  public:
-  /// Workers find the session's files below `folder`: pyfiles/NAME, files/NAME, archives/NAME[#FOLDER], and each
-  /// broadcast value, pickled, as broadcasts/ID. Removing a broadcast's file makes them forget the value.
+  /// Workers find the session's files below `folder`: pyfiles/NAME, files/NAME and archives/NAME[#FOLDER].
   static std::shared_ptr<PythonSession> Create(std::string folder);
 
   /// The session that a function belongs to. Throws if it has ended.

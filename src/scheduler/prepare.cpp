@@ -1,6 +1,7 @@
 #include "scheduler/prepare.h"
 
 #include "optimizer/optimizer.h"
+#include "optimizer/python_calls.h"
 #include "plan/serialization.h"
 #include "scheduler/plan_cache.h"
 
@@ -10,6 +11,7 @@ PlanPtr PreparePlan(const PlanPtr& analyzed, const QueryContext& context, uint64
   const Settings& settings = context.settings();
   PlanPtr plan = PlanCache::Get().Apply(analyzed, settings, cached_before);
   if (settings.Get(kOptimizerEnabled)) plan = Optimize(plan, context);
+  plan = ExtractPythonCalls(plan);
   return settings.Get(kRoundTripPlans) ? DeserializePlan(SerializePlan(plan)) : plan;
 }
 

@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "plan/python_nodes.h"
 #include "sql/grammar.h"
 
 namespace firesteel::core {
@@ -7,9 +8,47 @@ namespace {
 
 using Arguments = std::vector<ExprPtr>;
 
+/// One key, or several in parentheses: a comma outside them starts the next argument.
+template <typename Parse>
+auto ParseTableKeys(Cursor& sql, Parse parse) {
+  sql.Expect("BY");
+  return sql.At("(") ? ParseListInParentheses(sql, parse) : std::vector{parse(sql)};
+}
+
+/// TABLE name, TABLE(name) or TABLE(query), and how its rows are divided and ordered.
+ExprPtr ParseTableArgument(Cursor& sql) {
+  const uint32_t begin = sql.offset();
+  sql.Expect("TABLE");
+  TableArgument table;
+  if (sql.OpensQuery()) {
+    table.query = ParseQueryInParentheses(sql);
+  } else {
+    const bool in_parentheses = sql.Accept("(");
+    table.query = ParseTableName(sql);
+    if (in_parentheses) sql.Expect(")");
+  }
+  table.single_partition = sql.Accept({"WITH", "SINGLE", "PARTITION"});
+  if (!table.single_partition && (sql.Accept("PARTITION") || sql.Accept("DISTRIBUTE"))) {
+    table.partition_by = ParseTableKeys(sql, ParseExpr);
+  }
+  const bool is_divided = table.single_partition || !table.partition_by.empty();
+  if (is_divided && (sql.Accept("ORDER") || sql.Accept("SORT"))) table.order_by = ParseTableKeys(sql, ParseSortKey);
+  return MakeUnresolved(std::move(table), {}, sql.Since(begin));
+}
+
+ExprPtr ParseArgumentValue(Cursor& sql) {
+  // A column may be named `table` too.
+  const bool names_table = sql.Peek(1).IsName() && (EndsItem(sql.Peek(2)) || IsAnyOf(sql.Peek(2), {".", "WITH", "PARTITION"}));
+  return sql.At("TABLE") && (sql.Peek(1).Is("(") || names_table) ? ParseTableArgument(sql) : ParseExpr(sql);
+}
+
 ExprPtr ParseArgument(Cursor& sql) {
-  if (sql.Peek(1).Is("=>")) sql.FailUnsupported("named arguments", "Give the arguments by position.");
-  return ParseExpr(sql);
+  if (!sql.Peek(1).Is("=>")) return ParseArgumentValue(sql);
+  const uint32_t begin = sql.offset();
+  const ExprPtr name = MakeLiteral(Value::String(ParseName(sql)));
+  sql.Expect("=>");
+  const ExprPtr value = ParseArgumentValue(sql);
+  return MakeUnresolvedCall("named_argument", {name, value}, sql.Since(begin));
 }
 
 void ParseMoreArguments(Cursor& sql, Arguments& arguments) {

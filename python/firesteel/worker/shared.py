@@ -1,53 +1,26 @@
-"""What a session shares with its workers: files, broadcast values and accumulators."""
+"""What a session shares with its workers: files, accumulators and the task's context."""
 
 import importlib
-import pickle
+import itertools
+import os
 import shutil
 import sys
 import tempfile
 from pathlib import Path
 from typing import Any
 
-_folder: Path | None = None
-_broadcasts: dict[int, Any] = {}
+from firesteel import task
+from firesteel.engine import FOLDER_VARIABLE
+
+_task_numbers = itertools.count()
 
 
-def in_worker() -> bool:
-    return _folder is not None
-
-
-def files_directory() -> str:
-    """What `SparkFiles.getRootDirectory()` gives in a worker."""
-    return str(_session_folder() / "files")
-
-
-def broadcast_value(broadcast_id: int) -> Any:
-    """Each worker loads a value once."""
-    if broadcast_id not in _broadcasts:
-        path = _broadcast_path(broadcast_id)
-        if not path.exists():
-            raise RuntimeError(f"Broadcast variable {broadcast_id} was destroyed, or belongs to another SparkContext.")
-        with path.open("rb") as file:
-            _broadcasts[broadcast_id] = pickle.load(file)
-    return _broadcasts[broadcast_id]
-
-
-def begin_task(folder: Path) -> None:
-    """Catches up with what the session has gained and lost since this worker's last task."""
-    global _folder
-    _folder = folder
+def begin_task(folder: Path, partition: int) -> None:
+    """`folder` holds the artifacts that the client has sent so far."""
     _accumulators().clear()
-    for broadcast_id in [known for known in _broadcasts if not _broadcast_path(known).exists()]:
-        del _broadcasts[broadcast_id]
-
-    files = Path(files_directory())
-    files.mkdir(exist_ok=True)
-    for archive in folder.glob("archives/*"):
-        _unpack(archive, files)
-    _add_import_path(files)
-    for module in sorted(folder.glob("pyfiles/*")):
-        _add_import_path(module if module.suffix in (".zip", ".egg", ".whl", ".jar") else module.parent)
-    importlib.invalidate_caches()
+    _set_task_context(partition)
+    _use_artifacts(folder)
+    task.prepare()
 
 
 def take_accumulator_updates() -> bytes:
@@ -60,6 +33,18 @@ def take_accumulator_updates() -> bytes:
     return bytes(cloudpickle.dumps(updates))
 
 
+def _set_task_context(partition: int) -> None:
+    from pyspark.taskcontext import TaskContext
+
+    context = TaskContext._getOrCreate()
+    context._partitionId = partition
+    context._stageId = context._attemptNumber = 0
+    context._taskAttemptId = (os.getpid() << 32) + next(_task_numbers)
+    context._cpus = 1
+    context._localProperties = {}
+    context._resources = {}
+
+
 def _accumulators() -> dict[int, Any]:
     """An accumulator enters this registry, with its zero, when it is unpickled."""
     from pyspark.accumulators import _accumulatorRegistry
@@ -67,14 +52,20 @@ def _accumulators() -> dict[int, Any]:
     return _accumulatorRegistry
 
 
-def _session_folder() -> Path:
-    if _folder is None:
-        raise RuntimeError("This process is not a Firesteel worker.")
-    return _folder
+def _use_artifacts(folder: Path) -> None:
+    from firesteel import names
+    from firesteel.files import SparkFiles
 
-
-def _broadcast_path(broadcast_id: int) -> Path:
-    return _session_folder() / "broadcasts" / str(broadcast_id)
+    if FOLDER_VARIABLE not in os.environ:  # Without a SparkContext, SparkFiles are the session's.
+        names.rebind()
+        SparkFiles._context_folder = str(folder)
+    files = Path(SparkFiles.getRootDirectory())
+    files.mkdir(exist_ok=True)
+    for archive in folder.glob("archives/*"):
+        _unpack(archive, files)
+    for module in sorted(folder.glob("pyfiles/*")):
+        _add_import_path(module if module.suffix in (".zip", ".egg", ".whl", ".jar") else module.parent)
+    importlib.invalidate_caches()
 
 
 def _add_import_path(path: Path) -> None:
@@ -88,12 +79,12 @@ def _unpack(archive: Path, files: Path) -> None:
     target = files / Path(fragment or name).name
     if target.exists():
         return
-    with tempfile.TemporaryDirectory(dir=archive.parent.parent) as scratch:
+    with tempfile.TemporaryDirectory(dir=files.parent) as scratch:
         unpacked = Path(scratch) / "unpacked"
         if name.endswith((".zip", ".jar")):
             shutil.unpack_archive(archive, unpacked, "zip")
         else:
-            shutil.unpack_archive(archive, unpacked, "tar", filter="tar")
+            shutil.unpack_archive(archive, unpacked, "tar", filter="data")
         try:
             unpacked.rename(target)
         except OSError:
