@@ -142,14 +142,13 @@ class Conversion:
         return pa.MapArray.from_arrays(offsets, keys, items, wanted, mask=mask)
 
     def _elements_of(self, value: Any, wanted: pa.DataType) -> Sequence[Any]:
-        if not pa.types.is_map(wanted):
-            if isinstance(value, list | tuple | range | set | frozenset):
-                return list(value)
-        elif isinstance(value, Mapping):
+        is_map = pa.types.is_map(wanted)
+        if is_map and isinstance(value, Mapping):
             return list(value.items())
-        elif isinstance(value, list) and all(isinstance(entry, tuple) and len(entry) == 2 for entry in value):
-            return value
-        self.refuse(value, wanted)
+        is_list = isinstance(value, list | tuple | range | set | frozenset)
+        if not is_list or (is_map and not all(isinstance(entry, tuple) and len(entry) == 2 for entry in value)):
+            self.refuse(value, wanted)
+        return list(value)
 
     def _checked(self, convert: Callable[[Any], Any], value: Any, wanted: pa.DataType) -> Any:
         try:
