@@ -147,3 +147,12 @@ def test_structs_are_data_frames_to_pandas(spark, rows):
         return pd.DataFrame({"a": pair.y, "b": pair.x + 1})
 
     assert rows(spark.sql("SELECT struct(1 AS x, 'q' AS y) AS s").select(swap("s").alias("s")).select("s.*")) == [(2, "q")]
+
+
+def test_lambdas_and_subqueries(spark, rows):
+    twice = spark.udf.register("twice", doubler("plain"))
+    assert rows(spark.sql("SELECT transform(array(1, 2), x -> x + twice(id)) FROM range(5, 6)")) == [([11, 12],)]
+    assert rows(spark.sql("SELECT twice(aggregate(array(id, 2), 0L, (a, x) -> a + x)) FROM range(5, 6)")) == [(14,)]
+    assert rows(spark.sql("SELECT id FROM range(4) WHERE twice(id) IN (SELECT twice(id + 2) FROM range(1))")) == [(2,)]
+    with pytest.raises(AnalysisException, match="LAMBDA_FUNCTION_WITH_PYTHON_UDF"):
+        spark.range(1).select(F.transform(F.array("id"), lambda x: twice(x))).collect()
