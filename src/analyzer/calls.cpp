@@ -133,7 +133,8 @@ Term BindAggregate(ExprBinder& binder, const Expr& node) {
 Term BindCall(ExprBinder& binder, const UnresolvedCall& call, const Expr& node) {
   // A registered function hides a built-in one, except in the SQL of a macro.
   if (binder.macro_arguments.empty()) {
-    if (const ExprPtr python = AsPythonCall(node, binder.query.analysis.catalog.functions())) return binder.Bind(python);
+    if (const ExprPtr python = AsPythonCall(node, binder.query.analysis.catalog.functions()))
+      return binder.Bind(python);
   }
   const Function& function = ResolveFunction(call);
   if (function.As<AggregateFunction>() != nullptr) return BindAggregate(binder, node);

@@ -39,7 +39,7 @@ Term MakePythonCall(PythonCall call, std::span<const Term> arguments, const Expr
   for (const Term& argument : arguments) call.metadata.push_back(argument.metadata);
   return {.expr = MakeExpr(std::move(call), ExprsOf(arguments), type, /*nullable=*/true, written.origin()),
           .text = std::move(text),
- .metadata = declared.result_metadata};
+          .metadata = declared.result_metadata};
 }
 
 /// The engine gathers each group's arguments in a list, and the function is called on that.

@@ -61,7 +61,8 @@ std::vector<size_t> SortedRows::CutBetweenGroups(std::span<const size_t> keys, s
   while (starts.back() < order.size()) {
     const uint32_t* last = order.begin() + std::min(starts.back() + least_rows, order.size()) - 1;
     const uint32_t* end = std::partition_point(last, order.end(), [&](uint32_t row) {
-      return std::ranges::all_of(keys, [&](size_t key) { return CompareRows(columns[key], row, columns[key], *last) == 0; });
+      return std::ranges::all_of(keys,
+                                 [&](size_t key) { return CompareRows(columns[key], row, columns[key], *last) == 0; });
     });
     starts.push_back(end - order.begin());
   }

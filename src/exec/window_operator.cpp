@@ -158,7 +158,8 @@ Stream StartWindow(const Plan& node, Executor& executor) {
                       .passed_columns = node.input()->output().size()};
   for (const WindowCall& call : definition.calls) window.calls.push_back(PlanCall(call, input));
   window.rows = input.SortAll(window.keys, executor);
-  window.morsel_starts = window.rows.CutBetweenGroups(std::span(window.keys.indices).first(window.partition_keys), kMorselRows);
+  window.morsel_starts =
+      window.rows.CutBetweenGroups(std::span(window.keys.indices).first(window.partition_keys), kMorselRows);
   return Stream::Of(std::make_shared<WindowSource>(std::move(window), executor.context()));
 }
 

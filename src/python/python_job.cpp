@@ -73,7 +73,7 @@ struct CallList {
                      {"constant", std::move(constant)},
                      {"keywords", call.keywords},
                      {"metadata", call.metadata},
-{"tables", call.tables}});
+                     {"tables", call.tables}});
     result_schema.push_back({.name = Format("_{}", result_schema.size()), .type = expr.type()});
     pickles.insert(pickles.end(), {call.function.pickle, call.analysis});
     return -std::ssize(result_schema);
@@ -101,7 +101,8 @@ PythonJob::PythonJob(JobKind kind, std::span<const ExprPtr> calls, Schema output
   for (const ExprPtr& call : calls) results.push_back(list.Add(call));
   inputs_ = std::move(list.inputs);
 
-  const ArrowOptions options{.time_zone = ZoneForPython(settings), .large_var_types = settings.Get(kArrowLargeVarTypes)};
+  const ArrowOptions options{.time_zone = ZoneForPython(settings),
+                             .large_var_types = settings.Get(kArrowLargeVarTypes)};
   writer_.emplace(list.input_schema, options);
   const Buffer result_types = ArrowWriter(list.result_schema, options).Write({});
   const Json description{{"kind", std::to_underlying(kind)},

@@ -30,8 +30,12 @@ Schema AnalysisSchema() {
   const DataType texts = DataType::Array(TypeId::kString);
   const DataType sort_key =
       DataType::Struct({{"expr", TypeId::kString}, {"ascending", TypeId::kBoolean}, {"nulls_first", TypeId::kBoolean}});
-  return {{"schema", TypeId::kBinary}, {"pickle", TypeId::kBinary},             {"single_partition", TypeId::kBoolean},
-          {"partition_by", texts},     {"order_by", DataType::Array(sort_key)}, {"select", texts}};
+  return {{"schema", TypeId::kBinary},
+          {"pickle", TypeId::kBinary},
+          {"single_partition", TypeId::kBoolean},
+          {"partition_by", texts},
+          {"order_by", DataType::Array(sort_key)},
+          {"select", texts}};
 }
 
 Analyzed ReadAnalysis(const Batch& row, const Settings& settings) {
@@ -132,7 +136,8 @@ class TableCallBinder {
       Fail(kBadAnalysis, "The analyze method of {} gives orderBy without partitionBy or withSinglePartition.", name);
     }
     if (!divides && analyzed.select.empty()) return analyzed.result_type;
-    if (!table_.has_value()) Fail(kBadAnalysis, "The analyze method of {} asks for a table, but it is given none.", name);
+    if (!table_.has_value())
+      Fail(kBadAnalysis, "The analyze method of {} asks for a table, but it is given none.", name);
     if (divides && IsDivided(*table_)) {
       Fail(kPartitionedTwice, "{} partitions its table itself. Leave out PARTITION BY or WITH SINGLE PARTITION.", name);
     }

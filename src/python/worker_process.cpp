@@ -68,7 +68,8 @@ int Spawn(std::string python, int socket, int lifeline, pid_t& pid) {
 
   std::string folder = WorkerFolder();
   const std::array<char*, 3> arguments{python.data(), folder.data(), nullptr};
-  const int error = posix_spawnp(&pid, python.c_str(), &files, &attributes, arguments.data(), WorkerEnvironment().data());
+  const int error =
+      posix_spawnp(&pid, python.c_str(), &files, &attributes, arguments.data(), WorkerEnvironment().data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   return error;

@@ -38,7 +38,8 @@ ExprPtr ParseTableArgument(Cursor& sql) {
 
 ExprPtr ParseArgumentValue(Cursor& sql) {
   // A column may be named `table` too.
-  const bool names_table = sql.Peek(1).IsName() && (EndsItem(sql.Peek(2)) || IsAnyOf(sql.Peek(2), {".", "WITH", "PARTITION"}));
+  const bool names_table =
+      sql.Peek(1).IsName() && (EndsItem(sql.Peek(2)) || IsAnyOf(sql.Peek(2), {".", "WITH", "PARTITION"}));
   return sql.At("TABLE") && (sql.Peek(1).Is("(") || names_table) ? ParseTableArgument(sql) : ParseExpr(sql);
 }
 

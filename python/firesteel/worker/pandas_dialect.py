@@ -104,7 +104,7 @@ def _dtype_depends_on_rows(column: pa.Array) -> bool:
         return any(map(_dtype_depends_on_rows, column.flatten()))
     if pa.types.is_nested(column.type):
         return _dtype_depends_on_rows(column.values)
-    return column.null_count > 0 and (pa.types.is_integer(column.type) or pa.types.is_boolean(column.type))
+    return bool(column.null_count > 0 and (pa.types.is_integer(column.type) or pa.types.is_boolean(column.type)))
 
 
 def _slicer(rows: pa.Array, convert: Callable[[pa.Array], Any], each_alone: bool) -> Slicer:

@@ -170,7 +170,7 @@ class _RowRunner(_Runner):
 
     def _as_tuple(self, row: Any, wanted: pa.StructType) -> Sequence[Any]:
         if row is None:
-            return (None,) * wanted.num_fields
+            return [None] * len(wanted)
         return tuple(self.call.conversion.fields_of(row, wanted, wanted.names))
 
 

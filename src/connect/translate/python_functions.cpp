@@ -26,7 +26,8 @@ constexpr std::array kTableKinds{kTable, kTableOverArrow, kArrowTable};
 /// `code` is the PythonUDF or the PythonUDTF of `message`.
 template <typename Message, typename Code>
 PythonFunction ReadFunction(const Message& message, const Code& code, Kinds allowed, Translation& translation) {
-  const auto kind = std::ranges::find(allowed, code.eval_type(), [](PythonKind known) { return static_cast<int>(known); });
+  const auto kind =
+      std::ranges::find(allowed, code.eval_type(), [](PythonKind known) { return static_cast<int>(known); });
   if (kind == allowed.end()) {
     Fail(kUnsupportedFeature, "The Python function {} is of a kind ({}) that cannot be used here.",
          QuoteName(message.function_name()), code.eval_type());
@@ -47,7 +48,7 @@ ExprPtr ReadCall(const pb::CommonInlineUserDefinedFunction& message, Kinds allow
   const pb::PythonUDF& code = message.python_udf();
   return MakeUnresolved(UnresolvedPythonCall{.function = ReadFunction(message, code, allowed, translation),
                                              .result_type = TypeFromProto(code.output_type()),
-.result_metadata = MetadataFromProto("", code.output_type())});
+                                             .result_metadata = MetadataFromProto("", code.output_type())});
 }
 
 ExprPtr ReadTableCall(const pb::CommonInlineUserDefinedTableFunction& message, Translation& translation) {

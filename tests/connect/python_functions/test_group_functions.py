@@ -34,13 +34,21 @@ def test_aggregates_agree_with_sum(spark, readings, total, rows):
         assert result
         assert all(row[-2] == row[-1] for row in result)
     spark.udf.register("total", total)
-    assert rows(spark.sql("SELECT id % 2, total(id) FROM range(5) GROUP BY 1 HAVING total(values => id) > 4")) == [(0, 6)]
+    assert rows(spark.sql("SELECT id % 2, total(id) FROM range(5) GROUP BY 1 HAVING total(values => id) > 4")) == [
+        (0, 6)
+    ]
 
 
 def test_windows_agree_with_sum(readings, total, rows):
     by_key = Window.partitionBy("key")
     ordered = by_key.orderBy("at")
-    for window in (by_key, ordered, ordered.rowsBetween(-3, -1), ordered.rangeBetween(-40, 40), Window.orderBy("value")):
+    for window in (
+        by_key,
+        ordered,
+        ordered.rowsBetween(-3, -1),
+        ordered.rangeBetween(-40, 40),
+        Window.orderBy("value"),
+    ):
         result = rows(readings.select(total("value").over(window), F.sum("value").over(window)))
         assert len(result) == 400
         assert all(mine == builtin for mine, builtin in result)

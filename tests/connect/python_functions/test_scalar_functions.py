@@ -146,7 +146,9 @@ def test_structs_are_data_frames_to_pandas(spark, rows):
     def swap(pair: pd.DataFrame) -> pd.DataFrame:
         return pd.DataFrame({"a": pair.y, "b": pair.x + 1})
 
-    assert rows(spark.sql("SELECT struct(1 AS x, 'q' AS y) AS s").select(swap("s").alias("s")).select("s.*")) == [(2, "q")]
+    assert rows(spark.sql("SELECT struct(1 AS x, 'q' AS y) AS s").select(swap("s").alias("s")).select("s.*")) == [
+        (2, "q")
+    ]
 
 
 def test_lambdas_and_subqueries(spark, rows):
