@@ -8,6 +8,7 @@
 #include "connect/translate/frame_store.h"
 #include "connect/translate/translation.h"
 #include "session/command.h"
+#include "sql/parameters.h"
 #include "sql/parser.h"
 
 namespace firesteel::core {
@@ -15,9 +16,31 @@ namespace {
 
 constexpr ErrorClass kQualifiedViewName{"TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS", "428EK", ErrorKind::kAnalysis};
 
-PlanPtr ParseSql(const pb::SQL& sql, Translation& translation) {
-  return ParseStatement(sql.query(), translation.settings());
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"  // Older clients send these fields.
+/// Spark 3.5 puts the statement and its arguments in the command itself.
+pb::Relation RelationOf(const pb::SqlCommand& command) {
+  if (command.has_input()) return command.input();
+  pb::Relation relation;
+  pb::SQL& sql = *relation.mutable_sql();
+  sql.set_query(command.sql());
+  *sql.mutable_args() = command.args();
+  *sql.mutable_pos_args() = command.pos_args();
+  *sql.mutable_named_arguments() = command.named_arguments();
+  *sql.mutable_pos_arguments() = command.pos_arguments();
+  return relation;
 }
+
+PlanPtr ParseSql(const pb::SQL& sql, Translation& translation) {
+  SqlParameters parameters{.positional = translation.TranslateEach(sql.pos_arguments())};
+  for (const auto& [name, value] : sql.named_arguments()) parameters.named[name] = translation.Translate(value);
+  for (const auto& [name, value] : sql.args()) parameters.named.emplace(name, MakeLiteral(ValueFromProto(value)));
+  if (parameters.positional.empty()) {
+    for (const auto& value : sql.pos_args()) parameters.positional.push_back(MakeLiteral(ValueFromProto(value)));
+  }
+  return ParseStatement(sql.query(), translation.settings(), parameters);
+}
+#pragma GCC diagnostic pop
 
 /// `statement`, with `tables` in reach of its queries.
 PlanPtr WithTables(const PlanPtr& statement, const UnresolvedWith& tables) {
@@ -58,22 +81,6 @@ PlanPtr TranslateWithSubqueries(const pb::Relation& relation, Translation& trans
   for (const pb::Relation& reference : relation.with_relations().references()) translation.AddReference(reference);
   return translation.Translate(relation.with_relations().root());
 }
-
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-/// Spark 3.5 puts the statement and its arguments in the command itself.
-pb::Relation RelationOf(const pb::SqlCommand& command) {
-  if (command.has_input()) return command.input();
-  pb::Relation relation;
-  pb::SQL& sql = *relation.mutable_sql();
-  sql.set_query(command.sql());
-  *sql.mutable_args() = command.args();
-  *sql.mutable_pos_args() = command.pos_args();
-  *sql.mutable_named_arguments() = command.named_arguments();
-  *sql.mutable_pos_arguments() = command.pos_arguments();
-  return relation;
-}
-#pragma GCC diagnostic pop
 
 /// A command runs now and answers with its rows. A query is only checked, and answers with itself.
 bool RunSql(const pb::Command& command, Translation& translation, pb::ExecutePlanResponse& response) {
