@@ -2,12 +2,14 @@
 #include <array>
 
 #include "analyzer/select_list.h"
+#include "analyzer/time_windows.h"
 #include "catalog/names.h"
 
 namespace firesteel::core {
 namespace {
 
 Relation BindWithColumns(const PlanBinder& query, const UnresolvedWithColumns& edit, const Plan& node) {
+  if (const PlanPtr windowed = ComputeTimeWindowsBelow(query, node)) return query.Bind(windowed);
   const Relation input = query.Bind(node.input());
   const Columns& columns = input.scope->columns();
   std::vector<std::string> names;

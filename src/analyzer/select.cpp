@@ -3,6 +3,7 @@
 #include "analyzer/calls.h"
 #include "analyzer/select_list.h"
 #include "analyzer/set_operations.h"
+#include "analyzer/time_windows.h"
 #include "catalog/names.h"
 
 namespace firesteel::core {
@@ -106,6 +107,7 @@ void GroupByAll(SelectList& list) {
 }
 
 Relation BindSelect(const PlanBinder& query, const UnresolvedSelect& select, const Plan& node) {
+  if (const PlanPtr windowed = ComputeTimeWindowsBelow(query, node)) return query.Bind(windowed);
   const Relation input = query.Bind(node.input());
   SelectList list(query, input, select.windows);
   KeyBinder keys(list.binder(), select);
