@@ -78,6 +78,12 @@ class DataFrame {
   void createTempView(const std::string& name) const;
   void createOrReplaceTempView(const std::string& name) const;
 
+  /// Keeps the rows when they are next computed, for every query that contains this one. `level` is a name of Spark's,
+  /// such as MEMORY_ONLY or DISK_ONLY.
+  DataFrame persist(const std::string& level = "MEMORY_AND_DISK") const;
+  DataFrame cache() const { return persist(); }
+  DataFrame unpersist() const;
+
   // Actions
 
   int64_t count() const;

@@ -4,6 +4,7 @@
 #include <array>
 #include <random>
 
+#include "analyzer/char_padding.h"
 #include "analyzer/python_calls.h"
 #include "analyzer/special_forms.h"
 #include "catalog/names.h"
@@ -185,6 +186,7 @@ CallSite BindCallSite(ExprBinder& binder, const Expr& node) {
   }
   AppendDefaults(binder, site, node.origin());
   site.text = PrintCall(site, call.distinct);
+  PadComparedChars(site, binder.settings());
   return site;
 }
 

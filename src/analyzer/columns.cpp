@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "analyzer/grouping.h"
+#include "analyzer/variables.h"
 #include "catalog/names.h"
 #include "eval/binding.h"
 
@@ -71,6 +72,7 @@ Term BindColumn(ExprBinder& binder, const UnresolvedColumn& name, const Expr& no
   if (name.parts.size() == 1 && EqualsIgnoreCase(name.parts.front(), "grouping__id")) {
     return {.expr = BindGroupingId(binder, {}), .text = "grouping__id", .contents = {.aggregate = true}};
   }
+  if (std::optional<Term> variable = FindVariable(binder.query, name.parts, node.origin())) return *std::move(variable);
   scope.FailUnresolved(name.parts);
 }
 

@@ -6,6 +6,7 @@
 #include "api/internals.h"
 #include "firesteel/functions.h"
 #include "plan/grouping_sets.h"
+#include "session/temporary_views.h"
 #include "sql/parser.h"
 
 namespace firesteel {
@@ -37,8 +38,8 @@ void CreateView(const FrameState& frame, const std::string& name, bool replace) 
   Guarded([&] {
     const std::vector<std::string> parts = core::ParseQualifiedName(name);
     if (parts.size() != 1) core::Fail(kInvalidArgument, "The name of a temporary view has one part, unlike {}.", name);
-    frame.session->catalog().temporary_views().Create({.name = parts.front(), .query = frame.leaf}, replace,
-                                                      frame.session->settings());
+    core::PutTemporaryView(*frame.session, {.name = parts.front(), .query = frame.leaf}, /*global=*/false, replace,
+                           *frame.session->NewQuery());
   });
 }
 

@@ -1,2 +1,3 @@
 find_package(ICU REQUIRED COMPONENTS uc)
-firesteel_layer(catalog PLANNING LINKS ICU::uc)
+find_package(nlohmann_json REQUIRED)
+firesteel_layer(catalog PLANNING LINKS ICU::uc nlohmann_json::nlohmann_json)

@@ -8,6 +8,7 @@ namespace firesteel::core {
 namespace {
 
 constexpr ErrorClass kViewExists{"TEMP_TABLE_OR_VIEW_ALREADY_EXISTS", "42P07", ErrorKind::kAnalysis};
+constexpr ErrorClass kTemporaryInPermanent{"INVALID_TEMP_OBJ_REFERENCE", "42K0F", ErrorKind::kAnalysis};
 constexpr ErrorClass kTooManyNameParts{"REQUIRES_SINGLE_PART_NAMESPACE", "42K05", ErrorKind::kAnalysis};
 
 std::string KeyOf(std::string_view name, const Settings& settings) {
@@ -72,11 +73,14 @@ void Catalog::CopyFrom(const Catalog& original) {
 
 ViewPtr Catalog::Find(std::span<const std::string> name, const Settings& settings) const {
   if (settings.Get(kInPermanentView)) return nullptr;
-  if (name.size() == 1) return temporary_views_.Find(name[0], settings);
-  if (name.size() == 2 && KeyOf(name[0], settings) == kGlobalViewDatabase) {
-    return global_views()->Find(name[1], settings);
+  const bool is_global = name.size() == 2 && KeyOf(name[0], settings) == kGlobalViewDatabase;
+  if (name.size() > 1 && !is_global) return nullptr;
+  ViewPtr view = (is_global ? *global_views() : temporary_views_).Find(name.back(), settings);
+  if (view != nullptr && settings.Get(kDefiningPermanentView)) {
+    Fail(kTemporaryInPermanent, "A permanent view cannot use the temporary view {}. Make it temporary too.",
+         QuoteParts(name));
   }
-  return nullptr;
+  return view;
 }
 
 CatalogTablePtr Catalog::FindTable(std::span<const std::string> name, const Settings& settings) const {

@@ -24,6 +24,8 @@ inline constexpr ErrorClass kSchemaNotFound{"SCHEMA_NOT_FOUND", "42704", ErrorKi
 
 /// Set in the settings of a permanent view, whose query sees nothing temporary.
 inline const Setting<bool> kInPermanentView{"spark.firesteel.internal.inPermanentView", "false"};
+/// Set while that query is first analysed, so that naming a temporary view is an error.
+inline const Setting<bool> kDefiningPermanentView{"spark.firesteel.internal.definingPermanentView", "false"};
 
 /// The database through which global temporary views are named.
 inline constexpr std::string_view kGlobalViewDatabase = "global_temp";

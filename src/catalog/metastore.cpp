@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "functions/current_database.h"
+#include "plan/memory_table.h"
 
 namespace firesteel::core {
 namespace {
@@ -88,8 +89,14 @@ class MemoryMetastore final : public Metastore {
 std::vector<std::string> CatalogTable::FullName() const { return {std::string(kCatalogName), database, name}; }
 
 TablePtr CatalogTable::Open(QueryContext& context) const {
-  if (kind == TableKind::kManaged) return rows;
-  return OpenDataSource({.format = format, .paths = {location}, .options = options, .schema = schema}, context);
+  if (rows != nullptr) return rows;
+  try {
+    return OpenDataSource({.format = format, .paths = {location}, .options = options, .schema = schema}, context);
+  } catch (const QueryError& error) {
+    // As in Spark, the folder need not exist until something is inserted.
+    if (error.error_class().name != "PATH_NOT_FOUND") throw;
+    return MakeMemoryTable(schema, {});
+  }
 }
 
 std::unique_ptr<Metastore> MakeMemoryMetastore() {

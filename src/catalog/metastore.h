@@ -38,9 +38,8 @@ struct CatalogTable {
   std::vector<Option> options;
   std::optional<std::string> comment;
   Properties properties;
-  int64_t created_micros = 0;
 
-  TablePtr rows;                     ///< Of a managed table.
+  TablePtr rows;                     ///< Of a managed table, and of an external one while it is cached.
   std::string location;              ///< Of an external table.
   std::shared_ptr<const View> view;  ///< Of a view.
   std::string view_text;

@@ -18,6 +18,7 @@ struct CreateView {
   std::vector<std::string> columns;  ///< If not empty, new names for all of the query's columns.
   bool replace = false;
   bool global = false;
+  std::vector<std::optional<std::string>> column_comments;  ///< Empty, or one for each of `columns`.
 };
 
 struct DropView {
@@ -52,7 +53,7 @@ struct Explain {
   Mode mode = Mode::kSimple;
 };
 
-/// Lists the columns of its input: a query, or an UnresolvedRelation for DESCRIBE of a view.
+/// Lists the columns of its input, a query.
 struct Describe {
   static constexpr std::string_view kName = "Describe";
 };

@@ -76,11 +76,12 @@ class BlockSource final : public Source {
 
 }  // namespace
 
-BlockSet::BlockSet(Schema schema, uint32_t partitions, StorageLevel level, std::string folder)
-    : schema_(std::move(schema)), partitions_(partitions), level_(level), folder_(std::move(folder)) {}
+BlockSet::BlockSet(Schema schema, uint32_t partitions, StorageLevel level, std::shared_ptr<ScratchFile> file)
+    : schema_(std::move(schema)), partitions_(partitions), level_(level), file_(std::move(file)) {}
 
-BlockSet::Lease BlockSet::Create(Schema schema, uint32_t partitions, StorageLevel level, const Settings& settings) {
-  const std::shared_ptr<BlockSet> set(new BlockSet(std::move(schema), partitions, level, ScratchFolder(settings)));
+BlockSet::Lease BlockSet::Create(Schema schema, uint32_t partitions, StorageLevel level,
+                                 std::shared_ptr<ScratchFile> file) {
+  const std::shared_ptr<BlockSet> set(new BlockSet(std::move(schema), partitions, level, std::move(file)));
   Lease lease = set->Use();
   SetMemoryReclaimer(Reclaim);
   AllSets& all = Registry();
@@ -174,7 +175,6 @@ size_t BlockSet::Evict(size_t bytes) {
 }
 
 size_t BlockSet::MoveToFile(size_t bytes) {
-  if (file_ == nullptr) file_ = std::make_unique<ScratchFile>(folder_);
   size_t freed = 0;
   for (; freed < bytes && blocks_in_file_ < blocks_.size(); ++blocks_in_file_) {
     for (Column& column : blocks_[blocks_in_file_].columns) {

@@ -25,8 +25,8 @@ class BlockSet : public std::enable_shared_from_this<BlockSet> {
   /// The rows are not dropped while a lease lives.
   using Lease = std::shared_ptr<BlockSet>;
 
-  /// An empty set, to Add() to and then Seal().
-  static Lease Create(Schema schema, uint32_t partitions, StorageLevel level, const Settings& settings);
+  /// An empty set, to Add() to and then Seal(). Sets may share a file.
+  static Lease Create(Schema schema, uint32_t partitions, StorageLevel level, std::shared_ptr<ScratchFile> file);
 
   /// nullptr if the rows have been dropped.
   Lease Use();
@@ -66,7 +66,7 @@ class BlockSet : public std::enable_shared_from_this<BlockSet> {
     std::vector<Column> columns;
   };
 
-  BlockSet(Schema schema, uint32_t partitions, StorageLevel level, std::string folder);
+  BlockSet(Schema schema, uint32_t partitions, StorageLevel level, std::shared_ptr<ScratchFile> file);
 
   static bool Reclaim(size_t bytes);
 
@@ -78,7 +78,6 @@ class BlockSet : public std::enable_shared_from_this<BlockSet> {
   const Schema schema_;
   const uint32_t partitions_;
   const StorageLevel level_;
-  const std::string folder_;
   std::atomic<uint64_t> last_use_ = 0;
   std::atomic<size_t> leases_ = 0;
   std::vector<const Block*> order_;
@@ -88,7 +87,7 @@ class BlockSet : public std::enable_shared_from_this<BlockSet> {
   mutable std::mutex mutex_;
   std::deque<Block> blocks_;
   size_t blocks_in_file_ = 0;  ///< They are the first.
-  std::unique_ptr<ScratchFile> file_;
+  std::shared_ptr<ScratchFile> file_;
   Footprint footprint_;
   bool dropped_ = false;
 };

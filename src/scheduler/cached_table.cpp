@@ -1,7 +1,6 @@
 #include "scheduler/cached_table.h"
 
 #include <algorithm>
-#include <chrono>
 #include <utility>
 
 #include "optimizer/size_estimates.h"
@@ -10,8 +9,6 @@
 
 namespace firesteel::core {
 namespace {
-
-constexpr std::chrono::milliseconds kCancellationCheck{20};
 
 TableSize EstimateSize(const PlanPtr& plan) {
   constexpr double kMostBytes = 0x1p56;  // So that sums of sizes cannot overflow.
@@ -50,12 +47,12 @@ std::unique_ptr<Source> CachedTable::Open(std::span<const size_t> ordinals, Quer
 }
 
 BlockSet::Lease CachedTable::Fill(QueryContext& context) const {
-  std::unique_lock filling(filling_, std::defer_lock);
-  while (!filling.try_lock_for(kCancellationCheck)) context.ThrowIfCancelled();
+  const std::unique_lock turn = WaitForTurn(filling_, context);
   if (const std::shared_ptr<BlockSet> filled = blocks()) {
     if (BlockSet::Lease lease = filled->Use()) return lease;
   }
-  BlockSet::Lease lease = Materialize(PreparePlan(plan_, context, cached_before_), level_, context);
+  BlockSet::Lease lease = Materialize(PreparePlan(plan_, context, cached_before_), schema(), level_,
+                                      std::make_shared<ScratchFile>(context.settings()), context);
   if (level_.use_disk) plan_ = nullptr;
   const std::scoped_lock lock(mutex_);
   blocks_ = lease->shared_from_this();

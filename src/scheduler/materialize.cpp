@@ -1,5 +1,6 @@
 #include "scheduler/materialize.h"
 
+#include <chrono>
 #include <utility>
 
 #include "column/vector_builder.h"
@@ -59,17 +60,24 @@ class BlockBuilder final : public Consumer {
 
 }  // namespace
 
-BlockSet::Lease Materialize(const PlanPtr& prepared, StorageLevel level, QueryContext& context) {
+BlockSet::Lease Materialize(const PlanPtr& prepared, const Schema& schema, StorageLevel level,
+                            std::shared_ptr<ScratchFile> file, QueryContext& context) {
   Executor executor(context);
   Stream stream = executor.Start(prepared);
   uint32_t partitions = 0;
   for (const Branch& branch : stream.branches) partitions += branch.source->PartitionCount();
 
-  const Schema schema = SchemaOf(prepared->output());
-  BlockSet::Lease blocks = BlockSet::Create(schema, partitions, level, context.settings());
+  BlockSet::Lease blocks = BlockSet::Create(schema, partitions, level, std::move(file));
   executor.Run(std::move(stream), {.new_consumer = [&] { return std::make_unique<BlockBuilder>(schema, *blocks); }});
   blocks->Seal();
   return blocks;
+}
+
+std::unique_lock<std::timed_mutex> WaitForTurn(std::timed_mutex& mutex, const QueryContext& context) {
+  constexpr std::chrono::milliseconds kCancellationCheck{20};
+  std::unique_lock lock(mutex, std::defer_lock);
+  while (!lock.try_lock_for(kCancellationCheck)) context.ThrowIfCancelled();
+  return lock;
 }
 
 }  // namespace firesteel::core

@@ -163,10 +163,16 @@ void PlanCache::RefreshDependants(const Plan& plan) {
   RefreshIf([part = FingerprintOf(plan)](const Entry& entry) { return entry.parts.contains(part); });
 }
 
-void PlanCache::RefreshReadersOf(const std::function<bool(const Table&)>& has_changed) {
-  RefreshIf([&](const Entry& entry) {
-    return std::ranges::any_of(entry.sources, [&](const TablePtr& table) { return has_changed(*table); });
-  });
+bool PlanCache::Entry::Reads(const TableTest& test) const {
+  return std::ranges::any_of(sources, [&](const TablePtr& source) { return test(*source); });
+}
+
+void PlanCache::RemoveReadersOf(const TableTest& test) {
+  RemoveIf([&](const Fingerprint& /*key*/, const Entry& entry) { return entry.Reads(test); });
+}
+
+void PlanCache::RefreshReadersOf(const TableTest& test) {
+  RefreshIf([&](const Entry& entry) { return entry.Reads(test); });
 }
 
 PlanPtr PlanCache::Apply(const PlanPtr& plan, const Settings& settings, uint64_t cached_before) const {

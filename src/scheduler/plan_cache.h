@@ -27,6 +27,8 @@ class PlanCache {
   /// Nothing is computed yet. A plan that is cached already keeps its level. `name` is that of a table or view.
   void Add(const PlanPtr& plan, StorageLevel level, Holder holder, const Settings& settings, std::string name = {});
 
+  bool IsEmpty() const;
+
   /// kNotStored if it is not cached.
   StorageLevel LevelOf(const Plan& plan) const;
 
@@ -42,8 +44,10 @@ class PlanCache {
   /// Every entry that contains `plan` is computed anew when it is next used.
   void RefreshDependants(const Plan& plan);
 
-  /// The same for the entries that scan a table for which `has_changed` holds.
-  void RefreshReadersOf(const std::function<bool(const Table&)>& has_changed);
+  /// The same two for the entries that scan a table which passes the test.
+  using TableTest = std::function<bool(const Table&)>;
+  void RemoveReadersOf(const TableTest& test);
+  void RefreshReadersOf(const TableTest& test);
 
   /// Removes the entries that no one else has asked for.
   void Release(Holder holder);
@@ -64,9 +68,10 @@ class PlanCache {
     PlanPtr stored;                ///< Gives each distinct column once.
     std::vector<size_t> ordinals;  ///< In `stored`, of each column of the plan.
     TablePtr table;
+
+    bool Reads(const TableTest& test) const;
   };
 
-  bool IsEmpty() const;
   void RemoveIf(const std::function<bool(const Fingerprint& key, Entry& entry)>& test);
   void RefreshIf(const std::function<bool(const Entry& entry)>& test);
 

@@ -14,8 +14,6 @@ namespace {
 
 constexpr ErrorClass kScratchFileFailed{"SCRATCH_FILE_FAILED", "58030"};
 
-}  // namespace
-
 std::string ScratchFolder(const Settings& settings) {
   const std::string folders = settings.Get(kLocalFolders);
   if (!folders.empty()) return folders.substr(0, folders.find(','));
@@ -23,7 +21,11 @@ std::string ScratchFolder(const Settings& settings) {
   return temporary != nullptr ? temporary : P_tmpdir;
 }
 
-ScratchFile::ScratchFile(std::string folder) : folder_(std::move(folder)) {
+}  // namespace
+
+ScratchFile::ScratchFile(const Settings& settings) : folder_(ScratchFolder(settings)) {}
+
+void ScratchFile::Create() {
   std::error_code reported_by_mkostemp;
   std::filesystem::create_directories(folder_, reported_by_mkostemp);
   std::string path = folder_ + "/firesteel-blocks-XXXXXX";
@@ -32,9 +34,13 @@ ScratchFile::ScratchFile(std::string folder) : folder_(std::move(folder)) {
   unlink(path.c_str());
 }
 
-ScratchFile::~ScratchFile() { close(descriptor_); }
+ScratchFile::~ScratchFile() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
 
 uint64_t ScratchFile::Append(const Buffer& bytes) {
+  const std::scoped_lock lock(writing_);
+  if (descriptor_ < 0) Create();
   for (size_t done = 0; done < bytes.size();) {
     const ssize_t count =
         pwrite(descriptor_, bytes.data() + done, bytes.size() - done, static_cast<off_t>(size_ + done));

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <mutex>
 #include <string>
 
 #include "base/memory.h"
@@ -12,26 +13,26 @@ namespace firesteel::core {
 /// Folders separated by commas, of which the first is used. If it is empty, the system's temporary folder is.
 inline const Setting<std::string> kLocalFolders{"spark.local.dir", ""};
 
-std::string ScratchFolder(const Settings& settings);
-
 /// A file without a name, so no other process can open it, and it is gone when this one ends, however that happens.
+/// It is created by the first write. Thread-safe.
 class ScratchFile {
  public:
-  explicit ScratchFile(std::string folder);
+  explicit ScratchFile(const Settings& settings);
   ScratchFile(const ScratchFile&) = delete;
   ScratchFile& operator=(const ScratchFile&) = delete;
   ~ScratchFile();
 
-  /// Gives the offset of the bytes. One call at a time. It takes no memory from the budget.
+  /// Gives the offset of the bytes. It takes no memory from the budget.
   uint64_t Append(const Buffer& bytes);
 
-  /// Thread-safe.
   Buffer Read(uint64_t offset, size_t size) const;
 
  private:
+  void Create();
   [[noreturn]] void FailTo(std::string_view action) const;
 
-  std::string folder_;
+  const std::string folder_;
+  std::mutex writing_;
   int descriptor_ = -1;
   uint64_t size_ = 0;
 };

@@ -24,10 +24,6 @@ StorageLevel StorageLevelOf(const AnalyzedPlan& frame) {
   return level;
 }
 
-void ClearCache() {
-  RunOnDeepStack([] { PlanCache::Get().Clear(); });
-}
-
 AnalyzedPlan Checkpoint(const AnalyzedPlan& frame, bool eager, StorageLevel level, QueryContext& context) {
   level.use_disk = true;  // Without a history, the rows could not be computed again.
   TablePtr table;

@@ -13,8 +13,6 @@ void Unpersist(const AnalyzedPlan& frame);
 /// kNotStored if it is not cached.
 StorageLevel StorageLevelOf(const AnalyzedPlan& frame);
 
-void ClearCache();
-
 /// The same rows with no history: they are computed once, now if `eager`, and kept for as long as a plan reads them.
 AnalyzedPlan Checkpoint(const AnalyzedPlan& frame, bool eager, StorageLevel level, QueryContext& context);
 

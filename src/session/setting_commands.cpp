@@ -1,5 +1,3 @@
-#include <re2/re2.h>
-
 #include "plan/statements.h"
 #include "session/command.h"
 
@@ -8,11 +6,8 @@ namespace {
 
 PlanPtr SettingsResult(const ResultRows& rows) { return CommandResult({TextField("key"), TextField("value")}, rows); }
 
-/// As in Spark, a setting that looks like a secret is not shown.
 std::vector<Value> ShownSetting(const std::string& key, const std::string& value) {
-  static const RE2 kSecret("(?i)secret|password|token|access[.]?key");
-  const bool is_secret = RE2::PartialMatch(key, kSecret) || RE2::PartialMatch(value, kSecret);
-  return {Value::String(key), Value::String(is_secret ? "*********(redacted)" : value)};
+  return {Value::String(key), Value::String(Redact(key, value))};
 }
 
 PlanPtr RunSet(const Plan& statement, Session& session, QueryContext& /*context*/) {

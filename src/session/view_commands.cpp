@@ -1,84 +1,107 @@
-#include <re2/re2.h>
-
+#include "catalog/column_metadata.h"
 #include "catalog/names.h"
 #include "plan/statements.h"
 #include "plan/unresolved_plans.h"
 #include "session/command.h"
+#include "session/named_caching.h"
+#include "session/tables.h"
+#include "session/temporary_views.h"
 
 namespace firesteel::core {
 namespace {
 
-ViewStore& StoreOf(Catalog& catalog, bool global) {
-  return global ? *catalog.global_views() : catalog.temporary_views();
-}
-
-View DefineView(const Plan& statement, Session& session, QueryContext& context) {
-  const CreateView& create = *statement.As<CreateView>();
-  // A view of files lists them, and infers their schema, only once.
-  if (statement.input()->Is<UnresolvedRead>()) {
-    return {.name = create.name, .query = AsLeaf(session.Analyze(statement.input(), context))};
+template <typename Statement>
+View DefineView(const NameParts& name, const Plan& statement, Session& session, QueryContext& context) {
+  const Statement& create = *statement.As<Statement>();
+  View view = DefineSqlView(name, statement.input(), create.columns, session.catalog(), context);
+  for (size_t i = 0; i < create.column_comments.size(); ++i) {
+    const std::optional<std::string>& comment = create.column_comments[i];
+    if (comment.has_value()) SetMetadata(view.definition->schema[i].metadata, kCommentKey, comment);
   }
-  std::vector<std::string> name = {create.name};
-  if (create.global) name.emplace(name.begin(), kGlobalViewDatabase);
-  return DefineSqlView(name, statement.input(), create.columns, session.catalog(), context);
+  return view;
 }
 
-PlanPtr RunCreateView(const Plan& statement, Session& session, QueryContext& context) {
+PlanPtr RunCreateTemporaryView(const Plan& statement, Session& session, QueryContext& context) {
   const CreateView& create = *statement.As<CreateView>();
-  StoreOf(session.catalog(), create.global)
-      .Create(DefineView(statement, session, context), create.replace, context.settings());
+  NameParts name = {create.name};
+  if (create.global) name.emplace(name.begin(), kGlobalViewDatabase);
+  // A view of files lists them, and infers their schema, only once.
+  View view = statement.input()->Is<UnresolvedRead>()
+                  ? View{.name = create.name, .query = AsLeaf(session.Analyze(statement.input(), context))}
+                  : DefineView<CreateView>(name, statement, session, context);
+  PutTemporaryView(session, std::move(view), create.global, create.replace, context);
+  return NoResult();
+}
+
+View DefinePermanentView(const NameParts& name, const Plan& statement, Session& session, const QueryContext& context) {
+  Settings settings = context.settings();
+  settings.Set(kDefiningPermanentView.key(), "true");
+  QueryContext defining(std::move(settings));
+  View view = DefineView<CreatePermanentView>(name, statement, session, defining);
+  view.definition->settings.Unset(kDefiningPermanentView.key());
+  view.definition->settings.Set(kInPermanentView.key(), "true");
+  return view;
+}
+
+PlanPtr RunCreatePermanentView(const Plan& statement, Session& session, QueryContext& context) {
+  const auto& create = *statement.As<CreatePermanentView>();
+  if (create.must_exist && session.catalog().Find(create.name, context.settings()) != nullptr) {
+    View view = DefineView<CreatePermanentView>(create.name, statement, session, context);
+    PutTemporaryView(session, std::move(view), /*global=*/create.name.size() > 1, /*replace=*/true, context);
+    return NoResult();
+  }
+  const CatalogTablePtr old = create.must_exist ? GetPermanent(session, create.name, context)
+                                                : session.catalog().FindTable(create.name, context.settings());
+  if (old != nullptr && create.if_exists == IfExists::kIgnore) return NoResult();
+  const CatalogTablePtr replaced = create.if_exists == IfExists::kReplace ? old : nullptr;
+  if (replaced != nullptr && replaced->kind != TableKind::kView) {
+    Fail(kExpectedView, "{} is a table, so a view cannot replace it. Drop it first.", QuoteParts(old->FullName()));
+  }
+
+  CatalogTable entry = create.must_exist ? *old : NewCatalogEntry(session, create.name, context);
+  entry.kind = TableKind::kView;
+  entry.view = std::make_shared<View>(DefinePermanentView(entry.FullName(), statement, session, context));
+  entry.schema = entry.view->definition->schema;
+  entry.view_text = create.query_text;
+  if (create.comment.has_value()) entry.comment = create.comment;
+  PutProperties(create.properties, entry.properties);
+  if (replaced != nullptr) RemoveCacheOf(*replaced, session, context);
+  Commit(session, replaced, std::move(entry));
+  return NoResult();
+}
+
+/// DROP TABLE also drops a temporary view, as in Spark.
+PlanPtr Drop(const NameParts& name, bool if_exists, bool wants_view, Session& session, QueryContext& context) {
+  const Catalog& catalog = session.catalog();
+  if (catalog.Find(name, context.settings()) != nullptr) {
+    DropTemporaryView(session, name.back(), /*global=*/name.size() > 1, context);
+  } else if (const CatalogTablePtr table = catalog.FindTable(name, context.settings())) {
+    if (wants_view != (table->kind == TableKind::kView)) {
+      Fail(kWrongKindOfObject, "{} is a {}. Use DROP {}.", QuoteParts(table->FullName()), wants_view ? "table" : "view",
+           wants_view ? "TABLE" : "VIEW");
+    }
+    RemoveCacheOf(*table, session, context);
+    Commit(session, table, std::nullopt);
+  } else if (!if_exists) {
+    catalog.FailNotFound(name, context.settings());
+  }
   return NoResult();
 }
 
 PlanPtr RunDropView(const Plan& statement, Session& session, QueryContext& context) {
-  const auto& [parts, if_exists] = *statement.As<DropView>();
-  Catalog& catalog = session.catalog();
-  const ViewPtr view = catalog.Find(parts, context.settings());
-  if (view == nullptr && !if_exists) catalog.FailNotFound(parts, context.settings());
-  if (view != nullptr) StoreOf(catalog, parts.size() > 1).Drop(parts.back(), context.settings());
-  return NoResult();
+  const auto& [name, if_exists] = *statement.As<DropView>();
+  return Drop(name, if_exists, /*wants_view=*/true, session, context);
 }
 
-/// Spark reads each alternative as a regular expression, and one that is malformed matches nothing.
-bool MatchesPattern(const std::string& name, std::string_view pattern) {
-  RE2::Options options(RE2::Quiet);
-  options.set_case_sensitive(false);
-  std::string expression(Trim(pattern));
-  RE2::GlobalReplace(&expression, R"(\*)", ".*");
-  return RE2::FullMatch(name, RE2(expression, options));
+PlanPtr RunDropTable(const Plan& statement, Session& session, QueryContext& context) {
+  const auto& [name, if_exists] = *statement.As<DropTable>();
+  return Drop(name, if_exists, /*wants_view=*/false, session, context);
 }
 
-/// Whether `database` is that of the global views. Throws unless it is that or the default one.
-bool IsGlobalDatabase(const std::vector<std::string>& database) {
-  const bool is_in_catalog =
-      database.size() == 1 || (database.size() == 2 && EqualsIgnoreCase(database.front(), "spark_catalog"));
-  if (is_in_catalog && EqualsIgnoreCase(database.back(), kGlobalViewDatabase)) return true;
-  if (database.empty() || (is_in_catalog && EqualsIgnoreCase(database.back(), "default"))) return false;
-  Fail(kSchemaNotFound, "There is no schema {}. The only ones are `default` and `{}`.", QuoteParts(database),
-       kGlobalViewDatabase);
-}
-
-PlanPtr RunShowTables(const Plan& statement, Session& session, QueryContext& context) {
-  const ShowTables& show = *statement.As<ShowTables>();
-  ResultRows rows;
-  const auto add_views = [&](const ViewStore& store, std::string_view database) {
-    for (const ViewPtr& view : store.List()) {
-      std::string name = NameKey(view->name, context.settings().Get(kCaseSensitive));
-      if (show.pattern.has_value() && !MatchesPattern(name, *show.pattern)) continue;
-      rows.push_back({Value::String(std::string(database)), Value::String(std::move(name)), Value::Boolean(true)});
-    }
-  };
-  if (IsGlobalDatabase(show.database)) add_views(*session.catalog().global_views(), kGlobalViewDatabase);
-  add_views(session.catalog().temporary_views(), "");
-  return CommandResult({TextField("namespace"),
-                        TextField(show.views_only ? "viewName" : "tableName"),
-                        {.name = "isTemporary", .type = TypeId::kBoolean, .nullable = false}},
-                       rows);
-}
-
-const Command kCreateView(KindOf<CreateView>(), RunCreateView);
+const Command kCreateTemporaryView(KindOf<CreateView>(), RunCreateTemporaryView);
+const Command kCreatePermanentView(KindOf<CreatePermanentView>(), RunCreatePermanentView);
 const Command kDropView(KindOf<DropView>(), RunDropView);
-const Command kShowTables(KindOf<ShowTables>(), RunShowTables);
+const Command kDropTable(KindOf<DropTable>(), RunDropTable);
 
 }  // namespace
 }  // namespace firesteel::core

@@ -1,23 +1,15 @@
+#include <array>
 #include <unordered_set>
 #include <utility>
 
 #include "plan/statements.h"
-#include "sql/grammar.h"
+#include "sql/command_grammar.h"
 
 namespace firesteel::core {
 namespace {
 
-constexpr ErrorClass kTooManyNameParts{"TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS", "428EK", ErrorKind::kParse};
 constexpr ErrorClass kDuplicateKey{"DUPLICATE_KEY", "23505", ErrorKind::kParse};
 constexpr ErrorClass kInvalidSetSyntax{"INVALID_SET_SYNTAX", "42000", ErrorKind::kParse};
-
-bool AtStatementEnd(const Cursor& sql) { return sql.Peek().kind == TokenKind::kEnd || sql.Peek().Is(";"); }
-
-/// Names the statement by the words read so far and the next one.
-[[noreturn]] void FailUnsupportedCommand(const Cursor& sql, std::string_view words, std::string_view alternative = {}) {
-  if (sql.Peek().kind != TokenKind::kWord) sql.FailExpecting("a keyword");
-  sql.FailUnsupported(Format("{} {}", words, AsciiUpper(sql.Peek().text)), alternative);
-}
 
 std::string ParseOptionValue(Cursor& sql) {
   if (sql.Peek().kind == TokenKind::kString) return ParseString(sql);
@@ -26,72 +18,51 @@ std::string ParseOptionValue(Cursor& sql) {
   return std::string(sql.Take().text);
 }
 
-std::vector<Option> ParseOptions(Cursor& sql) {
-  std::unordered_set<std::string> keys;
-  return ParseListInParentheses(sql, [&](Cursor& /*sql*/) {
-    const uint32_t begin = sql.offset();
-    std::string key = sql.Peek().IsName() ? JoinText(ParseNameParts(sql), ".") : ParseOneString(sql);
-    if (!keys.insert(key).second) {
-      FailAt(sql.Since(begin), kDuplicateKey, "The option {} is given twice.", QuoteName(key));
-    }
-    sql.Accept("=");
-    return Option{.key = std::move(key), .value = ParseOptionValue(sql)};
-  });
-}
-
-/// [(columns)] USING format [OPTIONS (...)]
-PlanPtr ParseRead(Cursor& sql) {
-  ReadRequest request;
-  if (sql.At("(")) request.schema = ParseColumnDefinitions(sql);
-  const uint32_t begin = sql.offset();
-  sql.Expect("USING");
-  request.format = JoinText(ParseNameParts(sql), ".");
-  if (sql.Accept("OPTIONS")) request.options = ParseOptions(sql);
-  return MakePlan(UnresolvedRead{.request = std::move(request)}, {}, sql.Since(begin));
-}
-
-std::string ParseViewColumn(Cursor& sql) {
-  std::string name = ParseName(sql);
-  if (sql.At("COMMENT")) sql.FailUnsupported("comments on the columns of a view");
-  return name;
-}
-
-std::string ParseTemporaryViewName(Cursor& sql) {
-  if (sql.At({"IF", "NOT", "EXISTS"}))
-    sql.FailExpecting("a name: a temporary view takes OR REPLACE, not IF NOT EXISTS");
-  const uint32_t begin = sql.offset();
-  std::vector<std::string> parts = ParseNameParts(sql);
-  if (parts.size() > 1) {
-    FailAt(sql.Since(begin), kTooManyNameParts, "A temporary view belongs to no database, so its name has one part.");
-  }
-  return std::move(parts.front());
-}
+bool AcceptTemporary(Cursor& sql) { return sql.Accept("TEMPORARY") || sql.Accept("TEMP"); }
 
 PlanPtr ParseCreate(Cursor& sql, uint32_t begin) {
-  CreateView view{.replace = sql.Accept({"OR", "REPLACE"}), .global = sql.Accept("GLOBAL")};
-  if (!sql.Accept("TEMPORARY") && !sql.Accept("TEMP")) {
-    FailUnsupportedCommand(sql, "CREATE", "CREATE TEMPORARY VIEW names a query or a set of files.");
+  if (AcceptDatabaseWord(sql)) return ParseCreateDatabase(sql, begin);
+  const bool replace = sql.Accept({"OR", "REPLACE"});
+  const bool global = sql.Accept("GLOBAL");
+  if (AcceptTemporary(sql)) {
+    if (!sql.Accept("VIEW")) FailUnsupportedCommand(sql, "CREATE TEMPORARY", "Use CREATE TEMPORARY VIEW.");
+    return ParseCreateTemporaryView(sql, begin, replace, global);
   }
-  if (!sql.Accept("VIEW")) FailUnsupportedCommand(sql, "CREATE TEMPORARY", "Use CREATE TEMPORARY VIEW.");
-  view.name = ParseTemporaryViewName(sql);
+  if (global) sql.FailExpecting("TEMPORARY");
+  if (sql.Accept("VIEW")) return ParseCreatePermanentView(sql, begin, replace);
+  if (!sql.Accept("TABLE") && !sql.Accept({"EXTERNAL", "TABLE"})) FailUnsupportedCommand(sql, "CREATE");
+  return ParseCreateTable(sql, begin, {.if_exists = replace ? IfExists::kReplace : IfExists::kFail});
+}
 
-  PlanPtr query;
-  if (sql.At("USING") || (sql.At("(") && sql.PeekPastGroup().Is("USING"))) {
-    query = ParseRead(sql);
-  } else {
-    if (sql.At("(")) view.columns = ParseListInParentheses(sql, ParseViewColumn);
-    if (sql.Accept("COMMENT")) ParseString(sql);  // Only DESCRIBE EXTENDED would show it.
-    if (!sql.Accept("AS")) sql.FailExpecting("AS and a query, or USING and a format");
-    query = ParseQuery(sql);
-  }
-  return MakePlan(std::move(view), {std::move(query)}, sql.Since(begin));
+PlanPtr ParseReplace(Cursor& sql, uint32_t begin) {
+  sql.Expect("TABLE");
+  return ParseCreateTable(sql, begin, {.if_exists = IfExists::kReplace, .must_exist = true});
+}
+
+/// `[IF EXISTS] name`
+template <typename Drop>
+PlanPtr ParseDropped(Cursor& sql, uint32_t begin) {
+  const bool if_exists = sql.Accept({"IF", "EXISTS"});
+  NameParts name = ParseNameParts(sql);
+  return MakeStatement(sql, begin, Drop{std::move(name), if_exists});
 }
 
 PlanPtr ParseDrop(Cursor& sql, uint32_t begin) {
-  if (!sql.Accept("VIEW")) FailUnsupportedCommand(sql, "DROP", "DROP VIEW removes a temporary view.");
-  DropView drop{.if_exists = sql.Accept({"IF", "EXISTS"})};
-  drop.parts = ParseNameParts(sql);
-  return MakePlan(std::move(drop), {}, sql.Since(begin));
+  if (AcceptDatabaseWord(sql)) return ParseDropDatabase(sql, begin);
+  if (sql.Accept("VIEW")) return ParseDropped<DropView>(sql, begin);
+  if (AcceptTemporary(sql)) {
+    if (!AcceptVariableWord(sql)) FailUnsupportedCommand(sql, "DROP TEMPORARY");
+    return ParseDropped<DropVariable>(sql, begin);
+  }
+  if (!sql.Accept("TABLE")) FailUnsupportedCommand(sql, "DROP");
+  PlanPtr drop = ParseDropped<DropTable>(sql, begin);
+  sql.Accept("PURGE");
+  return drop;
+}
+
+PlanPtr ParseClear(Cursor& sql, uint32_t begin) {
+  sql.Expect("CACHE");
+  return MakeStatement(sql, begin, ClearTheCache{});
 }
 
 /// The text, as it was written, up to `stop` or the end of the statement. Backticks around it are removed.
@@ -100,7 +71,7 @@ std::string ParseRawText(Cursor& sql, std::string_view stop) {
   if (sql.Peek().kind == TokenKind::kQuotedName && at_stop(sql.Peek(1))) return ParseName(sql);
   const uint32_t begin = sql.offset();
   while (!at_stop(sql.Peek())) sql.Take();
-  return std::string(sql.text().substr(begin, sql.Since(begin).end - begin));
+  return TextSince(sql, begin);
 }
 
 std::string ParseSettingKey(Cursor& sql) {
@@ -127,7 +98,12 @@ PlanPtr ParseSet(Cursor& sql, uint32_t begin) {
   if (AtStatementEnd(sql)) return MakePlan(ShowSettings{}, {}, sql.Since(begin));
   if (sql.Accept({"TIME", "ZONE"})) return ParseSetTimeZone(sql, begin);
   if (sql.At({"-", "V"})) sql.FailUnsupported("SET -v");
-  if (IsAnyOf(sql.Peek(), {"VAR", "VARIABLE", "CATALOG"}) && sql.Peek(1).IsName()) FailUnsupportedCommand(sql, "SET");
+  if (AcceptVariableWord(sql)) return ParseSetVariables(sql, begin);
+  if (sql.At("CATALOG") && (sql.Peek(1).IsName() || sql.Peek(1).kind == TokenKind::kString)) {
+    sql.Take();
+    const UseCatalog use{.name = sql.Peek().IsName() ? ParseName(sql) : ParseString(sql)};
+    return MakeStatement(sql, begin, use);
+  }
   std::string key = ParseSettingKey(sql);
   if (!sql.Accept("=")) return MakePlan(ShowSettings{.key = std::move(key)}, {}, sql.Since(begin));
   SetSetting setting{.key = std::move(key), .value = ParseRawText(sql, ";")};
@@ -155,45 +131,64 @@ PlanPtr ParseExplain(Cursor& sql, uint32_t begin) {
   return MakePlan(explain, {std::move(statement)}, sql.Since(begin));
 }
 
-PlanPtr ParseDescribed(Cursor& sql) {
-  const bool is_last_word = EndsItem(sql.Peek(1)) || sql.Peek(1).Is(".");
-  if (is_last_word) return ParseTableName(sql);
-  if (sql.Accept("QUERY") || IsAnyOf(sql.Peek(), {"SELECT", "WITH", "VALUES", "FROM", "("})) return ParseQuery(sql);
-  sql.Accept("TABLE");
-  if (sql.Peek(1).IsName() &&
-      IsAnyOf(sql.Peek(), {"EXTENDED", "FORMATTED", "FUNCTION", "DATABASE", "SCHEMA", "NAMESPACE"})) {
-    FailUnsupportedCommand(sql, "DESCRIBE");
-  }
-  return ParseTableName(sql);
-}
+struct CommandRule {
+  std::string_view first_word;
+  PlanPtr (*parse)(Cursor& sql, uint32_t begin);
+};
 
-PlanPtr ParseDescribe(Cursor& sql, uint32_t begin) {
-  PlanPtr described = ParseDescribed(sql);
-  return MakePlan(Describe{}, {std::move(described)}, sql.Since(begin));
-}
-
-PlanPtr ParseShow(Cursor& sql, uint32_t begin) {
-  if (!sql.At("TABLES") && !sql.At("VIEWS")) FailUnsupportedCommand(sql, "SHOW", "It has SHOW TABLES and SHOW VIEWS.");
-  ShowTables show{.views_only = sql.Take().Is("VIEWS")};
-  if (sql.Accept("FROM") || sql.Accept("IN")) show.database = ParseNameParts(sql);
-  if (sql.Accept("LIKE") || sql.Peek().kind == TokenKind::kString) show.pattern = ParseString(sql);
-  return MakePlan(std::move(show), {}, sql.Since(begin));
-}
+constexpr auto kCommands = std::to_array<CommandRule>({
+    {"ALTER", ParseAlter},       {"ANALYZE", ParseAnalyze}, {"CACHE", ParseCache},     {"CLEAR", ParseClear},
+    {"COMMENT", ParseComment},   {"CREATE", ParseCreate},   {"DECLARE", ParseDeclare}, {"DESC", ParseDescribe},
+    {"DESCRIBE", ParseDescribe}, {"DROP", ParseDrop},       {"EXPLAIN", ParseExplain}, {"INSERT", ParseInsert},
+    {"MSCK", ParseRepair},       {"REFRESH", ParseRefresh}, {"REPAIR", ParseRepair},   {"REPLACE", ParseReplace},
+    {"RESET", ParseReset},       {"SET", ParseSet},         {"SHOW", ParseShow},       {"TRUNCATE", ParseTruncate},
+    {"UNCACHE", ParseUncache},   {"USE", ParseUse},
+});
 
 }  // namespace
 
+bool AtStatementEnd(const Cursor& sql) { return sql.Peek().kind == TokenKind::kEnd || sql.Peek().Is(";"); }
+
+void FailUnsupportedCommand(const Cursor& sql, std::string_view words, std::string_view alternative) {
+  if (sql.Peek().kind != TokenKind::kWord) sql.FailExpecting("a keyword");
+  sql.FailUnsupported(Format("{} {}", words, AsciiUpper(sql.Peek().text)), alternative);
+}
+
+std::string TextSince(const Cursor& sql, uint32_t begin) {
+  return std::string(sql.text().substr(begin, sql.Since(begin).end - begin));
+}
+
+std::string ParseOptionKey(Cursor& sql) {
+  return sql.Peek().IsName() ? JoinText(ParseNameParts(sql), ".") : ParseOneString(sql);
+}
+
+std::vector<Option> ParseOptions(Cursor& sql) {
+  std::unordered_set<std::string> keys;
+  return ParseListInParentheses(sql, [&](Cursor& /*sql*/) {
+    const uint32_t begin = sql.offset();
+    std::string key = ParseOptionKey(sql);
+    if (!keys.insert(key).second) {
+      FailAt(sql.Since(begin), kDuplicateKey, "The option {} is given twice.", QuoteName(key));
+    }
+    sql.Accept("=");
+    return Option{.key = std::move(key), .value = ParseOptionValue(sql)};
+  });
+}
+
+std::optional<std::string> AcceptPattern(Cursor& sql) {
+  if (!sql.Accept("LIKE") && sql.Peek().kind != TokenKind::kString) return std::nullopt;
+  return ParseString(sql);
+}
+
 PlanPtr ParseCommandOrQuery(Cursor& sql) {
   const uint32_t begin = sql.offset();
-  if (sql.Accept("CREATE")) return ParseCreate(sql, begin);
-  if (sql.Accept("DROP")) return ParseDrop(sql, begin);
-  if (sql.Accept("SET")) return ParseSet(sql, begin);
-  if (sql.Accept("RESET")) return ParseReset(sql, begin);
-  if (sql.Accept("EXPLAIN")) return ParseExplain(sql, begin);
-  if (sql.Accept("DESCRIBE") || sql.Accept("DESC")) return ParseDescribe(sql, begin);
-  if (sql.Accept("SHOW")) return ParseShow(sql, begin);
-  if (IsAnyOf(sql.Peek(), {"ADD",     "ALTER",  "ANALYZE", "BEGIN",    "CACHE",   "CALL",   "CLEAR", "COMMENT",
-                           "DECLARE", "DELETE", "EXECUTE", "INSERT",   "LIST",    "LOAD",   "MERGE", "MSCK",
-                           "REFRESH", "REPAIR", "REPLACE", "TRUNCATE", "UNCACHE", "UPDATE", "USE"})) {
+  for (const CommandRule& command : kCommands) {
+    if (sql.Accept(command.first_word)) return command.parse(sql, begin);
+  }
+  if (IsAnyOf(sql.Peek(), {"DELETE", "MERGE", "UPDATE"})) {
+    sql.FailUnsupported(Format("{} statements", AsciiUpper(sql.Peek().text)), "Use INSERT OVERWRITE.");
+  }
+  if (IsAnyOf(sql.Peek(), {"ADD", "BEGIN", "CALL", "EXECUTE", "LIST", "LOAD"})) {
     sql.FailUnsupported(Format("{} statements", AsciiUpper(sql.Peek().text)));
   }
   return ParseQuery(sql);

@@ -8,6 +8,7 @@
 #include "connect/translate/frame_store.h"
 #include "connect/translate/translation.h"
 #include "session/command.h"
+#include "session/temporary_views.h"
 #include "sql/parameters.h"
 #include "sql/parser.h"
 
@@ -106,10 +107,8 @@ bool CreateView(const pb::Command& command, Translation& translation, pb::Execut
   if (parts.size() != 1) {
     Fail(kQualifiedViewName, "The name of a temporary view has one part, unlike {}.", create.name());
   }
-  Catalog& catalog = translation.session().catalog();
-  ViewStore& views = create.is_global() ? *catalog.global_views() : catalog.temporary_views();
-  views.Create({.name = parts.front(), .query = AsLeaf(translation.Analyze(create.input()))}, create.replace(),
-               translation.settings());
+  PutTemporaryView(translation.session(), {.name = parts.front(), .query = AsLeaf(translation.Analyze(create.input()))},
+                   create.is_global(), create.replace(), translation.context());
   return true;
 }
 

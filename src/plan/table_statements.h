@@ -1,0 +1,253 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "plan/data_source.h"
+#include "plan/plan.h"
+
+// Statements about databases, tables, permanent views, the cache and variables. See also statements.h.
+namespace firesteel::core {
+
+/// A name as it was written, in parts. An empty one stands for the current database.
+using NameParts = std::vector<std::string>;
+
+/// What creating something does if its name is taken.
+enum class IfExists : uint8_t { kFail, kIgnore, kReplace };
+
+// Databases
+
+struct CreateDatabase {
+  static constexpr std::string_view kName = "CreateDatabase";
+  NameParts name;
+  bool if_not_exists = false;
+  std::string comment;
+  std::vector<Option> properties;
+};
+
+struct AlterDatabase {
+  static constexpr std::string_view kName = "AlterDatabase";
+  NameParts name;
+  std::optional<std::string> comment;
+  std::vector<Option> properties;
+};
+
+struct DropDatabase {
+  static constexpr std::string_view kName = "DropDatabase";
+  NameParts name;
+  bool if_exists = false;
+  bool cascade = false;
+};
+
+struct UseDatabase {
+  static constexpr std::string_view kName = "UseDatabase";
+  NameParts name;
+};
+
+struct UseCatalog {
+  static constexpr std::string_view kName = "UseCatalog";
+  std::string name;
+};
+
+struct DescribeDatabase {
+  static constexpr std::string_view kName = "DescribeDatabase";
+  NameParts name;
+  bool extended = false;
+};
+
+struct ShowNames {
+  static constexpr std::string_view kName = "ShowNames";
+  enum class Kind : uint8_t { kCatalogs, kDatabases, kCurrentDatabase };
+  Kind kind = Kind::kDatabases;
+  std::optional<std::string> pattern;
+};
+
+// Tables
+
+struct ColumnDefinition {
+  Field field;
+  std::string sized_type;  ///< "char(3)" or "varchar(3)", if it was declared so.
+  std::optional<std::string> comment;
+  std::optional<std::string> default_sql;
+};
+
+/// Its input, if it has one, is the query of CREATE TABLE AS.
+struct CreateTable {
+  static constexpr std::string_view kName = "CreateTable";
+  NameParts name;
+  IfExists if_exists = IfExists::kFail;
+  bool must_exist = false;  ///< REPLACE TABLE
+  NameParts like;           ///< If not empty, the table whose columns it takes.
+  std::vector<ColumnDefinition> columns;
+  std::string format;  ///< Empty for the default one.
+  std::vector<Option> options;
+  std::optional<std::string> location;  ///< The option `path` gives it too.
+  std::vector<std::string> partition_columns;
+  std::vector<std::string> layout_columns;  ///< Of buckets and clusters, which change no result.
+  std::optional<std::string> comment;
+  std::vector<Option> properties;
+};
+
+struct DropTable {
+  static constexpr std::string_view kName = "DropTable";
+  NameParts name;
+  bool if_exists = false;
+};
+
+struct PartitionValue {
+  std::string column;
+  ExprPtr value;  ///< Null where the rows say which partition they go to.
+};
+using PartitionSpec = std::vector<PartitionValue>;
+
+/// Its input is the query.
+struct Insert {
+  static constexpr std::string_view kName = "Insert";
+  enum class Mode : uint8_t {
+    kAppend,
+    kOverwrite,  ///< The partitions that `partition` names, or as spark.sql.sources.partitionOverwriteMode says.
+    kOverwritePartitions,  ///< Those that get rows.
+    kOverwriteWhere,       ///< The rows for which `condition` holds.
+  };
+  NameParts table;
+  Mode mode = Mode::kAppend;
+  PartitionSpec partition;
+  bool if_partition_is_new = false;
+  std::vector<std::string> columns;
+  bool by_name = false;
+  bool needs_every_column = false;  ///< No default stands in for a missing one.
+  ExprPtr condition;
+};
+
+/// TRUNCATE TABLE, and ALTER TABLE DROP PARTITION.
+struct DeletePartitions {
+  static constexpr std::string_view kName = "DeletePartitions";
+  NameParts table;
+  std::vector<PartitionSpec> partitions;  ///< Empty for all rows.
+  bool if_exists = false;
+};
+
+struct RenameTable {
+  static constexpr std::string_view kName = "RenameTable";
+  NameParts name;
+  bool is_view = false;
+  NameParts new_name;
+};
+
+/// The property `comment` is the table's comment.
+struct SetTableProperties {
+  static constexpr std::string_view kName = "SetTableProperties";
+  NameParts name;
+  std::optional<bool> is_view;  ///< Unset if it may be either.
+  std::vector<Option> set;
+  std::vector<std::string> unset;
+};
+
+struct AddColumns {
+  static constexpr std::string_view kName = "AddColumns";
+  NameParts table;
+  std::vector<ColumnDefinition> columns;
+};
+
+struct AlterColumn {
+  static constexpr std::string_view kName = "AlterColumn";
+  NameParts table;
+  std::string column;
+  std::optional<DataType> type;
+  std::optional<std::string> comment;
+  std::optional<std::string> default_sql;
+  bool drop_default = false;
+};
+
+/// Nothing is computed: the optimizer needs no such step.
+struct AnalyzeTable {
+  static constexpr std::string_view kName = "AnalyzeTable";
+  NameParts name;
+};
+
+/// Its input is the query.
+struct CreatePermanentView {
+  static constexpr std::string_view kName = "CreatePermanentView";
+  NameParts name;
+  IfExists if_exists = IfExists::kFail;
+  bool must_exist = false;  ///< ALTER VIEW AS, which also takes a temporary view.
+  std::vector<std::string> columns;
+  std::vector<std::optional<std::string>> column_comments;
+  std::optional<std::string> comment;
+  std::vector<Option> properties;
+  std::string query_text;
+};
+
+struct DescribeTable {
+  static constexpr std::string_view kName = "DescribeTable";
+  NameParts name;
+  bool extended = false;
+  NameParts column;  ///< Empty for the whole table.
+};
+
+struct ShowOfTable {
+  static constexpr std::string_view kName = "ShowOfTable";
+  enum class Kind : uint8_t { kColumns, kPartitions, kProperties, kCreateStatement };
+  Kind kind = Kind::kColumns;
+  NameParts name;
+  std::optional<std::string> property;
+  PartitionSpec partition;
+};
+
+// The cache
+
+/// Its input, if it has one, is the query of a new temporary view.
+struct CacheTable {
+  static constexpr std::string_view kName = "CacheTable";
+  NameParts name;
+  bool lazy = false;
+  std::optional<std::string> level;
+};
+
+struct UncacheTable {
+  static constexpr std::string_view kName = "UncacheTable";
+  NameParts name;
+  bool if_exists = false;
+};
+
+struct ClearTheCache {
+  static constexpr std::string_view kName = "ClearCache";
+};
+
+struct RefreshTable {
+  static constexpr std::string_view kName = "RefreshTable";
+  NameParts name;
+};
+
+struct RefreshPath {
+  static constexpr std::string_view kName = "RefreshPath";
+  std::string path;
+};
+
+// Variables
+
+struct DeclareVariables {
+  static constexpr std::string_view kName = "DeclareVariables";
+  std::vector<NameParts> names;
+  bool replace = false;
+  std::optional<DataType> type;
+  ExprPtr default_value;  ///< May be null.
+};
+
+/// Takes either `values`, in which null stands for DEFAULT, or the one row of its input.
+struct SetVariables {
+  static constexpr std::string_view kName = "SetVariables";
+  std::vector<NameParts> names;
+  std::vector<ExprPtr> values;
+};
+
+struct DropVariable {
+  static constexpr std::string_view kName = "DropVariable";
+  NameParts name;
+  bool if_exists = false;
+};
+
+}  // namespace firesteel::core

@@ -1,0 +1,136 @@
+#include "analyzer/inserts.h"
+#include "analyzer/scope.h"
+#include "catalog/column_metadata.h"
+#include "catalog/names.h"
+#include "plan/expr_nodes.h"
+#include "plan/plan_nodes.h"
+#include "session/command.h"
+#include "session/named_caching.h"
+#include "session/tables.h"
+
+namespace firesteel::core {
+namespace {
+
+constexpr ErrorClass kUseAlterView{"EXPECT_TABLE_NOT_VIEW.USE_ALTER_VIEW", "42809", ErrorKind::kAnalysis};
+constexpr ErrorClass kUseAlterTable{"EXPECT_VIEW_NOT_TABLE.USE_ALTER_TABLE", "42809", ErrorKind::kAnalysis};
+constexpr ErrorClass kCannotChangeType{"NOT_SUPPORTED_CHANGE_COLUMN", "0A000", ErrorKind::kAnalysis};
+constexpr ErrorClass kCannotAlter{"UNSUPPORTED_FEATURE.TABLE_OPERATION", "0A000", ErrorKind::kAnalysis};
+
+CatalogTablePtr GetAltered(const NameParts& name, std::optional<bool> wants_view, Session& session,
+                           const QueryContext& context) {
+  CatalogTablePtr table = GetPermanent(session, name, context);
+  const bool is_view = table->kind == TableKind::kView;
+  if (wants_view.value_or(is_view) != is_view) {
+    Fail(is_view ? kUseAlterView : kUseAlterTable, "{} is a {}. Use ALTER {}.", QuoteParts(name),
+         is_view ? "view" : "table", is_view ? "VIEW" : "TABLE");
+  }
+  return table;
+}
+
+void RenameTemporaryView(const RenameTable& rename, View view, Session& session, const Settings& settings) {
+  const bool global = rename.name.size() > 1;
+  if (rename.new_name.size() > rename.name.size()) Fail(kCannotAlter, "A temporary view belongs to no database.");
+  ViewStore& store = global ? *session.catalog().global_views() : session.catalog().temporary_views();
+  view.name = rename.new_name.back();
+  store.Create(std::move(view), /*replace=*/false, settings);
+  store.Drop(rename.name.back(), settings);
+}
+
+PlanPtr RunRename(const Plan& statement, Session& session, QueryContext& context) {
+  const auto& rename = *statement.As<RenameTable>();
+  if (const ViewPtr view = session.catalog().Find(rename.name, context.settings())) {
+    RenameTemporaryView(rename, *view, session, context.settings());
+    return NoResult();
+  }
+  const CatalogTablePtr old = GetAltered(rename.name, rename.is_view, session, context);
+  const TableName place = ResolveTableName(rename.new_name, context.settings());
+  if (rename.new_name.size() > 1 && place.database != old->database) {
+    Fail(kCannotAlter, "Renaming cannot move {} to another database.", QuoteParts(old->FullName()));
+  }
+  CheckNewName(place.name);
+  CatalogTable table = *old;
+  table.name = place.name;
+  Commit(session, old, std::move(table));
+  return NoResult();
+}
+
+PlanPtr RunSetProperties(const Plan& statement, Session& session, QueryContext& context) {
+  const auto& change = *statement.As<SetTableProperties>();
+  const CatalogTablePtr old = GetAltered(change.name, change.is_view, session, context);
+  CatalogTable table = *old;
+  if (table.comment.has_value()) table.properties["comment"] = *table.comment;
+  PutProperties(change.set, table.properties);
+  for (const std::string& key : change.unset) table.properties.erase(key);
+  const auto comment = table.properties.extract("comment");
+  table.comment = comment.empty() ? std::nullopt : std::optional(comment.mapped());
+  Commit(session, old, std::move(table));
+  return NoResult();
+}
+
+/// The rows of `old` under a schema with more columns, which get their defaults.
+TablePtr WidenRows(const CatalogTable& old, const Schema& schema, Session& session, QueryContext& context) {
+  const PlanPtr scan = MakeScan(old.rows);
+  Project project;
+  for (const Field& column : schema) {
+    const std::optional<size_t> ordinal = FindColumn(old.schema, column.name, context.settings());
+    project.columns.push_back(ordinal.has_value()
+                                  ? PassThrough(scan->output()[*ordinal])
+                                  : NameExpr(column.name, MakeLiteral(DefaultOf(column, session.catalog(), context))));
+  }
+  auto rows = std::make_shared<StoredTable>(schema, context.settings());
+  rows->Append(MakePlan(std::move(project), {scan}), context);
+  return rows;
+}
+
+PlanPtr RunAddColumns(const Plan& statement, Session& session, QueryContext& context) {
+  const auto& add = *statement.As<AddColumns>();
+  const CatalogTablePtr old = GetTable(session, add.table, context);
+  if (old->kind == TableKind::kExternal) {
+    Fail(kCannotAlter, "The columns of an external table are those of its files. Use CREATE OR REPLACE TABLE.");
+  }
+  CatalogTable table = *old;
+  for (const ColumnDefinition& column : add.columns) {
+    table.schema.insert(table.schema.end() - std::ssize(table.partition_columns),
+                        DefineColumn(column, session, context));
+  }
+  CheckDistinctColumns(table.schema, context.settings());
+  const std::unique_lock lock = LockForWriting(session, *old, context);
+  table.rows = WidenRows(*old, table.schema, session, context);
+  RemoveCacheOf(*old, session, context);
+  Commit(session, old, std::move(table));
+  return NoResult();
+}
+
+PlanPtr RunAlterColumn(const Plan& statement, Session& session, QueryContext& context) {
+  const auto& alter = *statement.As<AlterColumn>();
+  const CatalogTablePtr old = GetTable(session, alter.table, context);
+  const std::optional<size_t> ordinal = FindColumn(old->schema, alter.column, context.settings());
+  if (!ordinal.has_value())
+    Fail(kUnresolvedColumn, "{} has no column {}.", QuoteParts(alter.table), QuoteName(alter.column));
+  CatalogTable table = *old;
+  Field& column = table.schema[*ordinal];
+  if (alter.type.has_value() && (!alter.type->SameAs(column.type) || FindLengthLimit(column.metadata).has_value())) {
+    Fail(kCannotChangeType, "The type of {} cannot be changed. Use CREATE OR REPLACE TABLE ... AS SELECT.",
+         QuoteName(column.name));
+  }
+  if (alter.drop_default) SetMetadata(column.metadata, kDefaultKey, std::nullopt);
+  column =
+      DefineColumn({.field = column, .comment = alter.comment, .default_sql = alter.default_sql}, session, context);
+  RemoveCacheOf(*old, session, context);
+  Commit(session, old, std::move(table));
+  return NoResult();
+}
+
+PlanPtr RunAnalyze(const Plan& statement, Session& session, QueryContext& context) {
+  SchemaOfName(session, statement.As<AnalyzeTable>()->name, context);
+  return NoResult();
+}
+
+const Command kRename(KindOf<RenameTable>(), RunRename);
+const Command kSetProperties(KindOf<SetTableProperties>(), RunSetProperties);
+const Command kAddColumns(KindOf<AddColumns>(), RunAddColumns);
+const Command kAlterColumn(KindOf<AlterColumn>(), RunAlterColumn);
+const Command kAnalyze(KindOf<AnalyzeTable>(), RunAnalyze);
+
+}  // namespace
+}  // namespace firesteel::core

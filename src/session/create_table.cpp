@@ -1,0 +1,145 @@
+#include <algorithm>
+#include <array>
+
+#include "analyzer/inserts.h"
+#include "catalog/names.h"
+#include "plan/expr_nodes.h"
+#include "plan/plan_nodes.h"
+#include "session/command.h"
+#include "session/named_caching.h"
+#include "session/table_writes.h"
+#include "session/tables.h"
+
+namespace firesteel::core {
+namespace {
+
+constexpr ErrorClass kUndefinedColumn{"COLUMN_NOT_DEFINED_IN_TABLE", "42703", ErrorKind::kAnalysis};
+constexpr ErrorClass kOnlyPartitionColumns{"ALL_PARTITION_COLUMNS_NOT_ALLOWED", "KD005", ErrorKind::kAnalysis};
+constexpr ErrorClass kInvalidPartitionType{"INVALID_PARTITION_COLUMN_DATA_TYPE", "0A000", ErrorKind::kAnalysis};
+constexpr ErrorClass kNoColumns{"UNABLE_TO_INFER_SCHEMA", "42KD9", ErrorKind::kAnalysis};
+constexpr ErrorClass kUnknownFormat{"DATA_SOURCE_NOT_FOUND", "42K02"};
+
+/// A managed table only records its format, so it may name any that Spark has built in.
+constexpr auto kManagedFormats =
+    std::to_array<std::string_view>({"avro", "csv", "hive", "json", "orc", "parquet", "text", "xml"});
+
+const Setting<std::string> kDefaultFormat{"spark.sql.sources.default", "parquet"};
+
+void SetStorage(const CreateTable& create, const Settings& settings, CatalogTable& table) {
+  if (!create.format.empty() || table.format.empty())
+    table.format = create.format.empty() ? settings.Get(kDefaultFormat) : create.format;
+  std::optional<std::string> location = create.location;
+  for (const Option& option : create.options) {
+    if (EqualsIgnoreCase(option.key, "path")) {
+      location = location.value_or(option.value);
+    } else {
+      table.options.push_back(option);
+    }
+  }
+  table.kind = location.has_value() ? TableKind::kExternal : TableKind::kManaged;
+  table.location = location.value_or("");
+  if (location.has_value() && !create.layout_columns.empty()) {
+    Fail(kUnsupportedFeature, "The files of an external table cannot be bucketed or clustered.");
+  }
+  if (!location.has_value() && !std::ranges::contains(kManagedFormats, AsciiLower(table.format))) {
+    Fail(kUnknownFormat, "There is no format {}. Leave out USING, or use parquet.", QuoteName(table.format));
+  }
+}
+
+Schema ColumnsOf(const CreateTable& create, const PlanPtr& query, const CatalogTable& table, Session& session,
+                 QueryContext& context) {
+  std::vector<ColumnDefinition> columns = create.columns;
+  Schema given;
+  if (query != nullptr) {
+    given = SchemaOf(query->output());
+  } else if (!create.like.empty()) {
+    given = SchemaOfName(session, create.like, context);
+  } else if (columns.empty() && table.kind == TableKind::kExternal) {
+    given = OpenDataSource({.format = table.format, .paths = {table.location}, .options = table.options}, context)
+                ->schema();
+  }
+  for (const Field& field : given) columns.push_back({.field = field});
+  if (columns.empty())
+    Fail(kNoColumns, "The table {} needs columns, or a LOCATION with files.", QuoteParts(create.name));
+
+  Schema schema;
+  for (const ColumnDefinition& column : columns) schema.push_back(DefineColumn(column, session, context));
+  CheckDistinctColumns(schema, context.settings());
+  return schema;
+}
+
+size_t GetColumn(const CatalogTable& table, const std::string& name, const Settings& settings) {
+  const std::optional<size_t> ordinal = FindColumn(table.schema, name, settings);
+  if (!ordinal.has_value())
+    Fail(kUndefinedColumn, "{} has no column {}.", QuoteParts(table.FullName()), QuoteName(name));
+  return *ordinal;
+}
+
+/// Moves the partition columns to the end of the schema.
+void SetPartitioning(const std::vector<std::string>& names, const Settings& settings, CatalogTable& table) {
+  Schema partitions;
+  for (const std::string& name : names) {
+    const auto column = table.schema.begin() + static_cast<ptrdiff_t>(GetColumn(table, name, settings));
+    if (column->type.IsNested()) Fail(kInvalidPartitionType, "A partition column cannot be {}.", column->type.ToSql());
+    partitions.push_back(*column);
+    table.partition_columns.push_back(column->name);
+    std::rotate(column, column + 1, table.schema.end());
+  }
+  CheckDistinctColumns(partitions, settings);
+  if (partitions.size() == table.schema.size())
+    Fail(kOnlyPartitionColumns, "At least one column must be no partition column.");
+}
+
+/// The rows of `query`, with its columns in the table's order.
+PlanPtr InTableOrder(const PlanPtr& query, const CatalogTable& table) {
+  Project project;
+  for (const Field& column : table.schema) {
+    project.columns.push_back(PassThrough(*std::ranges::find(query->output(), column.name, &Attribute::name)));
+  }
+  return MakePlan(std::move(project), {query});
+}
+
+CatalogTable Define(const CreateTable& create, const PlanPtr& query, Session& session, QueryContext& context) {
+  CatalogTable table = NewCatalogEntry(session, create.name, context);
+  std::vector<std::string> partition_columns = create.partition_columns;
+  if (const CatalogTablePtr model = create.like.empty() ? nullptr : FindPermanent(session, create.like, context)) {
+    table.format = model->format;
+    partition_columns = model->partition_columns;
+  }
+  SetStorage(create, context.settings(), table);
+  table.schema = ColumnsOf(create, query, table, session, context);
+  SetPartitioning(partition_columns, context.settings(), table);
+  for (const std::string& name : create.layout_columns) GetColumn(table, name, context.settings());
+  table.comment = create.comment;
+  PutProperties(create.properties, table.properties);
+  return table;
+}
+
+PlanPtr RunCreateTable(const Plan& statement, Session& session, QueryContext& context) {
+  const CreateTable& create = *statement.As<CreateTable>();
+  const CatalogTablePtr old = session.catalog().FindTable(create.name, context.settings());
+  if (old == nullptr && create.must_exist) session.catalog().FailNotFound(create.name, context.settings());
+  if (old != nullptr && create.if_exists == IfExists::kIgnore) return NoResult();
+  if (old != nullptr && (create.if_exists == IfExists::kFail || old->kind == TableKind::kView)) {
+    Fail(kTableExists, "{} already exists. Drop it or choose another name.", QuoteParts(old->FullName()));
+  }
+
+  const PlanPtr query = statement.inputs().empty() ? nullptr : session.Analyze(statement.input(), context).plan;
+  CatalogTable table = Define(create, query, session, context);
+  if (table.kind == TableKind::kManaged) {
+    table.rows = std::make_shared<StoredTable>(table.schema, context.settings());
+    if (query != nullptr) RowsOf(table).Append(InTableOrder(query, table), context);
+  } else if (query != nullptr) {
+    WriteToLocation(table, InTableOrder(query, table), /*overwrite=*/create.if_exists == IfExists::kReplace, context);
+  } else {
+    table.Open(context);  // A bad format or option is an error now.
+  }
+  if (old != nullptr) RemoveCacheOf(*old, session, context);
+  Commit(session, old, std::move(table));
+  return NoResult();
+}
+
+const Command kCreateTable(KindOf<CreateTable>(), RunCreateTable);
+
+}  // namespace
+}  // namespace firesteel::core

@@ -1,0 +1,177 @@
+// INSERT, TRUNCATE and DROP PARTITION.
+#include "session/table_writes.h"
+
+#include <algorithm>
+#include <array>
+
+#include "analyzer/inserts.h"
+#include "catalog/names.h"
+#include "plan/plan_runner.h"
+#include "plan/unresolved_plans.h"
+#include "session/command.h"
+#include "session/named_caching.h"
+#include "session/tables.h"
+
+namespace firesteel::core {
+namespace {
+
+constexpr ErrorClass kOverflowInInsert{"CAST_OVERFLOW_IN_TABLE_INSERT", "22003", ErrorKind::kArithmetic};
+constexpr ErrorClass kPartitionNotFound{"PARTITIONS_NOT_FOUND", "428FT", ErrorKind::kAnalysis};
+constexpr ErrorClass kFilesAreTheUsers{"UNSUPPORTED_FEATURE.TABLE_OPERATION", "0A000", ErrorKind::kAnalysis};
+
+void CheckOverwriteMode(std::string_view key, std::string_view text) {
+  if (!EqualsIgnoreCase(text, "STATIC") && !EqualsIgnoreCase(text, "DYNAMIC"))
+    FailInvalidSetting(key, text, "STATIC or DYNAMIC");
+}
+
+const Setting<std::string> kOverwriteMode{"spark.sql.sources.partitionOverwriteMode", "STATIC", CheckOverwriteMode};
+
+ExprPtr ColumnNamed(NameParts parts) { return MakeUnresolved(UnresolvedColumn{std::move(parts)}); }
+
+ExprPtr AllOf(const std::vector<ExprPtr>& conditions) {
+  if (conditions.size() > 1) return MakeUnresolved(And{}, conditions);
+  return conditions.empty() ? MakeLiteral(Value::Boolean(true)) : conditions.front();
+}
+
+/// The resolved rows for which `condition` is false or NULL.
+PlanPtr RowsOutside(const CatalogTable& table, const ExprPtr& condition, Session& session, QueryContext& context) {
+  const ExprPtr holds = MakeUnresolvedCall("<=>", {condition, MakeLiteral(Value::Boolean(true))});
+  return session.Analyze(RowsWhere(table, MakeUnresolvedCall("not", {holds})), context).plan;
+}
+
+bool HasRowsWhere(const CatalogTable& table, const ExprPtr& condition, Session& session, QueryContext& context) {
+  const PlanPtr rows = session.Analyze(RowsWhere(table, condition), context).plan;
+  return !RunPlanForRows(MakePlan(Limit{.count = 1}, {MakePlan(Project{}, {rows})}), context).empty();
+}
+
+/// The resolved rows of the partitions in which `added` has none.
+PlanPtr RowsOfOtherPartitions(const CatalogTable& table, const TablePtr& added, Session& session,
+                              QueryContext& context) {
+  UnresolvedSelect partitions{.distinct = true};
+  std::vector<ExprPtr> same;
+  for (const std::string& column : table.partition_columns) {
+    partitions.items.push_back(ColumnNamed({column}));
+    same.push_back(MakeUnresolvedCall("<=>", {ColumnNamed({"old", column}), ColumnNamed({"new", column})}));
+  }
+  const PlanPtr old_rows = MakePlan(UnresolvedAlias{"old"}, {MakePlan(UnresolvedTable{table.rows})});
+  const PlanPtr new_partitions =
+      MakePlan(UnresolvedAlias{"new"}, {MakePlan(std::move(partitions), {MakePlan(UnresolvedTable{added})})});
+  const UnresolvedJoin join{.type = JoinType::kAnti, .condition = AllOf(same)};
+  return session.Analyze(MakePlan(join, {old_rows, new_partitions}), context).plan;
+}
+
+size_t CountFixedColumns(const Insert& insert) {
+  return static_cast<size_t>(
+      std::ranges::count_if(insert.partition, [](const PartitionValue& part) { return part.value != nullptr; }));
+}
+
+/// Whether the rows decide which partitions are overwritten.
+bool IsDynamic(const Insert& insert, const CatalogTable& table, const Settings& settings) {
+  if (insert.mode == Insert::Mode::kOverwriteWhere || CountFixedColumns(insert) == table.partition_columns.size())
+    return false;
+  std::string mode = settings.Get(kOverwriteMode);
+  for (const auto& [key, value] : table.options) {
+    if (EqualsIgnoreCase(key, "partitionOverwriteMode")) mode = value;
+  }
+  return insert.mode == Insert::Mode::kOverwritePartitions || EqualsIgnoreCase(mode, "DYNAMIC");
+}
+
+void InsertIntoManaged(const Insert& insert, const CatalogTable& table, const PlanPtr& rows, Session& session,
+                       QueryContext& context) {
+  const StoredTable& stored = RowsOf(table);
+  const std::unique_lock lock = LockForWriting(session, table, context);
+  const ExprPtr replaced =
+      insert.condition != nullptr ? insert.condition : PartitionCondition(insert.partition, table, session, context);
+  if (insert.if_partition_is_new && HasRowsWhere(table, replaced, session, context)) return;
+
+  if (insert.mode == Insert::Mode::kAppend) {
+    stored.Append(rows, context);
+  } else if (IsDynamic(insert, table, context.settings())) {
+    const auto added = std::make_shared<StoredTable>(table.schema, context.settings());
+    added->Append(rows, context);
+    stored.Replace(std::array{RowsOfOtherPartitions(table, added, session, context), MakeScan(added)}, context);
+  } else if (insert.condition == nullptr && CountFixedColumns(insert) == 0) {
+    stored.Replace({&rows, 1}, context);
+  } else {
+    stored.Replace(std::array{RowsOutside(table, replaced, session, context), rows}, context);
+  }
+  RefreshCacheOf(table, session, context);
+}
+
+void InsertIntoExternal(const Insert& insert, const CatalogTable& table, const PlanPtr& rows, Session& session,
+                        QueryContext& context) {
+  const bool overwrite = insert.mode != Insert::Mode::kAppend;
+  if (overwrite &&
+      (insert.condition != nullptr || CountFixedColumns(insert) > 0 || IsDynamic(insert, table, context.settings()))) {
+    Fail(kFilesAreTheUsers, "Only all of the external table {} can be overwritten, not a part.",
+         QuoteParts(table.FullName()));
+  }
+  WriteToLocation(table, rows, overwrite, context);
+  RefreshCacheOf(table, session, context);
+}
+
+PlanPtr RunInsert(const Plan& statement, Session& session, QueryContext& context) {
+  const Insert& insert = *statement.As<Insert>();
+  const CatalogTablePtr table = GetTable(session, insert.table, context);
+  const PlanPtr rows = AnalyzeInsertedRows(insert, statement.input(), *table, session.catalog(), context);
+  try {
+    (table->kind == TableKind::kManaged ? InsertIntoManaged : InsertIntoExternal)(insert, *table, rows, session,
+                                                                                  context);
+  } catch (const QueryError& error) {
+    // The casts to the table's types are those that have no place in the text.
+    const std::string_view name = error.error_class().name;
+    if (error.origin().known() || (name != "CAST_OVERFLOW" && !name.starts_with("NUMERIC_VALUE_OUT_OF_RANGE"))) throw;
+    Fail(kOverflowInInsert, "A value does not fit its column in {}. {}", QuoteParts(table->FullName()),
+         error.message());
+  }
+  return NoResult();
+}
+
+PlanPtr RunDeletePartitions(const Plan& statement, Session& session, QueryContext& context) {
+  const auto& deletion = *statement.As<DeletePartitions>();
+  const CatalogTablePtr table = GetTable(session, deletion.table, context);
+  if (table->kind == TableKind::kExternal) {
+    Fail(kFilesAreTheUsers, "{} is an external table, whose files Firesteel never deletes.",
+         QuoteParts(table->FullName()));
+  }
+  const std::unique_lock lock = LockForWriting(session, *table, context);
+  ExprPtr deleted;
+  for (const PartitionSpec& partition : deletion.partitions) {
+    const ExprPtr condition = PartitionCondition(partition, *table, session, context);
+    if (std::ranges::contains(partition, nullptr, &PartitionValue::value) ||
+        (!deletion.if_exists && !HasRowsWhere(*table, condition, session, context))) {
+      Fail(kPartitionNotFound, "{} has no such partition.", QuoteParts(table->FullName()));
+    }
+    deleted = deleted == nullptr ? condition : MakeUnresolved(Or{}, {deleted, condition});
+  }
+  std::vector<PlanPtr> kept;
+  if (deleted != nullptr) kept.push_back(RowsOutside(*table, deleted, session, context));
+  RowsOf(*table).Replace(kept, context);
+  RefreshCacheOf(*table, session, context);
+  return NoResult();
+}
+
+const Command kInsert(KindOf<Insert>(), RunInsert);
+const Command kDeletePartitions(KindOf<DeletePartitions>(), RunDeletePartitions);
+
+}  // namespace
+
+ExprPtr PartitionCondition(const PartitionSpec& partition, const CatalogTable& table, Session& session,
+                           QueryContext& context) {
+  std::vector<ExprPtr> same;
+  for (const auto& [ordinal, value] : AnalyzePartition(partition, table, session.catalog(), context)) {
+    same.push_back(MakeUnresolvedCall("<=>", {ColumnNamed({table.schema[ordinal].name}), MakeLiteral(value)}));
+  }
+  return AllOf(same);
+}
+
+PlanPtr RowsWhere(const CatalogTable& table, const ExprPtr& condition) {
+  return MakePlan(UnresolvedFilter{condition}, {MakePlan(UnresolvedRelation{table.FullName()})});
+}
+
+void WriteToLocation(const CatalogTable& table, const PlanPtr& /*rows*/, bool /*overwrite*/,
+                     QueryContext& /*context*/) {
+  Fail(kFilesAreTheUsers, "The external table {} can only be read.", QuoteParts(table.FullName()));
+}
+
+}  // namespace firesteel::core

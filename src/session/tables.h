@@ -1,0 +1,81 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "plan/table_statements.h"
+#include "scheduler/stored_table.h"
+#include "session/session.h"
+
+// What the commands on tables and views have in common.
+namespace firesteel::core {
+
+inline constexpr ErrorClass kTableExists{"TABLE_OR_VIEW_ALREADY_EXISTS", "42P07", ErrorKind::kAnalysis};
+inline constexpr ErrorClass kExpectedView{"EXPECT_VIEW_NOT_TABLE.NO_ALTERNATIVE", "42809", ErrorKind::kAnalysis};
+inline constexpr ErrorClass kExpectedTable{"EXPECT_TABLE_NOT_VIEW.NO_ALTERNATIVE", "42809", ErrorKind::kAnalysis};
+inline constexpr ErrorClass kWrongKindOfObject{"WRONG_COMMAND_FOR_OBJECT_TYPE", "42809", ErrorKind::kAnalysis};
+
+/// What DESCRIBE says of everything in the metastore, so that no one takes it to be stored.
+inline constexpr std::string_view kLifetimeNote = "Lasts only as long as this engine runs";
+
+/// All rows of a table or of any kind of view.
+AnalyzedPlan AnalyzeName(const Session& session, const NameParts& name, QueryContext& context);
+
+/// Their columns. No file is opened for those of a table.
+Schema SchemaOfName(Session& session, const NameParts& name, QueryContext& context);
+
+/// "MANAGED", "EXTERNAL" or "VIEW".
+std::string_view TableKindName(TableKind kind);
+
+/// nullptr if there is none, or if a temporary view hides it.
+CatalogTablePtr FindPermanent(Session& session, const NameParts& name, const QueryContext& context);
+
+/// Throws if there is none, or if the name is a temporary view's.
+CatalogTablePtr GetPermanent(Session& session, const NameParts& name, const QueryContext& context);
+
+/// The same, but it throws for a permanent view too.
+CatalogTablePtr GetTable(Session& session, const NameParts& name, const QueryContext& context);
+
+/// Throws unless the name has only letters, digits and underscores.
+void CheckNewName(const std::string& name);
+
+/// An entry with only its name set. Throws if the name is invalid or its database is missing.
+CatalogTable NewCatalogEntry(Session& session, const NameParts& name, const QueryContext& context);
+
+/// Metastore::Exchange, which throws if another statement got there first.
+void Commit(Session& session, const CatalogTablePtr& removed, std::optional<CatalogTable> added);
+
+/// Waits for other writers of a managed table. Throws if the table has been dropped or replaced meanwhile.
+std::unique_lock<std::timed_mutex> LockForWriting(Session& session, const CatalogTable& table,
+                                                  const QueryContext& context);
+
+const StoredTable& RowsOf(const CatalogTable& managed);
+
+/// With its comment, default and length in the metadata. Throws if the default is invalid.
+Field DefineColumn(const ColumnDefinition& column, Session& session, QueryContext& context);
+
+/// Throws if two have one name.
+void CheckDistinctColumns(const Schema& schema, const Settings& settings);
+
+void PutProperties(const std::vector<Option>& given, Properties& properties);
+
+/// "varchar(3)" where the engine has "string".
+std::string DeclaredType(const Field& column);
+
+/// The pattern of SHOW: `*` stands for any text, `|` separates alternatives, and case is ignored. No pattern matches
+/// all.
+bool MatchesPattern(const std::string& name, const std::optional<std::string>& pattern);
+
+struct ListedTable {
+  std::string database;  ///< Empty for a session's own temporary view.
+  std::string name;
+  CatalogTablePtr permanent;  ///< Null for a temporary view.
+};
+
+/// Those of a database, and then the session's temporary views.
+std::vector<ListedTable> ListTables(Session& session, const NameParts& database,
+                                    const std::optional<std::string>& pattern, const QueryContext& context);
+
+}  // namespace firesteel::core
