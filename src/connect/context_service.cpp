@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/threads.h"
 #include "connect/client_session.h"
+#include "connect/python_state.h"
 #include "connect/requests.h"
 #include "connect/rpc.h"
 
@@ -37,7 +38,17 @@ std::string ConfigureSession(std::string_view bytes) {
   return std::to_string(threads > 0 ? static_cast<size_t>(threads) : AvailableCores());
 }
 
+/// Answers with the updates one after another: a pickle marks its own end.
+std::string TakeAccumulatorUpdates(std::string_view bytes) {
+  const Parsed<pb::ConfigRequest> request(bytes);
+  const std::shared_ptr<ClientSession> client = LaunchedSessionOf(*request);
+  std::string updates;
+  for (const std::string& update : PythonSessionOf(*client).TakeAccumulatorUpdates()) updates += update;
+  return updates;
+}
+
 const RpcMethod kConfigureSession{"/firesteel.Context/ConfigureSession", ConfigureSession};
+const RpcMethod kTakeAccumulatorUpdates{"/firesteel.Context/TakeAccumulatorUpdates", TakeAccumulatorUpdates};
 
 }  // namespace
 }  // namespace firesteel::core
