@@ -36,6 +36,8 @@ class BoundPlan(plan.LogicalPlan):
         self._root_plan_id = original._plan_id
         self._observations = original.observations
         self._unused_frames = client.unused_frames
+        self.known_columns = _added_columns(original)
+        """Some of its columns, by their names in lower case. Naming one of these needs no round trip."""
 
     def plan(self, session: Any) -> proto.Relation:
         relation = self._create_proto_relation()
@@ -46,8 +48,18 @@ class BoundPlan(plan.LogicalPlan):
     def observations(self) -> dict[str, Any]:
         return self._observations
 
+    def surely_has(self, name: str) -> bool:
+        return name.isidentifier() and self.known_columns.get(name.lower()) == name
+
     def __del__(self) -> None:
         self._unused_frames.append(str(self._root_plan_id))
+
+
+def _added_columns(step: plan.LogicalPlan) -> dict[str, str]:
+    if not isinstance(step, plan.WithColumns):
+        return {}
+    inherited = step._child.known_columns if isinstance(step._child, BoundPlan) else {}
+    return inherited | {name.lower(): name for name in step._columnNames}
 
 
 def _bind(unbound: plan.LogicalPlan, client: Client) -> plan.LogicalPlan:
@@ -123,17 +135,23 @@ def bind_new_frame(original: Callable[..., None], frame: DataFrame, plan: plan.L
         frame._plan = _bind(plan, session.client)
 
 
-def check_column(original: Callable[..., Any], frame: DataFrame, item: Any) -> Any:
-    result = original(frame, item)
-    if isinstance(item, str) and isinstance(frame._plan, BoundPlan) and not _is_known_column(frame, item):
+def column_by_item(original: Callable[..., Any], frame: DataFrame, item: Any) -> Any:
+    result, bound = original(frame, item), frame._plan
+    if isinstance(item, str) and item != "*" and isinstance(bound, BoundPlan) and not bound.surely_has(item):
         client = frame._session.client
-        client._analyze("is_local", plan=plan.Project(frame._plan, [result]).to_proto(client))
+        client._analyze("is_local", plan=plan.Project(bound, [result]).to_proto(client))
     return result
 
 
-def _is_known_column(frame: DataFrame, name: str) -> bool:
-    schema = frame._cached_schema
-    return name == "*" or (schema is not None and name.isidentifier() and name in schema.names)
+def column_by_attribute(original: Callable[..., Any], frame: DataFrame, name: str) -> Any:
+    bound = frame.__dict__.get("_plan")
+    if not isinstance(bound, BoundPlan):
+        return original(frame, name)
+    if bound.surely_has(name):
+        return frame._col(name)
+    column = original(frame, name)
+    bound.known_columns[name.lower()] = name
+    return column
 
 
 def pickle_at_first_call(original: Callable[..., Any], function: Any, /, *arguments: Any, **named: Any) -> Any:

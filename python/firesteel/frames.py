@@ -50,7 +50,8 @@ def install() -> None:
     for owner, name, replacement in replacements:
         setattr(owner, name, replacement)
     _wrap(DataFrame, "__init__", binding.bind_new_frame)
-    _wrap(DataFrame, "__getitem__", binding.check_column)
+    _wrap(DataFrame, "__getitem__", binding.column_by_item)
+    _wrap(DataFrame, "__getattr__", binding.column_by_attribute)
     for action in ("count", "isEmpty", "take"):
         _wrap(DataFrame, action, binding.run_unbound)
     _wrap(UserDefinedFunction, "_build_common_inline_user_defined_function", binding.pickle_at_first_call)

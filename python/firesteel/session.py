@@ -137,6 +137,10 @@ class SparkSession(ConnectSession, ClassicSession):  # type: ignore[misc]
     def _repr_html_(self) -> str:
         return f"<p><b>SparkSession</b> on Firesteel, as Spark {self.version}</p>"
 
+    def __getattr__(self, name: str) -> Any:
+        """The Connect session's would replace our explanation of `_jvm` with advice to stop using Connect."""
+        return object.__getattribute__(self, name)
+
     def __reduce__(self) -> Any:
         return self._sc.__reduce__()
 
