@@ -1,0 +1,48 @@
+// df.write to a path.
+#include <spark/connect/base.pb.h>
+
+#include "connect/translate/analysis_cache.h"
+#include "connect/translate/translation.h"
+#include "session/writing.h"
+
+namespace firesteel::core {
+namespace {
+
+constexpr ErrorClass kNeedsTable{"_LEGACY_ERROR_TEMP_1312", "0A000", ErrorKind::kAnalysis};
+
+SaveMode ModeOf(const pb::WriteOperation& write) {
+  switch (write.mode()) {
+    case pb::WriteOperation::SAVE_MODE_APPEND:
+      return SaveMode::kAppend;
+    case pb::WriteOperation::SAVE_MODE_OVERWRITE:
+      return SaveMode::kOverwrite;
+    case pb::WriteOperation::SAVE_MODE_IGNORE:
+      return SaveMode::kIgnore;
+    default:
+      return SaveMode::kErrorIfExists;
+  }
+}
+
+bool WriteToPath(const pb::Command& command, Translation& translation, pb::ExecutePlanResponse& /*response*/) {
+  const pb::WriteOperation& write = command.write_operation();
+  if (write.has_table()) return false;
+  if (write.has_bucket_by() || !write.sort_column_names().empty() || !write.clustering_columns().empty()) {
+    Fail(kNeedsTable,
+         "'save' does not support bucketBy, sortBy or clusterBy. Use partitionBy or sortWithinPartitions.");
+  }
+  WriteRequest request{.format = write.source(), .path = write.path(), .mode = ModeOf(write)};
+  if (request.format.empty()) {
+    request.format = translation.settings().Find("spark.sql.sources.default").value_or("parquet");
+  }
+  for (const auto& [key, value] : write.options()) request.options.emplace_back(key, value);
+  request.partition_by.assign(write.partitioning_columns().begin(), write.partitioning_columns().end());
+
+  WriteFiles(translation.Analyze(write.input()).plan, request, translation.context());
+  translation.client().State<AnalysisCache>().Clear();
+  return true;
+}
+
+const CommandTranslator kWrite(pb::Command::kWriteOperation, WriteToPath);
+
+}  // namespace
+}  // namespace firesteel::core

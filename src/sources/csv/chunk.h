@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "sources/csv/csv_file.h"
+#include "sources/csv/structure.h"
+#include "sources/text_window.h"
+
+namespace firesteel::core::csv {
+
+/// The records of one chunk of a file, in memory. Chunk i ends at a record boundary soon after byte (i + 1) *
+/// chunk_bytes; which one depends only on the file and on where the chunk begins. Its memory is reused.
+class Chunk {
+ public:
+  /// Reads from where the first record seems to start. Nothing if that leads nowhere within the lookahead.
+  std::optional<Extent> ReadGuessing(CsvFile& file, size_t index);
+  Extent ReadFrom(CsvFile& file, size_t index, uint64_t begin);
+
+  const Extent& extent() const { return extent_; }
+  const CsvDialect& dialect() const { return *dialect_; }
+  TextWindow& window() { return window_; }
+  const Structure& structure() const { return structure_; }
+
+  /// If the structure is regular: the place before the first field, then the place after each field.
+  const uint32_t* fences() const { return fences_.data(); }
+
+ private:
+  std::optional<uint64_t> GuessRecordStart(const CsvFile& file, uint64_t offset) const;
+  bool FindEnd(CsvFile& file, uint64_t limit);
+  void Index(uint64_t end);
+  bool ParseUpTo(uint64_t limit);
+
+  TextWindow window_;
+  Extent extent_;
+  const CsvDialect* dialect_ = nullptr;
+  Structure structure_;
+  BudgetVector<uint32_t> fences_;
+};
+
+}  // namespace firesteel::core::csv

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "sources/csv/records.h"
+#include "sources/file_morsels.h"
+
+namespace firesteel::core::csv {
+
+/// One pass over some files. A file is open only from its first morsel to its last. Thread-safe.
+class FileSet {
+ public:
+  /// `columns` are the names in the schema that stand for fields. `files` and `context` outlive the set.
+  FileSet(std::span<const ListedFile> files, ReadOptions options, std::vector<std::string> columns,
+          double bytes_per_record, QueryContext& context);
+
+  const ReadOptions& options() const { return options_; }
+  const FileMorsels& morsels() const { return morsels_; }
+
+  /// Belongs to one thread.
+  class Reader {
+   public:
+    explicit Reader(FileSet& set);
+
+    /// Gives `consume` the records of a morsel, a chunk at a time. `wanted` are indices into the set's columns.
+    void Read(size_t morsel, std::span<const size_t> wanted, const std::function<Flow(Records&)>& consume);
+
+   private:
+    void ReadChunk(CsvFile& file, size_t index);
+
+    FileSet& set_;
+    Chunk chunk_;
+    Chunk earlier_chunk_;
+    Records records_;
+  };
+
+ private:
+  struct Slot {
+    std::mutex mutex;
+    std::shared_ptr<CsvFile> file;
+    size_t started_morsels = 0;
+  };
+
+  std::shared_ptr<CsvFile> StartMorselOf(size_t file);
+
+  std::span<const ListedFile> files_;
+  ReadOptions options_;
+  std::vector<std::string> columns_;
+  QueryContext& context_;
+  uint64_t chunk_bytes_;
+  bool splits_files_;  ///< The size of a file in another encoding is not known until it is decoded.
+  FileMorsels morsels_;
+  std::vector<Slot> slots_;
+};
+
+}  // namespace firesteel::core::csv

@@ -1,0 +1,362 @@
+#include "sources/csv/short_numbers.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <limits>
+
+#include "base/simd_targets.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sources/csv/short_numbers.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+// Each 64-bit lane holds the eight bytes that end a field, so its last character is the lane's highest byte.
+HWY_BEFORE_NAMESPACE();
+namespace firesteel::core::csv::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using WordTag = hn::ScalableTag<uint64_t>;
+constexpr WordTag kWords;
+constexpr hn::RebindToSigned<WordTag> kLongs;
+constexpr hn::RebindToFloat<WordTag> kDoubles;
+constexpr hn::Repartition<uint8_t, WordTag> kBytes;
+constexpr hn::Repartition<uint32_t, WordTag> kHalves;
+using Words = hn::Vec<WordTag>;
+using Longs = hn::Vec<decltype(kLongs)>;
+using Doubles = hn::Vec<decltype(kDoubles)>;
+using Flags = hn::Mask<WordTag>;
+
+constexpr size_t kLanes = hn::MaxLanes(kWords);
+constexpr size_t kTileRows = 256;
+constexpr uint32_t kWordBytes = 8;
+constexpr uint64_t kEightDigits = 100'000'000;
+
+HWY_INLINE Words All(uint64_t value) { return hn::Set(kWords, value); }
+HWY_INLINE Flags IsSet(Words words) { return hn::Ne(words, hn::Zero(kWords)); }
+HWY_INLINE Doubles ToDoubles(Words words) { return hn::ConvertTo(kDoubles, hn::BitCast(kLongs, words)); }
+HWY_INLINE Words Multiply32(Words left, Words right) {
+  return hn::MulEven(hn::BitCast(kHalves, left), hn::BitCast(kHalves, right));
+}
+
+/// 0xFF in each byte that was `character` before '0' was taken away.
+HWY_INLINE Words BytesEqual(Words digits, char character) {
+  const auto wanted = hn::Set(kBytes, static_cast<uint8_t>(character ^ '0'));
+  return hn::BitCast(kWords, hn::VecFromMask(kBytes, hn::Eq(hn::BitCast(kBytes, digits), wanted)));
+}
+
+/// The number that eight digits spell: pairs, then fours, then all.
+HWY_INLINE Words CombineDigits(Words digits) {
+  const hn::Repartition<int8_t, WordTag> bytes;
+  const hn::Repartition<int16_t, WordTag> shorts;
+  const hn::Repartition<int32_t, WordTag> ints;
+  const auto ten_and_one = hn::BitCast(bytes, hn::Set(shorts, 0x010A));
+  const auto hundred_and_one = hn::BitCast(shorts, hn::Set(ints, 0x0001'0064));
+  const auto pairs = hn::SatWidenMulPairwiseAdd(shorts, hn::BitCast(kBytes, digits), ten_and_one);
+  const Words fours = hn::BitCast(kWords, hn::WidenMulPairwiseAdd(ints, pairs, hundred_and_one));
+  return hn::Add(Multiply32(fours, All(10'000)), hn::ShiftRight<32>(fours));
+}
+
+/// What up to eight bytes of a field say.
+struct Piece {
+  Words value;
+  Words divisor;  ///< Ten to the number of digits after the point, or zero if there is no point.
+  Words minus;    ///< Not zero if the piece starts with a minus sign.
+  Words junk;     ///< Not zero if it holds any other character.
+};
+
+template <bool kAllowsPoint>
+HWY_INLINE Piece ParsePiece(Words word, Words size) {
+  const Words half_bits = hn::ShiftLeft<2>(size);  // A single shift by 64 is undefined.
+  const Words outside = hn::Shr(hn::Shr(All(~uint64_t{0}), half_bits), half_bits);
+  const Words first_byte = hn::Xor(hn::Or(hn::ShiftLeft<8>(outside), All(0xFF)), outside);
+  Words digits = hn::AndNot(outside, hn::Xor(word, All(0x3030'3030'3030'3030)));
+  const Words minus = hn::And(BytesEqual(digits, '-'), first_byte);
+  digits = hn::AndNot(minus, digits);
+
+  Words divisor = hn::Zero(kWords);
+  if constexpr (kAllowsPoint) {
+    // The digits before the first point move up over it. A second point stays, as junk.
+    const Words points = BytesEqual(digits, '.');
+    const Words point = hn::AndNot(hn::Sub(points, All(1)), points);
+    const Words up_to_point = hn::IfThenElseZero(IsSet(point), hn::Sub(hn::ShiftLeft<8>(point), All(1)));
+    digits = hn::BitwiseIfThenElse(up_to_point, hn::ShiftLeft<8>(digits), digits);
+    divisor = CombineDigits(point);
+  }
+  const Words junk = hn::BitCast(kWords, hn::SaturatedSub(hn::BitCast(kBytes, digits), hn::Set(kBytes, 9)));
+  return {.value = CombineDigits(digits), .divisor = divisor, .minus = minus, .junk = junk};
+}
+
+/// Numbers as magnitude / divisor. Both are exact as doubles, unless the divisor is 1.
+struct Numbers {
+  Words magnitude;
+  Doubles divisor;
+  Flags is_negative;
+  Flags is_valid;
+};
+
+HWY_INLINE Numbers ToNumbers(const Piece& piece, Words size) {
+  const Flags is_negative = IsSet(piece.minus);
+  const Words non_digits =
+      hn::Add(hn::IfThenElseZero(is_negative, All(1)), hn::IfThenElseZero(IsSet(piece.divisor), All(1)));
+  return {.magnitude = piece.value,
+          .divisor = ToDoubles(hn::Max(piece.divisor, All(1))),
+          .is_negative = is_negative,
+          .is_valid = hn::AndNot(IsSet(piece.junk), hn::Gt(size, non_digits))};
+}
+
+template <bool kAllowsPoint>
+HWY_INLINE Numbers ParseTwoWords(Words high_word, Words low_word, Words size) {
+  const Words low_size = hn::Min(size, All(kWordBytes));
+  const Words high_size = hn::Min(hn::Sub(size, low_size), All(kWordBytes));
+  const Piece low = ParsePiece<kAllowsPoint>(low_word, low_size);
+  const Piece high = ParsePiece<kAllowsPoint>(high_word, high_size);
+  const Flags has_low_point = IsSet(low.divisor);
+
+  const Words excess = hn::Sub(size, hn::Add(low_size, high_size));
+  const Words inner_minus = hn::IfThenElseZero(IsSet(high_size), low.minus);
+  const Words second_point = hn::IfThenElseZero(has_low_point, high.divisor);
+  const Words low_range = hn::IfThenElse(has_low_point, All(kEightDigits / 10), All(kEightDigits));
+  return ToNumbers({.value = hn::Add(Multiply32(high.value, low_range), low.value),
+                    .divisor = hn::Or(low.divisor, Multiply32(high.divisor, All(kEightDigits))),
+                    .minus = hn::Or(low.minus, high.minus),
+                    .junk = hn::Or3(low.junk, high.junk, hn::Or3(excess, inner_minus, second_point))},
+                   size);
+}
+
+/// Some rows' last words, gathered with scalar loads, which beat gather instructions. The last row fills the last
+/// vector.
+class Tile {
+ public:
+  HWY_INLINE void Load(const FieldColumn& fields, size_t first_row, size_t rows) {
+    const char* last_words = fields.text->data() - kWordBytes;
+    const size_t stride = fields.stride;
+    const uint32_t* fence = fields.fences + (first_row * stride);
+    HWY_UNROLL(4)
+    for (size_t row = 0; row < rows; ++row, fence += stride) {
+      std::memcpy(&low_words_[row], last_words + fence[1], kWordBytes);
+      std::memcpy(&fences_[row], fence, sizeof(uint64_t));
+    }
+    for (; rows % kLanes != 0; ++rows) {
+      low_words_[rows] = low_words_[rows - 1];
+      fences_[rows] = fences_[rows - 1];
+    }
+
+    Words longest = hn::Zero(kWords);
+    for (size_t row = 0; row < rows; row += kLanes) longest = hn::Max(longest, Sizes(row));
+    is_wide_ = hn::ReduceMax(kWords, longest) > kWordBytes;
+    if (!is_wide_) return;
+    HWY_UNROLL(4)
+    for (size_t row = 0; row < rows; ++row) {
+      std::memcpy(&high_words_[row], last_words - kWordBytes + (fences_[row] >> 32U), kWordBytes);
+    }
+  }
+
+  template <bool kAllowsPoint>
+  HWY_INLINE Numbers Parse(size_t row) const {
+    const Words low_word = hn::Load(kWords, &low_words_[row]);
+    const Words size = Sizes(row);
+    if (is_wide_) return ParseTwoWords<kAllowsPoint>(hn::Load(kWords, &high_words_[row]), low_word, size);
+    return ToNumbers(ParsePiece<kAllowsPoint>(low_word, size), size);
+  }
+
+ private:
+  HWY_INLINE Words Sizes(size_t row) const {
+    const Words fences = hn::Load(kWords, &fences_[row]);
+    return hn::Sub(hn::Sub(hn::ShiftRight<32>(fences), hn::And(fences, All(0xFFFF'FFFF))), All(1));
+  }
+
+  HWY_ALIGN std::array<uint64_t, kTileRows> fences_;
+  HWY_ALIGN std::array<uint64_t, kTileRows> low_words_;
+  HWY_ALIGN std::array<uint64_t, kTileRows> high_words_;
+  bool is_wide_ = false;
+};
+
+HWY_NOINLINE void Decline(uint64_t lanes, size_t first_row, size_t row_count, RowList& declined) {
+  for (; lanes != 0; lanes &= lanes - 1) {
+    const size_t row = first_row + hwy::Num0BitsBelowLS1Bit_Nonzero64(lanes);
+    if (row < row_count) declined.push_back(static_cast<uint32_t>(row));
+  }
+}
+
+/// `writer.Write(numbers, row)` stores a vector of values, and returns which of them it accepted.
+template <typename Writer>
+HWY_INLINE void ParseColumn(const FieldColumn& fields, Writer& writer, RowList& declined) {
+  Tile tile;  // NOLINT(cppcoreguidelines-pro-type-member-init): Load fills what is read.
+  for (size_t first_row = 0; first_row < fields.size; first_row += kTileRows) {
+    const size_t rows = std::min(kTileRows, fields.size - first_row);
+    tile.Load(fields, first_row, rows);
+    // No call is made in this loop, so that its constants stay in registers.
+    std::array<uint8_t, kTileRows / kLanes> declined_lanes;
+    uint64_t any_declined = 0;
+    for (size_t row = 0; row < rows; row += kLanes) {
+      const Flags accepted = writer.Write(tile.Parse<Writer::kAllowsPoint>(row), first_row + row);
+      const uint64_t lanes = hn::BitsFromMask(kWords, hn::Not(accepted));
+      declined_lanes[row / kLanes] = static_cast<uint8_t>(lanes);
+      any_declined |= lanes;
+    }
+    for (size_t row = 0; any_declined != 0 && row < rows; row += kLanes) {
+      Decline(declined_lanes[row / kLanes], first_row + row, fields.size, declined);
+    }
+  }
+}
+
+template <typename T>
+class IntegerWriter {
+ public:
+  static constexpr bool kAllowsPoint = false;
+
+  explicit IntegerWriter(T* values)
+      : min_(hn::Set(kLongs, std::numeric_limits<int64_t>::max())),
+        max_(hn::Set(kLongs, std::numeric_limits<int64_t>::min())),
+        values_(values) {}
+
+  HWY_INLINE Flags Write(const Numbers& numbers, size_t row) {
+    const Flags fits = hn::Le(numbers.magnitude, All(std::numeric_limits<T>::max()));
+    const auto accepted = hn::RebindMask(kLongs, hn::And(numbers.is_valid, fits));
+    const Longs magnitude = hn::IfThenElseZero(accepted, hn::BitCast(kLongs, numbers.magnitude));
+    const Longs value = hn::IfThenElse(hn::RebindMask(kLongs, numbers.is_negative), hn::Neg(magnitude), magnitude);
+    min_ = hn::MaskedMinOr(min_, accepted, min_, value);
+    max_ = hn::MaskedMaxOr(max_, accepted, max_, value);
+    if constexpr (sizeof(T) == sizeof(int64_t)) {
+      hn::StoreU(value, kLongs, values_ + row);
+    } else {
+      const hn::Rebind<T, WordTag> narrow;
+      hn::StoreU(hn::DemoteTo(narrow, value), narrow, values_ + row);
+    }
+    return hn::RebindMask(kWords, accepted);
+  }
+
+  HWY_INLINE Bounds bounds() const { return {hn::ReduceMin(kLongs, min_), hn::ReduceMax(kLongs, max_)}; }
+
+ private:
+  Longs min_;
+  Longs max_;
+  T* values_;
+};
+
+/// Scales in doubles, which are exact here. It declines whatever would need rounding.
+class DecimalWriter {
+ public:
+  static constexpr bool kAllowsPoint = true;
+
+  DecimalWriter(const DataType& type, int64_t* unscaled)
+      : integers_(unscaled),
+        one_(static_cast<double>(kPowersOfTen[static_cast<size_t>(type.scale())])),
+        limit_(static_cast<double>(std::min(kPowersOfTen[static_cast<size_t>(type.precision())], kExactLimit))) {
+    constexpr int kLargestExactPower = 22;
+    if (type.scale() > kLargestExactPower) limit_ = 0;
+  }
+
+  HWY_INLINE Flags Write(Numbers numbers, size_t row) {
+    const Doubles one = hn::Set(kDoubles, one_);
+    const Doubles unscaled = hn::Mul(ToDoubles(numbers.magnitude), hn::Div(one, numbers.divisor));
+    const auto is_exact = hn::And(hn::Le(numbers.divisor, one), hn::Lt(unscaled, hn::Set(kDoubles, limit_)));
+    numbers.magnitude = hn::BitCast(kWords, hn::ConvertInRangeTo(kLongs, hn::IfThenElseZero(is_exact, unscaled)));
+    numbers.is_valid = hn::And(numbers.is_valid, hn::RebindMask(kWords, is_exact));
+    return integers_.Write(numbers, row);
+  }
+
+  HWY_INLINE Bounds bounds() const { return integers_.bounds(); }
+
+ private:
+  static constexpr Int128 kExactLimit = Int128{1} << std::numeric_limits<double>::digits;
+
+  IntegerWriter<int64_t> integers_;
+  double one_;
+  double limit_;
+};
+
+/// One division of exact operands is correctly rounded. So is a quotient of floats that is taken in doubles.
+template <typename T>
+struct FractionWriter {
+  static constexpr bool kAllowsPoint = true;
+
+  HWY_INLINE Flags Write(const Numbers& numbers, size_t row) const {
+    Flags accepted = numbers.is_valid;
+    if constexpr (sizeof(T) == sizeof(float)) {
+      const Flags has_exact_divisor = hn::RebindMask(kWords, hn::Le(numbers.divisor, hn::Set(kDoubles, 1e10)));
+      const Flags has_exact_magnitude = hn::Le(numbers.magnitude, All(1U << std::numeric_limits<float>::digits));
+      accepted = hn::And(accepted, hn::And(has_exact_divisor, has_exact_magnitude));
+    }
+    const Doubles magnitude = hn::Div(ToDoubles(hn::IfThenElseZero(accepted, numbers.magnitude)), numbers.divisor);
+    const Doubles value = hn::IfThenElse(hn::RebindMask(kDoubles, numbers.is_negative), hn::Neg(magnitude), magnitude);
+    if constexpr (sizeof(T) == sizeof(float)) {
+      const hn::Rebind<float, WordTag> floats;
+      hn::StoreU(hn::DemoteTo(floats, value), floats, values + row);
+    } else {
+      hn::StoreU(value, kDoubles, values + row);
+    }
+    return accepted;
+  }
+
+  T* values;
+};
+
+template <typename T>
+Bounds ParseIntegers(const FieldColumn& fields, T* values, RowList& declined) {
+  IntegerWriter<T> writer(values);
+  ParseColumn(fields, writer, declined);
+  return writer.bounds();
+}
+
+Bounds ParseDecimals(const FieldColumn& fields, const DataType& type, int64_t* unscaled, RowList& declined) {
+  DecimalWriter writer(type, unscaled);
+  ParseColumn(fields, writer, declined);
+  return writer.bounds();
+}
+
+template <typename T>
+void ParseFractions(const FieldColumn& fields, T* values, RowList& declined) {
+  FractionWriter<T> writer{values};
+  ParseColumn(fields, writer, declined);
+}
+
+}  // namespace
+}  // namespace firesteel::core::csv::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace firesteel::core::csv {
+
+HWY_EXPORT(ParseDecimals);
+HWY_EXPORT_T(ParseBytes, ParseIntegers<int8_t>);
+HWY_EXPORT_T(ParseShorts, ParseIntegers<int16_t>);
+HWY_EXPORT_T(ParseInts, ParseIntegers<int32_t>);
+HWY_EXPORT_T(ParseLongs, ParseIntegers<int64_t>);
+HWY_EXPORT_T(ParseFloats, ParseFractions<float>);
+HWY_EXPORT_T(ParseDoubles, ParseFractions<double>);
+
+Bounds ParseShortIntegers(const FieldColumn& fields, int8_t* values, RowList& declined) {
+  return HWY_DYNAMIC_DISPATCH_T(ParseBytes)(fields, values, declined);
+}
+
+Bounds ParseShortIntegers(const FieldColumn& fields, int16_t* values, RowList& declined) {
+  return HWY_DYNAMIC_DISPATCH_T(ParseShorts)(fields, values, declined);
+}
+
+Bounds ParseShortIntegers(const FieldColumn& fields, int32_t* values, RowList& declined) {
+  return HWY_DYNAMIC_DISPATCH_T(ParseInts)(fields, values, declined);
+}
+
+Bounds ParseShortIntegers(const FieldColumn& fields, int64_t* values, RowList& declined) {
+  return HWY_DYNAMIC_DISPATCH_T(ParseLongs)(fields, values, declined);
+}
+
+Bounds ParseShortDecimals(const FieldColumn& fields, const DataType& type, int64_t* unscaled, RowList& declined) {
+  return HWY_DYNAMIC_DISPATCH(ParseDecimals)(fields, type, unscaled, declined);
+}
+
+void ParseShortFractions(const FieldColumn& fields, float* values, RowList& declined) {
+  HWY_DYNAMIC_DISPATCH_T(ParseFloats)(fields, values, declined);
+}
+
+void ParseShortFractions(const FieldColumn& fields, double* values, RowList& declined) {
+  HWY_DYNAMIC_DISPATCH_T(ParseDoubles)(fields, values, declined);
+}
+
+}  // namespace firesteel::core::csv
+#endif

@@ -1,0 +1,238 @@
+#include "sources/csv/structure.h"
+
+#include "base/simd_targets.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sources/csv/structure.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+// The text is read in blocks of 64 bytes. Bit i of a mask stands for byte i of the block.
+HWY_BEFORE_NAMESPACE();
+namespace firesteel::core::csv::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr uint32_t kBlockBytes = 64;
+constexpr uint64_t kAllBits = ~uint64_t{0};
+
+using ByteTag = hn::CappedTag<uint8_t, kBlockBytes>;
+using Bytes = hn::Vec<ByteTag>;
+constexpr ByteTag kBytes;
+constexpr size_t kLanes = hn::MaxLanes(kBytes);
+
+HWY_INLINE Bytes Broadcast(char byte) { return hn::Set(kBytes, static_cast<uint8_t>(byte)); }
+
+HWY_INLINE uint64_t Matches(const uint8_t* block, Bytes wanted) {
+  uint64_t mask = 0;
+  HWY_UNROLL(4)
+  for (size_t lane = 0; lane < kBlockBytes; lane += kLanes) {
+    mask |= hn::BitsFromMask(kBytes, hn::Eq(hn::LoadU(kBytes, block + lane), wanted)) << lane;
+  }
+  return mask;
+}
+
+/// Sets each bit that has an odd number of set bits at or below it.
+HWY_INLINE uint64_t PrefixParity(uint64_t mask) {
+  HWY_UNROLL(6)
+  for (unsigned shift = 1; shift < kBlockBytes; shift *= 2) mask ^= mask << shift;
+  return mask;
+}
+
+/// The bytes that follow those in `mask`. `carry` passes the last bit on to the next block.
+HWY_INLINE uint64_t Following(uint64_t mask, uint64_t& carry) {
+  const uint64_t following = (mask << 1U) | carry;
+  carry = mask >> (kBlockBytes - 1);
+  return following;
+}
+
+/// Writes whole groups, so that the number of rounds is easy to predict.
+HWY_INLINE uint32_t* WriteOffsets(uint64_t mask, uint32_t block_offset, uint32_t* out) {
+  uint32_t* const end = out + hwy::PopCount(mask);
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
+  const hn::Full512<uint32_t> words;
+  const hn::Full128<uint8_t> group;
+  // NOLINTBEGIN(portability-simd-intrinsics): Highway compresses bytes only into memory, which is slow on Zen 4.
+  __m512i lanes = _mm512_maskz_compress_epi8(mask, hn::Iota(kBytes, 0).raw);
+  do {
+    const auto offsets = hn::PromoteTo(words, hn::ResizeBitCast(group, Bytes{lanes}));
+    hn::StoreU(hn::Add(offsets, hn::Set(words, block_offset)), words, out);
+    lanes = _mm512_maskz_alignr_epi64(0xFF, lanes, lanes, 2);
+    out += hn::MaxLanes(words);
+  } while (out < end);
+  // NOLINTEND(portability-simd-intrinsics)
+#else
+  constexpr size_t kGroup = 6;
+  constexpr uint64_t kLastBit = uint64_t{1} << (kBlockBytes - 1);
+  do {
+    HWY_UNROLL(6)
+    for (size_t index = 0; index < kGroup; ++index) {
+      out[index] = block_offset + static_cast<uint32_t>(hwy::Num0BitsBelowLS1Bit_Nonzero64(mask | kLastBit));
+      mask &= mask - 1;
+    }
+    out += kGroup;
+  } while (out < end);
+#endif
+  return end;
+}
+
+struct Marks {
+  uint64_t separators;
+  uint64_t line_feeds;
+  uint64_t returns;
+  uint64_t quotes;
+};
+
+/// Follows quotes from block to block, and checks that each opens a field, closes it or is escaped.
+class QuoteTracker {
+ public:
+  explicit QuoteTracker(const CsvDialect& dialect)
+      : escape_(dialect.escape.value_or('\0')),
+        doubles_quotes_(dialect.escape == dialect.quote),
+        has_other_escape_(dialect.escape && !doubles_quotes_),
+        forbids_line_feeds_(dialect.quoted_line_break == QuotedLineBreak::kEndsRecord),
+        forbids_returns_(dialect.quoted_line_break != QuotedLineBreak::kTextIfWellQuoted) {}
+
+  HWY_INLINE bool is_idle() const { return (inside_ | closing_carry_ | escape_carry_) == 0; }
+  bool is_regular() const { return (faults_ | inside_) == 0; }
+  bool saw_escapes() const { return escapes_ != 0; }
+
+  /// Removes the marks that are between quotes. `starts_field` is 1 if a field starts with the block.
+  HWY_INLINE void Apply(const uint8_t* block, uint64_t valid, uint64_t starts_field, Marks& marks) {
+    const uint64_t escaped = has_other_escape_ ? FindEscaped(block, valid, marks.quotes) : 0;
+    const uint64_t quotes = marks.quotes & ~escaped;
+    const uint64_t inside = PrefixParity(quotes) ^ inside_;
+    inside_ = static_cast<uint64_t>(static_cast<int64_t>(inside) >> (kBlockBytes - 1));
+
+    const uint64_t field_ends = marks.separators | marks.line_feeds;
+    const uint64_t after_closing = Following(quotes & ~inside, closing_carry_);
+    const uint64_t doubled = doubles_quotes_ ? after_closing & quotes : 0;
+    faults_ |= quotes & inside & ~((field_ends << 1U) | starts_field | doubled);
+    faults_ |= after_closing & ~(field_ends | marks.returns | doubled);
+    faults_ |= escaped & ~inside;
+    if (forbids_line_feeds_) faults_ |= marks.line_feeds & inside;
+    if (forbids_returns_) faults_ |= marks.returns & inside;
+    escapes_ |= doubled | escaped;
+
+    marks.separators &= ~inside;
+    marks.line_feeds &= ~inside;
+    marks.returns &= ~inside;
+  }
+
+ private:
+  /// The quotes that follow an escape character. Runs of escape characters are left to the scalar parser.
+  HWY_INLINE uint64_t FindEscaped(const uint8_t* block, uint64_t valid, uint64_t quotes) {
+    const uint64_t escapes = Matches(block, Broadcast(escape_)) & valid;
+    const uint64_t following = Following(escapes, escape_carry_);
+    faults_ |= following & escapes;
+    return following & quotes;
+  }
+
+  char escape_;
+  bool doubles_quotes_;
+  bool has_other_escape_;
+  bool forbids_line_feeds_;
+  bool forbids_returns_;
+  uint64_t inside_ = 0;  ///< All ones between quotes.
+  uint64_t closing_carry_ = 0;
+  uint64_t escape_carry_ = 0;
+  uint64_t faults_ = 0;
+  uint64_t escapes_ = 0;
+};
+
+class StructureFinder {
+ public:
+  StructureFinder(const CsvDialect& dialect, uint32_t begin, uint32_t* field_ends)
+      : separator_(Broadcast(dialect.separator.front())),
+        quote_(Broadcast(dialect.quote.value_or('\0'))),
+        all_bytes_(hn::Zero(kBytes)),
+        quote_tracker_(dialect),
+        quote_filter_(dialect.quote ? kAllBits : 0),
+        begin_(begin),
+        field_ends_(field_ends),
+        out_(field_ends) {}
+
+  /// Only the bytes in `valid` belong to the text.
+  HWY_INLINE void AddBlock(const char* text, uint32_t offset, uint64_t valid) {
+    const auto* block = reinterpret_cast<const uint8_t*>(text + offset);
+    Marks marks{.separators = Matches(block, separator_) & valid,
+                .line_feeds = Matches(block, Broadcast('\n')) & valid,
+                .returns = Matches(block, Broadcast('\r')) & valid,
+                .quotes = Matches(block, quote_) & valid};
+    if ((marks.quotes | marks.returns | is_pending_) != 0) AddQuotesAndReturns(block, offset, valid, marks);
+    for (size_t lane = 0; lane < kBlockBytes; lane += kLanes) {
+      all_bytes_ = hn::Or(all_bytes_, hn::LoadU(kBytes, block + lane));
+    }
+    line_count_ += hwy::PopCount(marks.line_feeds);
+    out_ = WriteOffsets(marks.separators | marks.line_feeds, offset, out_);
+  }
+
+  HWY_INLINE Structure Finish() const {
+    return {.is_regular = quote_tracker_.is_regular() && lone_returns_ == 0,
+            .field_count = static_cast<size_t>(out_ - field_ends_),
+            .line_count = line_count_,
+            .has_quotes = quotes_ != 0,
+            .has_escapes = quote_tracker_.saw_escapes(),
+            .has_returns = returns_ != 0,
+            .is_ascii = hn::AllTrue(kBytes, hn::Lt(all_bytes_, hn::Set(kBytes, 0x80)))};
+  }
+
+ private:
+  HWY_INLINE void AddQuotesAndReturns(const uint8_t* block, uint32_t offset, uint64_t valid, Marks& marks) {
+    marks.quotes &= quote_filter_;
+    if (marks.quotes != 0 || !quote_tracker_.is_idle()) {
+      const bool starts_field = offset == begin_ || (out_ != field_ends_ && out_[-1] + 1 == offset);
+      quotes_ |= marks.quotes;
+      quote_tracker_.Apply(block, valid, starts_field ? 1 : 0, marks);
+    }
+    returns_ |= marks.returns;
+    lone_returns_ |= Following(marks.returns, return_carry_) & ~marks.line_feeds;
+    is_pending_ = return_carry_ | (quote_tracker_.is_idle() ? 0U : 1U);
+  }
+
+  Bytes separator_;
+  Bytes quote_;
+  Bytes all_bytes_;
+  QuoteTracker quote_tracker_;
+  uint64_t quote_filter_;
+  uint32_t begin_;
+  uint32_t* field_ends_;
+  uint32_t* out_;
+  size_t line_count_ = 0;
+  uint64_t is_pending_ = 0;  ///< Whether the last block left something for the next to check.
+  uint64_t quotes_ = 0;
+  uint64_t returns_ = 0;
+  uint64_t return_carry_ = 0;
+  uint64_t lone_returns_ = 0;
+};
+
+Structure FindStructureIn(const char* text, uint32_t begin, uint32_t end, const CsvDialect& dialect,
+                          uint32_t* field_ends) {
+  StructureFinder finder(dialect, begin, field_ends);
+  uint32_t offset = begin;
+  for (; offset + kBlockBytes <= end; offset += kBlockBytes) finder.AddBlock(text, offset, kAllBits);
+  finder.AddBlock(text, offset, (uint64_t{1} << (end - offset)) - 1);
+  return finder.Finish();
+}
+
+}  // namespace
+}  // namespace firesteel::core::csv::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace firesteel::core::csv {
+
+HWY_EXPORT(FindStructureIn);
+
+bool HasSimdStructure(const CsvDialect& dialect) {
+  return dialect.separator.size() == 1 && dialect.line_separator.empty();
+}
+
+Structure FindStructure(const char* text, uint32_t begin, uint32_t end, const CsvDialect& dialect,
+                        uint32_t* field_ends) {
+  return HWY_DYNAMIC_DISPATCH(FindStructureIn)(text, begin, end, dialect, field_ends);
+}
+
+}  // namespace firesteel::core::csv
+#endif

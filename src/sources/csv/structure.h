@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "formats/csv_record.h"
+
+namespace firesteel::core::csv {
+
+/// What one SIMD pass learns about a stretch of text.
+struct Structure {
+  /// False if the text holds something that only CsvRecordParser reads rightly, such as a quote in the middle of a
+  /// field or a CR on its own, or if it ends between quotes. The counts then mean nothing.
+  bool is_regular = true;
+  size_t field_count = 0;
+  size_t line_count = 0;
+  bool has_quotes = false;
+  bool has_escapes = false;
+  bool has_returns = false;
+  bool is_ascii = true;
+};
+
+/// Whether FindStructure can follow this dialect. It does not look for comments.
+bool HasSimdStructure(const CsvDialect& dialect);
+
+/// How many entries past the last FindStructure may overwrite.
+inline constexpr size_t kFieldEndsSlack = 64;
+
+/// Writes the offset of every separator and line feed outside quotes to `field_ends`. text[begin, end) starts a record,
+/// ends with a line feed, and is followed by 64 readable bytes.
+Structure FindStructure(const char* text, uint32_t begin, uint32_t end, const CsvDialect& dialect,
+                        uint32_t* field_ends);
+
+}  // namespace firesteel::core::csv

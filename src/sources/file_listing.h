@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "plan/data_source.h"
+
+namespace firesteel::core {
+
+inline constexpr ErrorClass kFailedReadFile{"FAILED_READ_FILE.NO_HINT", "KD001"};
+
+struct ListedFile {
+  std::string path;  ///< Absolute.
+  uint64_t size = 0;
+  int64_t modified_nanos = 0;     ///< Tells the cache that a file was rewritten.
+  std::string partition_folders;  ///< The folders between the base path and the file, such as "year=2024/month=1".
+};
+
+/// The absolute path that a path or a file: URI names. Throws for any other URI.
+std::string LocalPath(std::string_view path);
+
+/// The files that a read names through files, folders and globs, in Spark's order: the largest first. Hidden
+/// files are left out. Throws PATH_NOT_FOUND if a path matches nothing.
+std::vector<ListedFile> ListFiles(const ReadRequest& request, const QueryContext& context);
+
+uint64_t TotalBytes(std::span<const ListedFile> files);
+
+}  // namespace firesteel::core

@@ -1,0 +1,187 @@
+#include "sources/file_table.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "plan/node_definition.h"
+#include "plan/plan_identity.h"
+#include "sources/partition_folders.h"
+
+namespace firesteel::core {
+namespace {
+
+constexpr ErrorClass kDuplicateColumn{"COLUMN_ALREADY_EXISTS", "42711", ErrorKind::kAnalysis};
+constexpr ErrorClass kUnsupportedType{"UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE", "0A000", ErrorKind::kAnalysis};
+constexpr ErrorClass kUnableToInfer{"UNABLE_TO_INFER_SCHEMA", "42KD9", ErrorKind::kAnalysis};
+
+struct FormatFunctions {
+  FileFormat::Inspect inspect;
+  FileFormat::Scan scan;
+};
+
+std::map<std::string_view, FormatFunctions>& Formats() {
+  static std::map<std::string_view, FormatFunctions> formats;
+  return formats;
+}
+
+struct Files {
+  static constexpr std::string_view kName = "Files";
+  std::string format;
+  FileRead read;
+  PartitionColumns partitions;
+};
+
+/// Where a column of a table comes from.
+struct ColumnSource {
+  bool is_partition = false;
+  size_t index = 0;
+};
+
+/// Adds each file's partition values to the rows that are read from it.
+class TableSource final : public Source {
+ public:
+  TableSource(std::shared_ptr<const Files> files, std::unique_ptr<FileSource> data, std::vector<ColumnSource> columns)
+      : files_(std::move(files)), data_(std::move(data)), columns_(std::move(columns)) {}
+
+  size_t MorselCount() const override { return data_->MorselCount(); }
+  uint32_t PartitionCount() const override { return data_->PartitionCount(); }
+  uint32_t PartitionOf(size_t morsel) const override { return data_->PartitionOf(morsel); }
+
+  std::unique_ptr<MorselReader> NewReader() override {
+    if (std::ranges::none_of(columns_, &ColumnSource::is_partition)) return data_->NewReader();
+    return std::make_unique<Reader>(*this);
+  }
+
+ private:
+  class Reader final : public MorselReader {
+   public:
+    explicit Reader(const TableSource& source) : source_(source), data_(source.data_->NewReader()) {}
+
+    void Read(size_t morsel, const BatchCallback& emit) override {
+      const size_t file = source_.data_->morsels()[morsel].file;
+      const std::vector<Value>& values = source_.files_->partitions.values_by_file[file];
+      data_->Read(morsel, [&](const Batch& batch) {
+        std::vector<Vector> columns;
+        for (const auto [is_partition, index] : source_.columns_) {
+          columns.push_back(is_partition ? Vector::Constant(values[index], batch.size()) : batch.column(index));
+        }
+        return emit(Batch(std::move(columns), batch.size()));
+      });
+    }
+
+   private:
+    const TableSource& source_;
+    std::unique_ptr<MorselReader> data_;
+  };
+
+  std::shared_ptr<const Files> files_;
+  std::unique_ptr<FileSource> data_;
+  std::vector<ColumnSource> columns_;
+};
+
+auto FindNamed(const Schema& schema, std::string_view name) {
+  return std::ranges::find_if(schema, [&](const Field& field) { return EqualsIgnoreCase(field.name, name); });
+}
+
+class FileTable final : public Table, public ReadsFiles {
+ public:
+  /// Partition columns come last, unless the files have a column of the same name: then they take its place.
+  explicit FileTable(Files files) : files_(std::make_shared<Files>(std::move(files))), schema_(files_->read.schema) {
+    for (size_t index = 0; index < schema_.size(); ++index) columns_.push_back({.index = index});
+    for (size_t index = 0; index < files_->partitions.columns.size(); ++index) {
+      const Field& field = files_->partitions.columns[index];
+      const auto place = static_cast<size_t>(FindNamed(schema_, field.name) - schema_.cbegin());
+      schema_.resize(std::max(schema_.size(), place + 1));
+      columns_.resize(schema_.size());
+      schema_[place] = field;
+      columns_[place] = {.is_partition = true, .index = index};
+    }
+  }
+
+  const Schema& schema() const override { return schema_; }
+  Payload Save() const override { return {KindOf<Files>(), files_}; }
+
+  std::string Describe() const override {
+    const std::vector<ListedFile>& files = files_->read.files;
+    const std::string first = files_->format + " " + (files.empty() ? "(no files)" : files.front().path);
+    return files.size() > 1 ? Format("{} and {} more", first, files.size() - 1) : first;
+  }
+
+  TableSize Size() const override {
+    const uint64_t bytes = TotalBytes(files_->read.files);
+    return {.rows = static_cast<double>(bytes) / files_->read.bytes_per_record, .bytes = bytes};
+  }
+
+  std::vector<std::string> FileUris() const override {
+    std::vector<std::string> uris;
+    for (const ListedFile& file : files_->read.files) uris.push_back("file://" + file.path);
+    return uris;
+  }
+
+  std::unique_ptr<Source> Open(std::span<const size_t> ordinals, QueryContext& context) const override {
+    std::vector<size_t> data_ordinals;
+    std::vector<ColumnSource> columns;
+    for (const size_t ordinal : ordinals) {
+      ColumnSource& column = columns.emplace_back(columns_[ordinal]);
+      if (!column.is_partition) data_ordinals.push_back(std::exchange(column.index, data_ordinals.size()));
+    }
+    std::unique_ptr<FileSource> data = Formats().at(files_->format).scan(files_->read, data_ordinals, context);
+    return std::make_unique<TableSource>(files_, std::move(data), std::move(columns));
+  }
+
+ private:
+  std::shared_ptr<const Files> files_;
+  Schema schema_;
+  std::vector<ColumnSource> columns_;
+};
+
+TablePtr OpenFiles(const ReadRequest& request, QueryContext& context) {
+  Schema given = request.schema.value_or(Schema());
+  CheckDistinctNames(given, context.settings());
+  for (Field& field : given) {
+    field.type = field.type.AsNullable();
+    field.nullable = true;
+  }
+  Files files{.format = AsciiLower(request.format)};
+  files.read = {.files = ListFiles(request, context), .options = request.options};
+  files.partitions = FindPartitionColumns(files.read.files, given, context.settings());
+  const Schema& partition_columns = files.partitions.columns;
+  std::erase_if(
+      given, [&](const Field& field) { return FindNamed(partition_columns, field.name) != partition_columns.end(); });
+  files.read.schema = std::move(given);
+  Formats().at(files.format).inspect(files.read, request.schema.has_value(), context);
+  return std::make_shared<FileTable>(std::move(files));
+}
+
+const TableLoader kLoader(KindOf<Files>(), [](const Payload& saved) -> TablePtr {
+  return std::make_shared<FileTable>(*saved.As<Files>());
+});
+
+}  // namespace
+
+FileFormat::FileFormat(std::string_view name, Inspect inspect, Scan scan) {
+  Formats().emplace(name, FormatFunctions{inspect, scan});
+  const DataSourceFormat registration(name, OpenFiles);
+}
+
+void CheckDistinctNames(const Schema& schema, const Settings& settings) {
+  const bool is_case_sensitive = settings.Get(kCaseSensitive);
+  std::set<std::string> names;
+  for (const Field& field : schema) {
+    if (!names.insert(is_case_sensitive ? field.name : AsciiLower(field.name)).second) {
+      Fail(kDuplicateColumn, "Two columns are named {}. Rename one of them.", QuoteName(field.name));
+    }
+  }
+}
+
+void FailUnsupportedColumn(std::string_view format, const Field& column) {
+  Fail(kUnsupportedType, "The {} format cannot hold the column {} of type {}. Use a STRING column instead.", format,
+       QuoteName(column.name), column.type.ToSql());
+}
+
+void FailNothingToInferFrom(std::string_view format) {
+  Fail(kUnableToInfer, "There is no {} file to infer a schema from. Check the path, or give a schema.", format);
+}
+
+}  // namespace firesteel::core

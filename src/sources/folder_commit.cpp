@@ -1,0 +1,158 @@
+#include "sources/folder_commit.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+namespace firesteel::core {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr ErrorClass kPathExists{"PATH_ALREADY_EXISTS", "42K04", ErrorKind::kAnalysis};
+
+constexpr std::string_view kStagingPrefix = ".firesteel-staging-";
+constexpr std::string_view kAddPrefix = ".firesteel-add-";
+constexpr std::string_view kReplacePrefix = ".firesteel-replace-";
+
+std::vector<fs::path> Entries(const fs::path& folder, std::string_view prefix = "") {
+  std::vector<fs::path> entries;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    if (entry.path().filename().string().starts_with(prefix)) entries.push_back(entry.path());
+  }
+  return entries;
+}
+
+bool HasSubfolder(const fs::path& folder) {
+  return std::ranges::any_of(Entries(folder), [](const fs::path& entry) { return fs::is_directory(entry); });
+}
+
+/// Moves all that `from` holds into `to`. It can be repeated after an interruption, since whatever has been dealt with
+/// is no longer in `from`.
+void MoveInto(const fs::path& from, const fs::path& to, bool replaces_leaves) {
+  for (const fs::path& entry : Entries(from)) {
+    const fs::path destination = to / entry.filename();
+    if (!fs::is_directory(entry) || !fs::exists(destination)) {
+      fs::rename(entry, destination);
+    } else if (replaces_leaves && !fs::is_empty(entry) && !HasSubfolder(entry)) {
+      fs::remove_all(destination);
+      fs::rename(entry, destination);
+    } else {
+      MoveInto(entry, destination, replaces_leaves);
+    }
+  }
+  fs::remove(from);
+}
+
+/// Requires the folder's exclusive lock.
+void FinishIntents(const fs::path& folder) {
+  for (const fs::path& intent : Entries(folder, kAddPrefix)) MoveInto(intent, folder, false);
+  for (const fs::path& intent : Entries(folder, kReplacePrefix)) MoveInto(intent, folder, true);
+}
+
+template <typename Work>
+void WithFileErrors(const fs::path& folder, const Work& work) {
+  try {
+    work();
+  } catch (const fs::filesystem_error& error) {
+    Fail(kWriteFailed, "Cannot change the folder {}: {}: {}.", folder.string(), error.path1().string(),
+         error.code().message());
+  }
+}
+
+bool HasIntent(const fs::path& folder) {
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+       entry.increment(error)) {
+    const std::string name = entry->path().filename().string();
+    if (name.starts_with(kAddPrefix) || name.starts_with(kReplacePrefix)) return true;
+  }
+  return false;
+}
+
+bool Rename(const fs::path& from, const fs::path& to, unsigned flags) {
+  return renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), flags) == 0;
+}
+
+}  // namespace
+
+void FailToWrite(std::string_view action, const fs::path& path) {
+  Fail(kWriteFailed, "Cannot {} {}: {}. No data was changed.", action, path.string(),
+       std::generic_category().message(errno));
+}
+
+void FailPathExists(const fs::path& path) {
+  Fail(kPathExists, "Path file:{} already exists. Set the mode to \"overwrite\" or \"append\".", path.string());
+}
+
+FolderLock::FolderLock(const fs::path& folder, int operation)
+    : descriptor_(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
+  do {
+    is_held_ = descriptor_ >= 0 && flock(descriptor_, operation) == 0;
+  } while (descriptor_ >= 0 && !is_held_ && errno == EINTR);
+}
+
+FolderLock::FolderLock(FolderLock&& other) noexcept
+    : descriptor_(std::exchange(other.descriptor_, -1)), is_held_(other.is_held_) {}
+
+FolderLock::~FolderLock() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+FolderLock LockForListing(const fs::path& folder) {
+  if (FolderLock shared(folder, LOCK_SH); !HasIntent(folder)) return shared;
+  FolderLock exclusive(folder, LOCK_EX);
+  WithFileErrors(folder, [&] { FinishIntents(folder); });
+  return exclusive;
+}
+
+StagedFolder::StagedFolder(const fs::path& target, Publication publication, std::string_view id)
+    : publication_(publication), id_(id) {
+  WithFileErrors(target, [&] {
+    target_ = fs::weakly_canonical(target);
+    if (!target_.has_filename()) target_ = target_.parent_path();
+    const fs::path home = keeps_target() ? target_ : target_.parent_path();
+    fs::create_directories(home);
+
+    // The lock on `home` keeps others from taking the new folder for an abandoned one before it is locked.
+    const FolderLock lock(home, LOCK_EX);
+    for (const fs::path& staged : Entries(home, kStagingPrefix)) {
+      std::error_code ignored;
+      if (FolderLock(staged, LOCK_EX | LOCK_NB).is_held()) fs::remove_all(staged, ignored);
+    }
+    path_ = home / Format("{}{}", kStagingPrefix, id);
+    fs::create_directory(path_);
+    in_use_.emplace(path_, LOCK_SH);
+  });
+}
+
+/// After an exchange, this removes the old data.
+StagedFolder::~StagedFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+void StagedFolder::Publish() {
+  const FolderLock lock(target_, LOCK_EX);
+  if (keeps_target()) {
+    WithFileErrors(target_, [&] {
+      FinishIntents(target_);
+      fs::rename(path_, target_ / Format("{}{}", publication_ == Publication::kAdd ? kAddPrefix : kReplacePrefix, id_));
+      FinishIntents(target_);
+    });
+    return;
+  }
+  if (Rename(path_, target_, RENAME_NOREPLACE)) return;
+  if (errno != EEXIST) FailToWrite("create", target_);
+  if (publication_ == Publication::kCreate) FailPathExists(target_);
+  if (!Rename(path_, target_, RENAME_EXCHANGE)) FailToWrite("replace", target_);
+}
+
+}  // namespace firesteel::core

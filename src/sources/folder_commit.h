@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/error.h"
+
+// A write goes to a hidden folder, and is then published in one step. A new or overwritten folder is renamed into
+// place. Files for a folder that stays are renamed, all together, to an intent folder inside it and moved on from
+// there; whoever next finds an intent folder finishes that work.
+namespace firesteel::core {
+
+inline constexpr ErrorClass kWriteFailed{"TASK_WRITE_FAILED", "58030"};
+
+/// Throws kWriteFailed with errno's text.
+[[noreturn]] void FailToWrite(std::string_view action, const std::filesystem::path& path);
+
+[[noreturn]] void FailPathExists(const std::filesystem::path& path);
+
+/// Holds an advisory lock on a folder, if it can be opened. The lock dies with the process.
+class FolderLock {
+ public:
+  /// `operation` is flock's.
+  FolderLock(const std::filesystem::path& folder, int operation);
+  FolderLock(FolderLock&& other) noexcept;
+  ~FolderLock();
+
+  bool is_held() const { return is_held_; }
+
+ private:
+  int descriptor_;
+  bool is_held_ = false;
+};
+
+/// Finishes any interrupted commit in `folder`, and keeps new ones out for as long as the result lives.
+FolderLock LockForListing(const std::filesystem::path& folder);
+
+enum class Publication : uint8_t {
+  kCreate,             ///< Fails if the target exists.
+  kReplace,            ///< The whole target.
+  kAdd,                ///< Beside the target's files.
+  kReplacePartitions,  ///< Only the partition folders that were written.
+};
+
+/// The hidden folder of one write. Unless it is published, it is removed; one that a killed process left is removed by
+/// the next write in the same place.
+class StagedFolder {
+ public:
+  StagedFolder(const std::filesystem::path& target, Publication publication, std::string_view id);
+  StagedFolder(const StagedFolder&) = delete;
+  StagedFolder& operator=(const StagedFolder&) = delete;
+  ~StagedFolder();
+
+  const std::filesystem::path& path() const { return path_; }
+  void Publish();
+
+ private:
+  bool keeps_target() const { return publication_ >= Publication::kAdd; }
+
+  std::filesystem::path target_;
+  Publication publication_;
+  std::string id_;
+  std::filesystem::path path_;
+  std::optional<FolderLock> in_use_;
+};
+
+}  // namespace firesteel::core

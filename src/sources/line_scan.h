@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "column/vector.h"
+#include "sources/file_morsels.h"
+#include "sources/option_map.h"
+#include "sources/text_window.h"
+
+// Files whose records are lines, for the formats text and JSON.
+namespace firesteel::core {
+
+struct LineOptions {
+  std::string separator;  ///< When empty, each of LF, CRLF and CR ends a line.
+  bool is_whole_file = false;
+  std::string encoding;
+  bool requires_utf8 = true;
+};
+
+/// Reads lineSep, encoding and mode.
+LineOptions ParseLineOptions(const OptionMap& options, bool is_whole_file);
+
+/// A morsel has the lines that start in it.
+FileMorsels LineMorsels(std::span<const ListedFile> files, const LineOptions& options, const QueryContext& context);
+
+/// Some lines of a file, without their separators.
+struct Lines {
+  const TextFile& file;
+  const TextWindow& window;
+  std::span<const std::string_view> texts;  ///< They point into the window.
+
+  uint64_t OffsetOf(size_t line) const;
+  Vector ToStrings() const;
+};
+
+/// Belongs to one thread. The arguments outlive it.
+class LineReader {
+ public:
+  LineReader(std::span<const ListedFile> files, const FileMorsels& morsels, const LineOptions& options,
+             QueryContext& context)
+      : files_(files), morsels_(morsels), options_(options), context_(context) {}
+
+  void Read(size_t morsel, const std::function<Flow(const Lines&)>& consume);
+
+ private:
+  uint64_t FindFirstLine(uint64_t begin, uint64_t end);
+  uint64_t SplitWindow(uint64_t begin, uint64_t end);
+  void CheckUtf8(uint64_t begin, uint64_t end) const;
+
+  std::span<const ListedFile> files_;
+  const FileMorsels& morsels_;
+  const LineOptions& options_;
+  QueryContext& context_;
+  size_t file_index_ = 0;
+  std::optional<TextFile> file_;
+  TextWindow window_;
+  BudgetVector<std::string_view> lines_;
+};
+
+}  // namespace firesteel::core

@@ -1,0 +1,106 @@
+#include <array>
+
+#include "plan/data_sink.h"
+#include "sources/file_table.h"
+#include "sources/line_scan.h"
+#include "sources/text_output.h"
+
+// The format `text`: one STRING column, with a row for each line.
+namespace firesteel::core {
+namespace {
+
+constexpr ErrorClass kNotOneColumn{"_LEGACY_ERROR_TEMP_1290", "42000", ErrorKind::kAnalysis};
+
+void CheckSchema(const Schema& schema) {
+  if (schema.size() != 1) {
+    Fail(kNotOneColumn, "Text data source supports only a single column, and you have {} columns.", schema.size());
+  }
+  if (!schema.front().type.Is(TypeId::kString)) FailUnsupportedColumn("text", schema.front());
+}
+
+LineOptions ParseOptions(const FileRead& read) {
+  const OptionMap options(read.options);
+  return ParseLineOptions(options, options.FindBoolean("wholetext").value_or(false));
+}
+
+class TextScan final : public FileSource {
+ public:
+  TextScan(const FileRead& read, bool wants_text, QueryContext& context)
+      : read_(read),
+        context_(context),
+        wants_text_(wants_text),
+        options_(ParseOptions(read)),
+        morsels_(LineMorsels(read.files, options_, context)) {
+    options_.requires_utf8 &= wants_text;
+  }
+
+  const FileMorsels& morsels() const override { return morsels_; }
+  std::unique_ptr<MorselReader> NewReader() override { return std::make_unique<Reader>(*this); }
+
+ private:
+  class Reader final : public MorselReader {
+   public:
+    explicit Reader(const TextScan& scan)
+        : lines_(scan.read_.files, scan.morsels_, scan.options_, scan.context_), wants_text_(scan.wants_text_) {}
+
+    void Read(size_t morsel, const BatchCallback& emit) override {
+      lines_.Read(morsel, [&](const Lines& lines) {
+        return emit(Batch(wants_text_ ? std::vector{lines.ToStrings()} : std::vector<Vector>(), lines.texts.size()));
+      });
+    }
+
+   private:
+    LineReader lines_;
+    bool wants_text_;
+  };
+
+  const FileRead& read_;
+  QueryContext& context_;
+  bool wants_text_;
+  LineOptions options_;
+  FileMorsels morsels_;
+};
+
+void InspectText(FileRead& read, bool has_schema, QueryContext& context) {
+  constexpr double kUsualLineBytes = 80;
+  static const auto kSparkDefaults = std::to_array<Option>({{"mode", "PERMISSIVE"}});
+  read.options = WithFileDefaults(read.options, kSparkDefaults, context.settings());
+  ParseOptions(read);
+  if (!has_schema) read.schema = {{"value", TypeId::kString}};
+  CheckSchema(read.schema);
+  read.bytes_per_record = kUsualLineBytes;
+}
+
+std::unique_ptr<FileSource> ScanText(const FileRead& read, std::span<const size_t> ordinals, QueryContext& context) {
+  return std::make_unique<TextScan>(read, !ordinals.empty(), context);
+}
+
+class TextEncoding final : public LineEncoding {
+ public:
+  explicit TextEncoding(std::string separator) : separator_(std::move(separator)) {}
+
+  std::string Extension() const override { return ".txt"; }
+
+  void Encode(const Batch& batch, TextOutput& out) const override {
+    const VectorReader<StringRef> texts(batch.column(0));
+    for (size_t row = 0; row < batch.size(); ++row) {
+      if (!texts.IsNull(row)) out.Append(texts[row].view());
+      out.Append(separator_);
+    }
+  }
+
+ private:
+  std::string separator_;
+};
+
+std::unique_ptr<FileEncoding> PrepareText(const Schema& schema, const std::vector<Option>& options,
+                                          const Settings& /*settings*/) {
+  CheckSchema(schema);
+  return std::make_unique<TextEncoding>(ParseTextOutputOptions(OptionMap(options)));
+}
+
+const FileFormat kReading("text", InspectText, ScanText);
+const DataSinkFormat kWriting("text", PrepareText);
+
+}  // namespace
+}  // namespace firesteel::core

@@ -1,0 +1,78 @@
+#include "sources/time_formatter.h"
+
+#include <array>
+#include <functional>
+
+#include "column/vector_builder.h"
+
+namespace firesteel::core {
+namespace {
+
+std::optional<DatetimePattern> FindPattern(const OptionMap& options, std::string_view key) {
+  return options.Find(key).transform(
+      [](const std::string& text) { return DatetimePattern(text, DatetimePattern::Use::kFormat); });
+}
+
+char* WriteIsoLocalTime(int64_t local, char* out) {
+  const int64_t fraction = FloorModulo(local, kMicrosPerSecond);
+  out = WriteTimestamp(local - fraction, out);
+  constexpr ptrdiff_t kTimeWithSpace = 9;
+  out[-kTimeWithSpace] = 'T';
+  *out++ = '.';
+  const bool is_millis = fraction % kMicrosPerMilli == 0;
+  return WritePadded(static_cast<uint64_t>(is_millis ? fraction / kMicrosPerMilli : fraction), is_millis ? 3 : 6, out);
+}
+
+char* WriteIsoInstant(int64_t instant, const TimeZone& zone, char* out) {
+  const int32_t offset = zone.OffsetAt(instant);
+  out = WriteIsoLocalTime(zone.ToLocal(instant), out);
+  return offset == 0 ? WriteText("Z", out) : WriteZoneOffset(offset, out);
+}
+
+/// `to_micros` gives what the pattern formats in `zone`. `write_iso` is for when there is no pattern.
+template <typename T, typename ToMicros, typename WriteIso>
+Vector FormatEach(const Vector& times, const std::optional<DatetimePattern>& pattern, const TimeZone& zone,
+                  ToMicros to_micros, WriteIso write_iso) {
+  const VectorReader<T> values(times);
+  VectorBuilder texts(TypeId::kString, times.size());
+  std::string text;
+  std::array<char, kMaxWrittenSize> iso{};
+  for (size_t row = 0; row < times.size(); ++row) {
+    if (values.IsNull(row)) {
+      texts.AppendNull();
+    } else if (pattern) {
+      text.clear();
+      pattern->Format(to_micros(values[row]), zone, text);
+      texts.AppendString(text);
+    } else {
+      texts.AppendString({iso.data(), write_iso(values[row], iso.data())});
+    }
+  }
+  return texts.Finish();
+}
+
+}  // namespace
+
+TimeFormatter::TimeFormatter(const OptionMap& options, const Settings& settings)
+    : date_pattern_(FindPattern(options, "dateFormat")),
+      timestamp_pattern_(FindPattern(options, "timestampFormat")),
+      timestamp_ntz_pattern_(FindPattern(options, "timestampNTZFormat")),
+      zone_(FindTimeZone(options, settings)) {}
+
+Vector TimeFormatter::Format(const Vector& times) const {
+  if (times.type().Is(TypeId::kDate)) {
+    const auto midnight = [](int32_t days) {
+      const std::optional<int64_t> micros = ToMicros(days);
+      if (!micros) Fail(kUnsupportedFeature, "The date {} is too far off for a dateFormat.", Written(WriteDate, days));
+      return *micros;
+    };
+    return FormatEach<int32_t>(times, date_pattern_, TimeZone(), midnight, WriteDate);
+  }
+  if (times.type().Is(TypeId::kTimestampNtz)) {
+    return FormatEach<int64_t>(times, timestamp_ntz_pattern_, TimeZone(), std::identity(), WriteIsoLocalTime);
+  }
+  return FormatEach<int64_t>(times, timestamp_pattern_, zone_, std::identity(),
+                             [&](int64_t instant, char* out) { return WriteIsoInstant(instant, zone_, out); });
+}
+
+}  // namespace firesteel::core
