@@ -32,7 +32,9 @@ class Server:
 
     def connect(self) -> SparkSession:
         """A new session."""
-        return SparkSession.builder.remote(self.url).create()
+        session = SparkSession.builder.remote(self.url).create()
+        session.client.set_retry_policies([])  # Else a test waits ten minutes for a server that has died.
+        return session
 
     def stop(self) -> None:
         self.process.communicate(timeout=30)
