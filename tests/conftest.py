@@ -10,6 +10,9 @@ from pyspark.sql.connect.session import SparkSession
 
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"  # Else the AWS SDK probes for a cloud's metadata service.
 
+# PySpark deadlocks if the garbage collector closes an old session while another is releasing a result.
+del SparkSession.__del__
+
 
 class Server:
     """`firesteel server` on a free loopback port, working in `folder`."""

@@ -79,23 +79,24 @@ def test_the_work_of_a_vanished_client_is_cancelled(server, wire, reattachable) 
 
 def test_interrupts_stop_only_what_they_name(server, spark) -> None:
     spark.conf.set("spark.connect.progress.reportInterval", "1ms")
+    endless = spark.sql(ENDLESS_SQL)
     running = set()
     spark.registerProgressHandler(lambda operation_id, **_: running.add(operation_id))
 
     def run(tag: str) -> str | None:
         spark.addTag(tag)
         with pytest.raises(PySparkException) as raised:
-            spark.sql(ENDLESS_SQL).collect()
+            endless.collect()
         return raised.value.getCondition()
 
     with ThreadPoolExecutor(3) as pool:
         results = [pool.submit(run, tag) for tag in "abc"]
-        wait_until(lambda: len(running - {None}) == 3)
+        wait_until(lambda: len(running) == 3)
         assert server.connect().interruptAll() == []
         assert spark.interruptTag("d") == []
         (first,) = spark.interruptTag("b")
         assert results[1].result() == "OPERATION_CANCELED"
-        second, third = running - {None, first}
+        second, third = running - {first}
         assert spark.interruptOperation(second) == [second]
         assert spark.interruptAll() == [third]
         assert [result.result() for result in results] == ["OPERATION_CANCELED"] * 3

@@ -57,7 +57,7 @@ def test_arrow_types_are_sparks(spark) -> None:
 
 def test_large_var_types(spark) -> None:
     spark.conf.set("spark.sql.execution.arrow.useLargeVarTypes", "true")
-    table = spark.sql("SELECT 'a' AS s, X'01' AS b").toArrow()
+    table = spark.sql("SELECT 'a' AS s, X'01' AS b")._to_table()[0]
     assert table.schema.types == [pa.large_string(), pa.large_binary()]
     assert table.to_pylist() == [{"s": "a", "b": b"\x01"}]
 

@@ -3,6 +3,7 @@
 import uuid
 import zlib
 
+import grpc
 import pytest
 from pyspark.errors import AnalysisException, IllegalArgumentException, PySparkException, SparkNoSuchElementException
 from pyspark.sql.connect import proto
@@ -40,7 +41,7 @@ def test_a_clone_starts_as_its_original_and_then_goes_its_own_way(spark) -> None
     spark.conf.set("some.key", "after")
     spark.range(5).createOrReplaceTempView("numbers")
     assert (clone.conf.get("some.key"), clone.table("numbers").count()) == ("before", 2)
-    with pytest.raises(PySparkException, match="TARGET_SESSION_ID_ALREADY_EXISTS"):
+    with pytest.raises(grpc.RpcError, match="TARGET_SESSION_ID_ALREADY_EXISTS"):
         spark.cloneSession(clone.session_id)
 
 
