@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
+from pyspark.sql import functions
 from pyspark.sql.connect.column import Column
 from pyspark.sql.connect.dataframe import DataFrame
 from pyspark.sql.connect.group import GroupedData
@@ -18,13 +19,24 @@ _AGGREGATE_NAMES = {"average": "avg", "mean": "avg", "size": "count", "std": "st
 
 def _aggregate(original: Callable[..., Any], grouped: GroupedData, *columns: Any) -> Any:
     if len(columns) == 1 and isinstance(columns[0], dict):
-        functions = {column: columns[0][column].lower() for column in map_order(columns[0])}
-        return original(grouped, {column: _AGGREGATE_NAMES.get(name, name) for column, name in functions.items()})
+        names = {column: columns[0][column].lower() for column in map_order(columns[0])}
+        return original(grouped, {column: _AGGREGATE_NAMES.get(name, name) for column, name in names.items()})
     return original(grouped, *columns)
 
 
 def _taking_a_list(original: Callable[..., Any], frame: DataFrame, *columns: Any) -> Any:
     return original(frame, *(columns[0] if len(columns) == 1 and isinstance(columns[0], list) else columns))
+
+
+def _for_each(frame: DataFrame, f: Callable[[Any], object]) -> None:
+    """The client's own warns about its type hints, and collects a row for each row."""
+
+    def visit(row: Any) -> bool:
+        f(row)
+        return True
+
+    visited = functions.udf(visit, "boolean", useArrow=False)(functions.struct("*"))
+    frame.select(visited.alias("visited")).agg(functions.count("visited")).collect()
 
 
 def _wrap(owner: type, name: str, wrapper: Callable[..., Any]) -> None:
@@ -42,6 +54,7 @@ def install() -> None:
     replacements = [
         (DataFrame, "__new__", lambda owner, *_arguments, **_named: object.__new__(owner)),  # It ran __init__ twice.
         (DataFrame, "agg", lambda frame, *columns: frame.groupBy().agg(*columns)),
+        (DataFrame, "foreach", _for_each),
         (DataFrame, "isEmpty", DataFrame.isEmpty.__wrapped__),  # Its cache kept every DataFrame alive.
         (DataFrame, "rdd", property(needs_rdds("DataFrame.rdd"))),
         (DataFrame, "toJSON", needs_rdds("DataFrame.toJSON")),

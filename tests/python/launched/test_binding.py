@@ -1,0 +1,92 @@
+import math
+import threading
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from pyspark.errors import AnalysisException
+from pyspark.sql import Row, SparkSession
+from pyspark.sql import functions as F
+
+
+def test_mistakes_are_raised_at_the_call(spark: SparkSession, tmp_path: Path) -> None:
+    frame = spark.range(3).withColumn("pair", F.struct(F.lit(1).alias("left")))
+    for condition, mistake in [
+        ("PATH_NOT_FOUND", lambda: spark.read.csv(str(tmp_path / "none"))),
+        ("TABLE_OR_VIEW_NOT_FOUND", lambda: spark.read.table("none")),
+        ("UNRESOLVED_COLUMN", lambda: frame.filter("none > 1")),
+        ("UNRESOLVED_COLUMN", lambda: frame["none"]),
+        ("FIELD_NOT_FOUND", lambda: frame["pair.right"]),
+        ("NUM_COLUMNS_MISMATCH", lambda: frame.union(spark.range(1))),
+    ]:
+        with pytest.raises(AnalysisException, match=condition):
+            mistake()
+    assert frame.select(frame["ID"], frame["pair.left"]).first() == (0, 1)
+
+
+def test_a_frame_keeps_its_view_and_its_files(spark: SparkSession, tmp_path: Path) -> None:
+    (tmp_path / "first.txt").write_text("one\n")
+    spark.read.text(str(tmp_path)).createOrReplaceTempView("lines")
+    early = spark.sql("SELECT * FROM lines")
+    (tmp_path / "second.txt").write_text("two\n")
+    spark.read.text(str(tmp_path)).createOrReplaceTempView("lines")
+    assert (early.count(), spark.table("lines").count()) == (1, 2)
+
+
+def test_a_column_outlives_its_frame(spark: SparkSession) -> None:
+    frame = spark.range(5)
+    column = frame["id"]
+    for step in range(3):
+        frame = frame.withColumn(f"c{step}", column + step)
+    assert frame.filter(column == 4).collect() == [(4, 4, 5, 6)]
+
+
+def test_a_long_chain_needs_no_deep_recursion(spark: SparkSession) -> None:
+    frame = spark.range(1)
+    for _ in range(1200):
+        frame = frame.withColumn("id", F.col("id") + 1)
+    assert frame.first()[0] == 1200
+
+
+def test_an_outer_reference_waits_for_its_query(spark: SparkSession) -> None:
+    wanted = spark.range(2, 4).toDF("wanted").filter(F.col("wanted") == F.col("id").outer()).select("wanted")
+    assert sorted(spark.range(5).filter(wanted.exists()).collect()) == [(2,), (3,)]
+
+
+def test_a_udf_is_pickled_at_its_first_call(spark: SparkSession) -> None:
+    factors = [2]
+    scale = F.udf(lambda n: n * factors[0], "long")
+    factors[0] = 3
+    first = scale("id")
+    factors[0] = 4
+    assert spark.range(1, 2).select(first, scale("id")).first() == (3, 3)
+
+    lock = threading.Lock()
+    with pytest.raises(Exception, match="pickle"):
+        F.udf(lambda: str(lock))()
+
+
+def test_aggregates_from_a_dict_have_classic_names_and_order(spark: SparkSession) -> None:
+    frame = spark.range(2).select(*(F.col("id").alias(name) for name in ("price", "score", "amount", "e", "z")))
+    assert frame.agg({"price": "MEAN", "score": "std", "amount": "size"}).columns == [
+        "stddev(score)",
+        "count(amount)",
+        "avg(price)",
+    ]
+    assert frame.rollup(["e"]).agg({"z": "max"}).columns == ["e", "max(z)"]
+
+
+@pytest.mark.parametrize("third", ["text", [1, 2]], ids=["by column", "by row"])
+def test_pandas_values_survive_as_without_arrow(spark: SparkSession, third: object) -> None:
+    table = pd.DataFrame({"n": pd.Series([1], dtype="int32"), "x": [math.nan], "third": [third]})
+    frame = spark.createDataFrame(table)
+    assert frame.dtypes[:2] == [("n", "bigint"), ("x", "double")]
+    assert math.isnan(frame.first().x)
+    back = frame.select("third", F.struct("n").alias("pair")).toPandas()
+    assert [(type(value), value) for value in back.iloc[0]] == [(type(third), third), (Row, Row(n=1))]
+
+
+def test_rows_are_checked_against_a_schema(spark: SparkSession) -> None:
+    with pytest.raises(TypeError, match="can not accept"):
+        spark.createDataFrame([(1.5,)], "n int")
+    assert spark.createDataFrame(zip([1], "a", strict=True), "n int, s string").collect() == [(1, "a")]
