@@ -90,7 +90,8 @@ BoundCall BindWindowFunction(ExprBinder& binder, const WindowFunction& function,
 }
 
 BoundCall BindWindowedCall(ExprBinder& binder, const Expr& node) {
-  if (const ExprPtr python = AsPythonCall(node, binder.query.analysis.catalog.functions())) {
+  const ExprPtr python = AsPythonCall(node, binder.query.analysis.catalog.functions());
+  if (python != nullptr && python->Is<UnresolvedPythonCall>()) {
     return {.call = BindPythonWindowCall(binder, *python)};
   }
   if (const auto* call = node.As<UnresolvedCall>()) {

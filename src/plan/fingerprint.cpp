@@ -3,7 +3,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include <algorithm>
+#include <map>
+#include <mutex>
 #include <string>
 #include <type_traits>
 
@@ -80,6 +81,8 @@ struct Summary {
 
 Summary Summarize(const Plan& node, const VisibleColumns* outer, PlanFingerprints* all);
 
+Fingerprint FingerprintOfTable(const TablePtr& table);
+
 /// Adds the members of a payload to a hash.
 class MemberHasher final : public MemberWalker {
  public:
@@ -126,7 +129,7 @@ class MemberHasher final : public MemberWalker {
 
   void Visit(TablePtr& table) override {
     hasher_.Add(table != nullptr);
-    if (table != nullptr) AddPayload(table->Save());
+    if (table != nullptr) hasher_.Add(FingerprintOfTable(table));
   }
 
  private:
@@ -149,6 +152,29 @@ class MemberHasher final : public MemberWalker {
   Hasher hasher_;
   size_t definitions_ = 0;
 };
+
+/// Saving a table of local rows reads them all, so it is done once for each table.
+Fingerprint FingerprintOfTable(const TablePtr& table) {
+  static std::mutex mutex;
+  static std::map<std::weak_ptr<const Table>, Fingerprint, std::owner_less<>> known;
+  static size_t size_after_sweep = 0;
+  std::unique_lock lock(mutex);
+  if (const auto found = known.find(table); found != known.end()) return found->second;
+  lock.unlock();
+
+  VisibleColumns no_columns;
+  MemberHasher members(no_columns, nullptr);
+  members.AddPayload(table->Save());
+  const Fingerprint fingerprint = members.hasher().Finish();
+
+  lock.lock();
+  if (known.size() > 2 * size_after_sweep) {
+    std::erase_if(known, [](const auto& entry) { return entry.first.expired(); });
+    size_after_sweep = known.size();
+  }
+  known.emplace(table, fingerprint);
+  return fingerprint;
+}
 
 Summary SummarizeProject(const Plan& node, const VisibleColumns* outer, PlanFingerprints* all) {
   const Summary input = Summarize(*node.input(), outer, all);

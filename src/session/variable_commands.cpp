@@ -1,11 +1,13 @@
 #include <set>
 
 #include "catalog/names.h"
+#include "plan/execute_immediate.h"
 #include "plan/memory_table.h"
 #include "plan/plan_runner.h"
 #include "plan/table_statements.h"
 #include "plan/unresolved_plans.h"
 #include "session/command.h"
+#include "sql/parameters.h"
 
 namespace firesteel::core {
 namespace {
@@ -15,6 +17,11 @@ constexpr ErrorClass kVariableNotFound{"VARIABLE_NOT_FOUND", "42883", ErrorKind:
 constexpr ErrorClass kUnresolvedVariable{"UNRESOLVED_VARIABLE", "42883", ErrorKind::kAnalysis};
 constexpr ErrorClass kAssignedTwice{"DUPLICATE_ASSIGNMENTS", "42701", ErrorKind::kAnalysis};
 constexpr ErrorClass kWrongValueCount{"ASSIGNMENT_ARITY_MISMATCH", "42802", ErrorKind::kAnalysis};
+constexpr ErrorClass kTextOfOtherType{"INVALID_EXPR_TYPE_FOR_QUERY_EXECUTE_IMMEDIATE", "42K09", ErrorKind::kAnalysis};
+constexpr ErrorClass kNullText{"NULL_QUERY_STRING_EXECUTE_IMMEDIATE", "22004", ErrorKind::kAnalysis};
+constexpr ErrorClass kNestedExecute{"NESTED_EXECUTE_IMMEDIATE", "07501", ErrorKind::kAnalysis};
+constexpr ErrorClass kIntoFromCommand{"INVALID_STATEMENT_FOR_EXECUTE_INTO", "07501", ErrorKind::kAnalysis};
+constexpr ErrorClass kNamedTwice{"EXEC_IMMEDIATE_DUPLICATE_ARGUMENT_ALIASES", "42701", ErrorKind::kAnalysis};
 constexpr ErrorClass kTooManyRows{"ROW_SUBQUERY_TOO_MANY_ROWS", "21000"};
 
 std::string KeyOf(const NameParts& name, const Settings& settings) {
@@ -103,6 +110,35 @@ PlanPtr RunDrop(const Plan& statement, Session& session, QueryContext& context) 
   return NoResult();
 }
 
+SqlParameters ParametersOf(const std::vector<ExprPtr>& arguments, const Session& session, QueryContext& context) {
+  SqlParameters parameters;
+  for (const ExprPtr& argument : arguments) {
+    const ExprPtr value = MakeLiteral(Evaluate({argument}, session, context).at(0));
+    parameters.positional.push_back(value);
+    const auto* alias = argument->As<Alias>();
+    const auto* variable = argument->As<UnresolvedColumn>();
+    if (alias == nullptr && variable == nullptr) continue;
+    const std::string& name = alias != nullptr ? alias->names.front() : variable->parts.back();
+    if (!parameters.named.emplace(name, value).second && alias != nullptr) {
+      Fail(kNamedTwice, "Two arguments are named {}.", QuoteName(name));
+    }
+  }
+  return parameters;
+}
+
+PlanPtr RunExecute(const Plan& statement, Session& session, QueryContext& context) {
+  const auto& [text, into, arguments] = *statement.As<ExecuteImmediate>();
+  const Value sql = Evaluate({text}, session, context).at(0);
+  if (!sql.type().Is(TypeId::kString)) Fail(kTextOfOtherType, "The statement must be a STRING, not {}.", sql.type().ToSql());
+  if (sql.is_null()) Fail(kNullText, "The statement to execute is NULL.");
+  const PlanPtr inner = ParseStatement(sql.AsString(), context.settings(), ParametersOf(arguments, session, context));
+  if (inner->Is<ExecuteImmediate>()) Fail(kNestedExecute, "EXECUTE IMMEDIATE cannot run another.");
+  if (into.empty()) return AsLeaf(session.Run(inner, context));
+  if (FindCommand(*inner) != nullptr) Fail(kIntoFromCommand, "INTO takes its values from a query, not from a command.");
+  return RunSet(*MakePlan(SetVariables{.names = into}, {inner}), session, context);
+}
+
+const Command kExecute(KindOf<ExecuteImmediate>(), RunExecute);
 const Command kDeclare(KindOf<DeclareVariables>(), RunDeclare);
 const Command kSet(KindOf<SetVariables>(), RunSet);
 const Command kDrop(KindOf<DropVariable>(), RunDrop);

@@ -16,6 +16,11 @@ PlanPtr MakeStatement(const Cursor& sql, uint32_t begin, Statement statement, st
   return MakePlan(std::move(statement), std::move(inputs), sql.Since(begin));
 }
 
+// queries.cpp
+
+/// What follows WITH.
+std::vector<CommonTable> ParseCommonTables(Cursor& sql);
+
 // commands.cpp
 
 bool AtStatementEnd(const Cursor& sql);
@@ -74,6 +79,12 @@ PlanPtr ParseCache(Cursor& sql, uint32_t begin);
 PlanPtr ParseUncache(Cursor& sql, uint32_t begin);
 PlanPtr ParseRefresh(Cursor& sql, uint32_t begin);
 
+// function_commands.cpp
+
+/// Starts after FUNCTION.
+PlanPtr ParseCreateFunction(Cursor& sql, uint32_t begin, bool replace);
+PlanPtr AcceptShowFunctions(Cursor& sql, uint32_t begin);
+
 // show_commands.cpp
 
 PlanPtr ParseDescribe(Cursor& sql, uint32_t begin);
@@ -85,6 +96,7 @@ PlanPtr ParseShow(Cursor& sql, uint32_t begin);
 bool AcceptVariableWord(Cursor& sql);
 
 PlanPtr ParseDeclare(Cursor& sql, uint32_t begin);
+PlanPtr ParseExecute(Cursor& sql, uint32_t begin);
 
 /// Starts after VAR.
 PlanPtr ParseSetVariables(Cursor& sql, uint32_t begin);

@@ -2,6 +2,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "plan/sql_functions.h"
 #include "plan/statements.h"
 #include "sql/command_grammar.h"
 
@@ -25,10 +26,12 @@ PlanPtr ParseCreate(Cursor& sql, uint32_t begin) {
   const bool replace = sql.Accept({"OR", "REPLACE"});
   const bool global = sql.Accept("GLOBAL");
   if (AcceptTemporary(sql)) {
+    if (!global && sql.Accept("FUNCTION")) return ParseCreateFunction(sql, begin, replace);
     if (!sql.Accept("VIEW")) FailUnsupportedCommand(sql, "CREATE TEMPORARY", "Use CREATE TEMPORARY VIEW.");
     return ParseCreateTemporaryView(sql, begin, replace, global);
   }
   if (global) sql.FailExpecting("TEMPORARY");
+  if (sql.At("FUNCTION")) sql.FailUnsupported("permanent functions", "Use CREATE TEMPORARY FUNCTION.");
   if (sql.Accept("VIEW")) return ParseCreatePermanentView(sql, begin, replace);
   if (!sql.Accept("TABLE") && !sql.Accept({"EXTERNAL", "TABLE"})) FailUnsupportedCommand(sql, "CREATE");
   return ParseCreateTable(sql, begin, {.if_exists = replace ? IfExists::kReplace : IfExists::kFail});
@@ -50,7 +53,9 @@ PlanPtr ParseDropped(Cursor& sql, uint32_t begin) {
 PlanPtr ParseDrop(Cursor& sql, uint32_t begin) {
   if (AcceptDatabaseWord(sql)) return ParseDropDatabase(sql, begin);
   if (sql.Accept("VIEW")) return ParseDropped<DropView>(sql, begin);
-  if (AcceptTemporary(sql)) {
+  const bool temporary = AcceptTemporary(sql);
+  if (sql.Accept("FUNCTION")) return ParseDropped<DropFunction>(sql, begin);
+  if (temporary) {
     if (!AcceptVariableWord(sql)) FailUnsupportedCommand(sql, "DROP TEMPORARY");
     return ParseDropped<DropVariable>(sql, begin);
   }
@@ -131,18 +136,35 @@ PlanPtr ParseExplain(Cursor& sql, uint32_t begin) {
   return MakePlan(explain, {std::move(statement)}, sql.Since(begin));
 }
 
+bool AtWithBeforeInsert(const Cursor& sql) {
+  if (!sql.Peek().Is("WITH")) return false;
+  for (size_t ahead = 1; sql.Peek(ahead).kind != TokenKind::kEnd; ++ahead) {
+    const bool follows_table = sql.Peek(ahead - 1).Is(")");
+    if (follows_table && sql.Peek(ahead).Is("INSERT") && IsAnyOf(sql.Peek(ahead + 1), {"INTO", "OVERWRITE"})) return true;
+  }
+  return false;
+}
+
+PlanPtr ParseWithBeforeInsert(Cursor& sql) {
+  const uint32_t begin = sql.Take().begin;
+  UnresolvedWith with{.tables = ParseCommonTables(sql)};
+  sql.Expect("INSERT");
+  const PlanPtr insert = ParseInsert(sql, begin);
+  return insert->WithInputs({MakePlan(std::move(with), insert->inputs(), insert->origin())});
+}
+
 struct CommandRule {
   std::string_view first_word;
   PlanPtr (*parse)(Cursor& sql, uint32_t begin);
 };
 
 constexpr auto kCommands = std::to_array<CommandRule>({
-    {"ALTER", ParseAlter},       {"ANALYZE", ParseAnalyze}, {"CACHE", ParseCache},     {"CLEAR", ParseClear},
-    {"COMMENT", ParseComment},   {"CREATE", ParseCreate},   {"DECLARE", ParseDeclare}, {"DESC", ParseDescribe},
-    {"DESCRIBE", ParseDescribe}, {"DROP", ParseDrop},       {"EXPLAIN", ParseExplain}, {"INSERT", ParseInsert},
-    {"MSCK", ParseRepair},       {"REFRESH", ParseRefresh}, {"REPAIR", ParseRepair},   {"REPLACE", ParseReplace},
-    {"RESET", ParseReset},       {"SET", ParseSet},         {"SHOW", ParseShow},       {"TRUNCATE", ParseTruncate},
-    {"UNCACHE", ParseUncache},   {"USE", ParseUse},
+    {"ALTER", ParseAlter}, {"ANALYZE", ParseAnalyze}, {"CACHE", ParseCache}, {"CLEAR", ParseClear},
+    {"COMMENT", ParseComment}, {"CREATE", ParseCreate}, {"DECLARE", ParseDeclare}, {"DESC", ParseDescribe},
+    {"DESCRIBE", ParseDescribe}, {"DROP", ParseDrop}, {"EXECUTE", ParseExecute}, {"EXPLAIN", ParseExplain}, {"INSERT", ParseInsert},
+    {"MSCK", ParseRepair}, {"REFRESH", ParseRefresh}, {"REPAIR", ParseRepair}, {"REPLACE", ParseReplace},
+    {"RESET", ParseReset}, {"SET", ParseSet}, {"SHOW", ParseShow}, {"TRUNCATE", ParseTruncate},
+    {"UNCACHE", ParseUncache}, {"USE", ParseUse},
 });
 
 }  // namespace
@@ -185,10 +207,11 @@ PlanPtr ParseCommandOrQuery(Cursor& sql) {
   for (const CommandRule& command : kCommands) {
     if (sql.Accept(command.first_word)) return command.parse(sql, begin);
   }
+  if (AtWithBeforeInsert(sql)) return ParseWithBeforeInsert(sql);
   if (IsAnyOf(sql.Peek(), {"DELETE", "MERGE", "UPDATE"})) {
     sql.FailUnsupported(Format("{} statements", AsciiUpper(sql.Peek().text)), "Use INSERT OVERWRITE.");
   }
-  if (IsAnyOf(sql.Peek(), {"ADD", "BEGIN", "CALL", "EXECUTE", "LIST", "LOAD"})) {
+  if (IsAnyOf(sql.Peek(), {"ADD", "BEGIN", "CALL", "LIST", "LOAD"})) {
     sql.FailUnsupported(Format("{} statements", AsciiUpper(sql.Peek().text)));
   }
   return ParseQuery(sql);

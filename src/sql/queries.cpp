@@ -155,6 +155,8 @@ CommonTable ParseCommonTable(Cursor& sql) {
   return table;
 }
 
+}  // namespace
+
 std::vector<CommonTable> ParseCommonTables(Cursor& sql) {
   if (sql.At("RECURSIVE") && !sql.Peek(1).Is("AS") && !sql.Peek(1).Is("(")) sql.FailUnsupported("WITH RECURSIVE");
   std::unordered_set<std::string> names;
@@ -167,8 +169,6 @@ std::vector<CommonTable> ParseCommonTables(Cursor& sql) {
     return table;
   });
 }
-
-}  // namespace
 
 PlanPtr ParseQuery(Cursor& sql) {
   const Cursor::Nesting nesting(sql);

@@ -1,4 +1,5 @@
 // SHOW and DESCRIBE.
+#include "plan/sql_functions.h"
 #include "plan/statements.h"
 #include "sql/command_grammar.h"
 
@@ -73,7 +74,11 @@ PlanPtr ParseDescribe(Cursor& sql, uint32_t begin) {
     PlanPtr query = ParseQuery(sql);
     return MakeStatement(sql, begin, Describe{}, {std::move(query)});
   }
-  if (!is_only_a_name && sql.At("FUNCTION")) FailUnsupportedCommand(sql, "DESCRIBE");
+  if (!is_only_a_name && sql.Accept("FUNCTION")) {
+    AcceptExtended(sql);
+    DescribeFunction function{.name = ParseNameParts(sql)};
+    return MakeStatement(sql, begin, std::move(function));
+  }
   if (is_only_a_name || !AcceptDatabaseWord(sql)) return ParseDescribeTable(sql, begin);
   DescribeDatabase describe{.extended = AcceptExtended(sql)};
   describe.name = ParseNameParts(sql);
@@ -82,6 +87,7 @@ PlanPtr ParseDescribe(Cursor& sql, uint32_t begin) {
 
 PlanPtr ParseShow(Cursor& sql, uint32_t begin) {
   if (sql.At("TABLES") || sql.At("VIEWS")) return ParseShowTables(sql, begin);
+  if (PlanPtr functions = AcceptShowFunctions(sql, begin)) return functions;
   if (const std::optional<ShowNames> names = AcceptShowNames(sql)) return MakeStatement(sql, begin, *names);
   ShowOfTable show = ParseShowOfTable(sql);
   return MakeStatement(sql, begin, std::move(show));

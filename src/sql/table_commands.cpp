@@ -84,8 +84,11 @@ bool AcceptTableClause(Cursor& sql, CreateTable& table) {
     table.comment = ParseString(sql);
   } else if (sql.Accept("TBLPROPERTIES")) {
     table.properties = ParseOptions(sql);
-  } else if (sql.At({"STORED", "AS"}) || sql.At({"ROW", "FORMAT"})) {
-    sql.FailUnsupported("Hive's STORED AS and ROW FORMAT", "Write USING format OPTIONS (...).");
+  } else if (sql.Accept({"STORED", "AS"})) {
+    table.format = IsAnyOf(sql.Peek(), {"AVRO", "ORC", "PARQUET"}) ? AsciiLower(sql.Peek().text) : "hive";
+    ParseName(sql);
+  } else if (sql.At({"ROW", "FORMAT"})) {
+    sql.FailUnsupported("Hive's ROW FORMAT", "Write USING csv OPTIONS (...).");
   } else {
     return false;
   }

@@ -1,3 +1,4 @@
+#include "plan/execute_immediate.h"
 #include "sql/command_grammar.h"
 
 namespace firesteel::core {
@@ -13,6 +14,17 @@ PlanPtr ParseDeclare(Cursor& sql, uint32_t begin) {
   if (!sql.At("DEFAULT") && !sql.At("=")) declare.type = ParseType(sql);
   if (sql.Accept("DEFAULT") || sql.Accept("=")) declare.default_value = ParseExpr(sql);
   return MakeStatement(sql, begin, std::move(declare));
+}
+
+PlanPtr ParseExecute(Cursor& sql, uint32_t begin) {
+  sql.Expect("IMMEDIATE");
+  ExecuteImmediate execute{.text = ParseExpr(sql)};
+  if (sql.Accept("INTO")) execute.into = ParseList(sql, ParseNameParts);
+  if (sql.Accept("USING")) {
+    const bool is_enclosed = sql.At("(") && !sql.OpensQuery() && EndsItem(sql.PeekPastGroup()) && !sql.PeekPastGroup().Is(",");
+    execute.arguments = is_enclosed ? ParseListInParentheses(sql, ParseNamedExpr) : ParseList(sql, ParseNamedExpr);
+  }
+  return MakeStatement(sql, begin, std::move(execute));
 }
 
 PlanPtr ParseSetVariables(Cursor& sql, uint32_t begin) {

@@ -74,8 +74,8 @@ TEST(ParseStatement, NamesWhatIsNotSupported) {
       {"SELECT * FROM t PIVOT (sum(a) FOR b IN (1))", "PIVOT"},
       {"SELECT * FROM t TABLESAMPLE (1 PERCENT)", "TABLESAMPLE"},
       {"SELECT * FROM t SORT BY a", "SORT BY"},
-      {"CREATE TABLE t (a INT)", "CREATE TABLE"},
-      {"insert INTO t VALUES (1)", "INSERT"},
+      {"CREATE INDEX i ON t (a)", "CREATE INDEX"},
+      {"delete FROM t", "DELETE"},
       {"SELECT 1 GROUP BY CUBE (a, b, c, d, e, f, g, h, i, j, k, l, m)", "grouping sets"}};
   for (const auto& [sql, feature] : cases) {
     EXPECT_THAT(ErrorOf(sql), testing::AllOf(StartsWith("[UNSUPPORTED_FEATURE]"), HasSubstr(feature)));
