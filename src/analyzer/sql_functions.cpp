@@ -1,6 +1,5 @@
 #include "plan/sql_functions.h"
 
-
 #include "analyzer/columns.h"
 #include "analyzer/expr_binder.h"
 #include "catalog/names.h"
@@ -17,7 +16,8 @@ std::vector<Term> BindArguments(ExprBinder& binder, const SqlFunctionCall& funct
   const size_t given = node.children().size();
   const std::vector<SqlParameter>& parameters = function.parameters;
   if (given > parameters.size() || (given < parameters.size() && parameters[given].default_value == nullptr)) {
-    Fail(kWrongArgumentCount, "{} has {} parameters, but was given {} arguments.", QuoteName(function.name), parameters.size(), given);
+    Fail(kWrongArgumentCount, "{} has {} parameters, but was given {} arguments.", QuoteName(function.name),
+         parameters.size(), given);
   }
   std::vector<Term> arguments;
   for (size_t i = 0; i < parameters.size(); ++i) {
@@ -34,8 +34,9 @@ std::vector<Term> BindArguments(ExprBinder& binder, const SqlFunctionCall& funct
 }
 
 /// `name` or `function.name`, perhaps with fields after it.
-std::optional<Term> FindParameter(const PlanBinder& query, const SqlFunctionCall& function, std::span<const Term> arguments,
-                                  std::span<const std::string> parts, const Origin& origin) {
+std::optional<Term> FindParameter(const PlanBinder& query, const SqlFunctionCall& function,
+                                  std::span<const Term> arguments, std::span<const std::string> parts,
+                                  const Origin& origin) {
   if (parts.size() > 1 && SameName(parts.front(), function.name, query.case_sensitive)) parts = parts.subspan(1);
   for (size_t i = 0; i < arguments.size(); ++i) {
     if (SameName(parts.front(), function.parameters[i].name, query.case_sensitive)) {
@@ -51,7 +52,8 @@ Term BindSqlFunction(ExprBinder& binder, const SqlFunctionCall& function, const 
     return FindParameter(binder.query, function, arguments, name.parts, origin);
   };
   const ScopedValue in_body(binder.find_column, find_parameter);
-  const Term result = binder.Bind(function.result_type.has_value() ? CastTo(function.body, *function.result_type) : function.body);
+  const Term result =
+      binder.Bind(function.result_type.has_value() ? CastTo(function.body, *function.result_type) : function.body);
   const std::vector<std::string> written = TextsOf(std::span(arguments).first(node.children().size()));
   return {.expr = result.expr, .text = Format("{}({})", function.name, JoinText(written, ", "))};
 }

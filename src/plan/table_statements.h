@@ -85,7 +85,7 @@ struct CreateTable {
   std::string format;  ///< Empty for the default one.
   std::vector<Option> options;
   std::optional<std::string> location;  ///< The option `path` gives it too.
-  bool appends_to_files = false;  ///< Whether the rows of the query may join files that are there already.
+  bool appends_to_files = false;        ///< Whether the rows of the query may join files that are there already.
   std::vector<std::string> partition_columns;
   std::vector<std::string> layout_columns;  ///< Of buckets and clusters, which change no result.
   std::optional<std::string> comment;

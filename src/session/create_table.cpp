@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <filesystem>
 
 #include "analyzer/inserts.h"
 #include "catalog/names.h"
@@ -99,6 +100,13 @@ PlanPtr InTableOrder(const PlanPtr& query, const CatalogTable& table) {
   return MakePlan(std::move(project), {query});
 }
 
+SaveMode SaveModeOf(const CreateTable& create, const CatalogTable& table) {
+  if (create.if_exists == IfExists::kReplace) return SaveMode::kOverwrite;
+  std::error_code no_such_folder;
+  const bool is_empty_folder = std::filesystem::is_empty(table.location, no_such_folder);
+  return create.appends_to_files || is_empty_folder ? SaveMode::kAppend : SaveMode::kErrorIfExists;
+}
+
 CatalogTable Define(const CreateTable& create, const PlanPtr& query, Session& session, QueryContext& context) {
   CatalogTable table = NewCatalogEntry(session, create.name, context);
   std::vector<std::string> partition_columns = create.partition_columns;
@@ -130,7 +138,7 @@ PlanPtr RunCreateTable(const Plan& statement, Session& session, QueryContext& co
     table.rows = std::make_shared<StoredTable>(table.schema, context.settings());
     if (query != nullptr) RowsOf(table).Append(InTableOrder(query, table), context);
   } else if (query != nullptr) {
-    WriteToLocation(table, InTableOrder(query, table), /*overwrite=*/create.if_exists == IfExists::kReplace, context);
+    WriteToLocation(table, InTableOrder(query, table), SaveModeOf(create, table), context);
   } else {
     table.Open(context);  // A bad format or option is an error now.
   }

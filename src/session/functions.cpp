@@ -17,8 +17,10 @@ constexpr ErrorClass kFunctionExists{"ROUTINE_ALREADY_EXISTS", "42723", ErrorKin
 constexpr ErrorClass kFunctionNotFound{"ROUTINE_NOT_FOUND", "42883", ErrorKind::kAnalysis};
 constexpr ErrorClass kUnresolvedFunction{"UNRESOLVED_ROUTINE", "42883", ErrorKind::kAnalysis};
 constexpr ErrorClass kDuplicateParameter{"DUPLICATE_ROUTINE_PARAMETER_NAMES", "42734", ErrorKind::kAnalysis};
-constexpr ErrorClass kInvalidDefinition{"USER_DEFINED_FUNCTIONS.NOT_A_VALID_DEFAULT_PARAMETER_POSITION", "42601", ErrorKind::kAnalysis};
-constexpr ErrorClass kAggregatingBody{"USER_DEFINED_FUNCTIONS.CANNOT_CONTAIN_COMPLEX_FUNCTIONS", "42601", ErrorKind::kAnalysis};
+constexpr ErrorClass kInvalidDefinition{"USER_DEFINED_FUNCTIONS.NOT_A_VALID_DEFAULT_PARAMETER_POSITION", "42601",
+                                        ErrorKind::kAnalysis};
+constexpr ErrorClass kAggregatingBody{"USER_DEFINED_FUNCTIONS.CANNOT_CONTAIN_COMPLEX_FUNCTIONS", "42601",
+                                      ErrorKind::kAnalysis};
 constexpr ErrorClass kCallsItself{"CYCLIC_FUNCTION_REFERENCE", "42887", ErrorKind::kAnalysis};
 
 /// Finds every function that a definition calls, directly or through other SQL functions.
@@ -58,7 +60,8 @@ void CheckParameters(const SqlFunctionCall& function, const Settings& settings) 
       Fail(kDuplicateParameter, "Two parameters are named {}.", QuoteName(parameter.name));
     }
     if (after_default && parameter.default_value == nullptr) {
-      Fail(kInvalidDefinition, "The parameter {} needs a default, as the one before it has one.", QuoteName(parameter.name));
+      Fail(kInvalidDefinition, "The parameter {} needs a default, as the one before it has one.",
+           QuoteName(parameter.name));
     }
     after_default = parameter.default_value != nullptr;
   }
@@ -101,7 +104,8 @@ PlanPtr RunCreate(const Plan& statement, Session& session, QueryContext& context
 PlanPtr RunDrop(const Plan& statement, Session& session, QueryContext& /*context*/) {
   const auto& [name, if_exists] = *statement.As<DropFunction>();
   Catalog& catalog = session.catalog();
-  const bool existed = name.size() == 1 && (catalog.functions().Drop(name.front()) || catalog.table_functions().Drop(name.front()));
+  const bool existed =
+      name.size() == 1 && (catalog.functions().Drop(name.front()) || catalog.table_functions().Drop(name.front()));
   if (!existed && !if_exists) Fail(kFunctionNotFound, "There is no temporary function {}.", QuoteParts(name));
   return NoResult();
 }
@@ -133,7 +137,8 @@ std::optional<NamedFunction> FindFunctionOf(const Catalog& catalog, const std::v
   const std::string key = AsciiLower(name.front());
   for (const FunctionStore* store : {&catalog.functions(), &catalog.table_functions()}) {
     if (const ExprPtr call = store->Find(key)) {
-      return NamedFunction{.name = key, .summary = call->Is<SqlFunctionCall>() ? call->As<SqlFunctionCall>()->comment : "N/A."};
+      return NamedFunction{.name = key,
+                           .summary = call->Is<SqlFunctionCall>() ? call->As<SqlFunctionCall>()->comment : "N/A."};
     }
   }
   const Function* built_in = FindFunction(key);

@@ -11,6 +11,7 @@
 #include "session/command.h"
 #include "session/named_caching.h"
 #include "session/tables.h"
+#include "session/writing.h"
 
 namespace firesteel::core {
 namespace {
@@ -100,13 +101,28 @@ void InsertIntoManaged(const Insert& insert, const CatalogTable& table, const Pl
 
 void InsertIntoExternal(const Insert& insert, const CatalogTable& table, const PlanPtr& rows, Session& session,
                         QueryContext& context) {
-  const bool overwrite = insert.mode != Insert::Mode::kAppend;
-  if (overwrite &&
-      (insert.condition != nullptr || CountFixedColumns(insert) > 0 || IsDynamic(insert, table, context.settings()))) {
-    Fail(kFilesAreTheUsers, "Only all of the external table {} can be overwritten, not a part.",
-         QuoteParts(table.FullName()));
+  const bool overwrites = insert.mode != Insert::Mode::kAppend;
+  const bool is_dynamic = IsDynamic(insert, table, context.settings());
+  const bool has_fixed_columns = CountFixedColumns(insert) > 0;
+  // Rows for one whole partition replace it as a dynamic overwrite does, provided that there are some.
+  const bool is_one_partition = has_fixed_columns && CountFixedColumns(insert) == table.partition_columns.size();
+  if (insert.condition != nullptr || insert.if_partition_is_new ||
+      (overwrites && has_fixed_columns && !is_dynamic && !is_one_partition)) {
+    Fail(kFilesAreTheUsers, "Overwrite all of the external table {}, one partition, or with {}=DYNAMIC.",
+         QuoteParts(table.FullName()), kOverwriteMode.key());
   }
-  WriteToLocation(table, rows, overwrite, context);
+  CatalogTable target = table;
+  target.options.push_back({"partitionOverwriteMode", is_dynamic || is_one_partition ? "dynamic" : "static"});
+  PlanPtr written = rows;
+  if (overwrites && is_one_partition) {
+    const auto held = std::make_shared<StoredTable>(table.schema, context.settings());
+    held->Append(rows, context);
+    if (held->Size().rows == 0)
+      Fail(kFilesAreTheUsers, "A partition of the external table {} cannot be overwritten with no rows.",
+           QuoteParts(table.FullName()));
+    written = MakeScan(held);
+  }
+  WriteToLocation(target, written, overwrites ? SaveMode::kOverwrite : SaveMode::kAppend, context);
   RefreshCacheOf(table, session, context);
 }
 
@@ -169,9 +185,14 @@ PlanPtr RowsWhere(const CatalogTable& table, const ExprPtr& condition) {
   return MakePlan(UnresolvedFilter{condition}, {MakePlan(UnresolvedRelation{table.FullName()})});
 }
 
-void WriteToLocation(const CatalogTable& table, const PlanPtr& /*rows*/, bool /*overwrite*/,
-                     QueryContext& /*context*/) {
-  Fail(kFilesAreTheUsers, "The external table {} can only be read.", QuoteParts(table.FullName()));
+void WriteToLocation(const CatalogTable& table, const PlanPtr& rows, SaveMode mode, QueryContext& context) {
+  WriteFiles(rows,
+             {.format = table.format,
+              .path = table.location,
+              .mode = mode,
+              .options = table.options,
+              .partition_by = table.partition_columns},
+             context);
 }
 
 }  // namespace firesteel::core

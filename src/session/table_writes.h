@@ -1,5 +1,6 @@
 #pragma once
 
+#include "plan/data_sink.h"
 #include "plan/table_statements.h"
 #include "session/session.h"
 
@@ -13,6 +14,6 @@ ExprPtr PartitionCondition(const PartitionSpec& partition, const CatalogTable& t
 PlanPtr RowsWhere(const CatalogTable& table, const ExprPtr& condition);
 
 /// Writes resolved rows that have the table's columns to the location of an external table.
-void WriteToLocation(const CatalogTable& table, const PlanPtr& rows, bool overwrite, QueryContext& context);
+void WriteToLocation(const CatalogTable& table, const PlanPtr& rows, SaveMode mode, QueryContext& context);
 
 }  // namespace firesteel::core

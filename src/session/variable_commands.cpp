@@ -129,7 +129,8 @@ SqlParameters ParametersOf(const std::vector<ExprPtr>& arguments, const Session&
 PlanPtr RunExecute(const Plan& statement, Session& session, QueryContext& context) {
   const auto& [text, into, arguments] = *statement.As<ExecuteImmediate>();
   const Value sql = Evaluate({text}, session, context).at(0);
-  if (!sql.type().Is(TypeId::kString)) Fail(kTextOfOtherType, "The statement must be a STRING, not {}.", sql.type().ToSql());
+  if (!sql.type().Is(TypeId::kString))
+    Fail(kTextOfOtherType, "The statement must be a STRING, not {}.", sql.type().ToSql());
   if (sql.is_null()) Fail(kNullText, "The statement to execute is NULL.");
   const PlanPtr inner = ParseStatement(sql.AsString(), context.settings(), ParametersOf(arguments, session, context));
   if (inner->Is<ExecuteImmediate>()) Fail(kNestedExecute, "EXECUTE IMMEDIATE cannot run another.");

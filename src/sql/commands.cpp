@@ -140,7 +140,8 @@ bool AtWithBeforeInsert(const Cursor& sql) {
   if (!sql.Peek().Is("WITH")) return false;
   for (size_t ahead = 1; sql.Peek(ahead).kind != TokenKind::kEnd; ++ahead) {
     const bool follows_table = sql.Peek(ahead - 1).Is(")");
-    if (follows_table && sql.Peek(ahead).Is("INSERT") && IsAnyOf(sql.Peek(ahead + 1), {"INTO", "OVERWRITE"})) return true;
+    if (follows_table && sql.Peek(ahead).Is("INSERT") && IsAnyOf(sql.Peek(ahead + 1), {"INTO", "OVERWRITE"}))
+      return true;
   }
   return false;
 }
@@ -159,12 +160,12 @@ struct CommandRule {
 };
 
 constexpr auto kCommands = std::to_array<CommandRule>({
-    {"ALTER", ParseAlter}, {"ANALYZE", ParseAnalyze}, {"CACHE", ParseCache}, {"CLEAR", ParseClear},
-    {"COMMENT", ParseComment}, {"CREATE", ParseCreate}, {"DECLARE", ParseDeclare}, {"DESC", ParseDescribe},
-    {"DESCRIBE", ParseDescribe}, {"DROP", ParseDrop}, {"EXECUTE", ParseExecute}, {"EXPLAIN", ParseExplain}, {"INSERT", ParseInsert},
-    {"MSCK", ParseRepair}, {"REFRESH", ParseRefresh}, {"REPAIR", ParseRepair}, {"REPLACE", ParseReplace},
-    {"RESET", ParseReset}, {"SET", ParseSet}, {"SHOW", ParseShow}, {"TRUNCATE", ParseTruncate},
-    {"UNCACHE", ParseUncache}, {"USE", ParseUse},
+    {"ALTER", ParseAlter},       {"ANALYZE", ParseAnalyze}, {"CACHE", ParseCache},     {"CLEAR", ParseClear},
+    {"COMMENT", ParseComment},   {"CREATE", ParseCreate},   {"DECLARE", ParseDeclare}, {"DESC", ParseDescribe},
+    {"DESCRIBE", ParseDescribe}, {"DROP", ParseDrop},       {"EXECUTE", ParseExecute}, {"EXPLAIN", ParseExplain},
+    {"INSERT", ParseInsert},     {"MSCK", ParseRepair},     {"REFRESH", ParseRefresh}, {"REPAIR", ParseRepair},
+    {"REPLACE", ParseReplace},   {"RESET", ParseReset},     {"SET", ParseSet},         {"SHOW", ParseShow},
+    {"TRUNCATE", ParseTruncate}, {"UNCACHE", ParseUncache}, {"USE", ParseUse},
 });
 
 }  // namespace

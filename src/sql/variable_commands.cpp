@@ -21,7 +21,8 @@ PlanPtr ParseExecute(Cursor& sql, uint32_t begin) {
   ExecuteImmediate execute{.text = ParseExpr(sql)};
   if (sql.Accept("INTO")) execute.into = ParseList(sql, ParseNameParts);
   if (sql.Accept("USING")) {
-    const bool is_enclosed = sql.At("(") && !sql.OpensQuery() && EndsItem(sql.PeekPastGroup()) && !sql.PeekPastGroup().Is(",");
+    const bool is_enclosed =
+        sql.At("(") && !sql.OpensQuery() && EndsItem(sql.PeekPastGroup()) && !sql.PeekPastGroup().Is(",");
     execute.arguments = is_enclosed ? ParseListInParentheses(sql, ParseNamedExpr) : ParseList(sql, ParseNamedExpr);
   }
   return MakeStatement(sql, begin, std::move(execute));

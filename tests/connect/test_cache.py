@@ -35,7 +35,7 @@ def test_later_plans_read_the_cache_until_unpersist(spark: SparkSession) -> None
 def test_local_rows_and_joins_are_recognised_in_later_requests(spark: SparkSession) -> None:
     names = spark.createDataFrame([(1, "Ada"), (2, "Bo")], "id long, name string")
     joined = names.join(spark.range(2), "id", "full").cache()
-    assert reads_cache(joined.repartition(2).select("name"))
+    assert reads_cache(joined.union(joined).select("name"))
     assert joined.orderBy("id").collect() == [(0, None), (1, "Ada"), (2, "Bo")]
     assert not spark.createDataFrame([(1, "Ada"), (2, "Cy")], "id long, name string").storageLevel.useMemory
 
@@ -56,8 +56,8 @@ def test_a_cached_python_function_runs_once_for_each_row(spark: SparkSession, tm
 
 
 def test_random_numbers_of_a_cached_query_stay(spark: SparkSession) -> None:
-    frame = spark.sql("SELECT rand() AS r FROM range(3)").cache()
-    assert frame.collect() == frame.select("r").collect()
+    spark.sql("CACHE TABLE draws AS SELECT rand() AS r FROM range(3)")
+    assert spark.table("draws").collect() == spark.sql("SELECT r FROM draws").collect()
 
 
 def test_a_cached_file_is_not_read_again_until_it_is_refreshed(spark: SparkSession, tmp_path: Path) -> None:

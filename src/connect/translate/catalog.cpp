@@ -72,7 +72,8 @@ PlanPtr Databases(const std::vector<Database>& databases, const std::optional<st
     if (!MatchesPattern(database.name, pattern)) continue;
     rows.push_back({Text(database.name), Text(kCatalogName), Text(database.comment), Text("memory:/" + database.name)});
   }
-  return CommandResult({OptionalText("name"), OptionalText("catalog"), OptionalText("description"), OptionalText("locationUri")}, rows);
+  return CommandResult(
+      {OptionalText("name"), OptionalText("catalog"), OptionalText("description"), OptionalText("locationUri")}, rows);
 }
 
 PlanPtr Tables(const std::vector<ListedTable>& tables) {
@@ -86,8 +87,12 @@ PlanPtr Tables(const std::vector<ListedTable>& tables) {
                       Text(TableKindName(permanent->kind)), Value::Boolean(false)});
     }
   }
-  return CommandResult({OptionalText("name"), OptionalText("catalog"), {.name = "namespace", .type = NamespaceType()},
-                        OptionalText("description"), OptionalText("tableType"), Flag("isTemporary")},
+  return CommandResult({OptionalText("name"),
+                        OptionalText("catalog"),
+                        {.name = "namespace", .type = NamespaceType()},
+                        OptionalText("description"),
+                        OptionalText("tableType"),
+                        Flag("isTemporary")},
                        rows);
 }
 
@@ -96,8 +101,12 @@ PlanPtr Functions(const std::vector<NamedFunction>& functions) {
   for (const auto& [name, summary, is_built_in] : functions) {
     rows.push_back({Text(name), NoText(), Value::Null(NamespaceType()), Text(summary), NoText(), Value::Boolean(true)});
   }
-  return CommandResult({OptionalText("name"), OptionalText("catalog"), {.name = "namespace", .type = NamespaceType()},
-                        OptionalText("description"), OptionalText("className"), Flag("isTemporary")},
+  return CommandResult({OptionalText("name"),
+                        OptionalText("catalog"),
+                        {.name = "namespace", .type = NamespaceType()},
+                        OptionalText("description"),
+                        OptionalText("className"),
+                        Flag("isTemporary")},
                        rows);
 }
 
@@ -107,8 +116,8 @@ class CatalogRequest {
       : translation_(translation), session_(translation.session()), context_(translation.context()) {}
 
   PlanPtr Answer(const pb::Catalog& request) {
-    for (const auto part : {&CatalogRequest::AboutDatabases, &CatalogRequest::AboutTables, &CatalogRequest::AboutFunctions,
-                            &CatalogRequest::AboutCache}) {
+    for (const auto part : {&CatalogRequest::AboutDatabases, &CatalogRequest::AboutTables,
+                            &CatalogRequest::AboutFunctions, &CatalogRequest::AboutCache}) {
       if (PlanPtr answer = (this->*part)(request)) return answer;
     }
     return nullptr;
@@ -152,7 +161,8 @@ class CatalogRequest {
   PlanPtr AboutTables(const pb::Catalog& request) {
     switch (request.cat_type_case()) {
       case pb::Catalog::kListTables:
-        return Tables(ListTables(session_, DatabaseOf(request.list_tables()), PatternOf(request.list_tables()), context_));
+        return Tables(
+            ListTables(session_, DatabaseOf(request.list_tables()), PatternOf(request.list_tables()), context_));
       case pb::Catalog::kGetTable: {
         const NameParts name = TableOf(request.get_table());
         const std::optional<ListedTable> table = FindListed(name);
@@ -172,7 +182,8 @@ class CatalogRequest {
       case pb::Catalog::kDropTempView:
         return YesOrNo(DropTemporaryView(session_, std::string(request.drop_temp_view().view_name()), false, context_));
       case pb::Catalog::kDropGlobalTempView:
-        return YesOrNo(DropTemporaryView(session_, std::string(request.drop_global_temp_view().view_name()), true, context_));
+        return YesOrNo(
+            DropTemporaryView(session_, std::string(request.drop_global_temp_view().view_name()), true, context_));
       default:
         return nullptr;
     }
@@ -195,10 +206,12 @@ class CatalogRequest {
   PlanPtr AboutCache(const pb::Catalog& request) {
     switch (request.cat_type_case()) {
       case pb::Catalog::kIsCached:
-        return YesOrNo(StorageLevelOf(AnalyzeName(session_, ParseLeniently(request.is_cached().table_name()), context_)).stores());
+        return YesOrNo(
+            StorageLevelOf(AnalyzeName(session_, ParseLeniently(request.is_cached().table_name()), context_)).stores());
       case pb::Catalog::kCacheTable: {
         const pb::CacheTable& cache = request.cache_table();
-        const StorageLevel level = cache.has_storage_level() ? StorageLevelFromProto(cache.storage_level()) : StorageLevel();
+        const StorageLevel level =
+            cache.has_storage_level() ? StorageLevelFromProto(cache.storage_level()) : StorageLevel();
         CacheByName(session_, ParseLeniently(cache.table_name()), level, context_);
         return NoResult();
       }
@@ -231,8 +244,9 @@ class CatalogRequest {
     ResultRows rows;
     for (const Field& column : SchemaOfName(session_, name, context_)) {
       const bool is_partition = table != nullptr && std::ranges::contains(table->partition_columns, column.name);
-      rows.push_back({Text(column.name), TextOrNull(FindMetadata(column.metadata, kCommentKey)), Text(column.type.ToString()),
-                      Value::Boolean(column.nullable), Value::Boolean(is_partition), Value::Boolean(false), Value::Boolean(false)});
+      rows.push_back({Text(column.name), TextOrNull(FindMetadata(column.metadata, kCommentKey)),
+                      Text(column.type.ToString()), Value::Boolean(column.nullable), Value::Boolean(is_partition),
+                      Value::Boolean(false), Value::Boolean(false)});
     }
     return CommandResult({OptionalText("name"), OptionalText("description"), OptionalText("dataType"), Flag("nullable"),
                           Flag("isPartition"), Flag("isBucket"), Flag("isCluster")},

@@ -39,14 +39,16 @@ PlanPtr InsertInto(const pb::WriteOperation& write, const NameParts& name, const
 
 PlanPtr AppendTo(const CatalogTable& table, const pb::WriteOperation& write, const PlanPtr& rows) {
   const auto same = [](const std::string& left, const std::string& right) { return SameName(left, right, false); };
-  if (!write.partitioning_columns().empty() && !std::ranges::equal(write.partitioning_columns(), table.partition_columns, same)) {
+  if (!write.partitioning_columns().empty() &&
+      !std::ranges::equal(write.partitioning_columns(), table.partition_columns, same)) {
     Fail(kPartitioningDiffers, "{} is partitioned by [{}], unlike the rows to append.", QuoteParts(table.FullName()),
          JoinText(table.partition_columns, ", "));
   }
   return MakePlan(Insert{.table = table.FullName(), .by_name = true, .needs_every_column = true}, {rows});
 }
 
-PlanPtr SaveAsTable(const pb::WriteOperation& write, const NameParts& name, const PlanPtr& rows, Translation& translation) {
+PlanPtr SaveAsTable(const pb::WriteOperation& write, const NameParts& name, const PlanPtr& rows,
+                    Translation& translation) {
   const CatalogTablePtr old = translation.session().catalog().FindTable(name, translation.settings());
   if (old != nullptr && write.mode() == pb::WriteOperation::SAVE_MODE_APPEND) return AppendTo(*old, write, rows);
   CreateTable create{.name = name, .format = std::string(write.source()), .options = OptionsFromProto(write.options())};
@@ -71,12 +73,13 @@ bool WriteToTable(const pb::Command& command, Translation& translation, pb::Exec
 }
 
 CreateTable CreationOf(const pb::WriteOperationV2& write, const NameParts& name, Translation& translation) {
-  CreateTable create{.name = name,
-                     .if_exists = write.mode() == pb::WriteOperationV2::MODE_CREATE ? IfExists::kFail : IfExists::kReplace,
-                     .must_exist = write.mode() == pb::WriteOperationV2::MODE_REPLACE,
-                     .format = std::string(write.provider()),
-                     .options = OptionsFromProto(write.options()),
-                     .properties = OptionsFromProto(write.table_properties())};
+  CreateTable create{
+      .name = name,
+      .if_exists = write.mode() == pb::WriteOperationV2::MODE_CREATE ? IfExists::kFail : IfExists::kReplace,
+      .must_exist = write.mode() == pb::WriteOperationV2::MODE_REPLACE,
+      .format = std::string(write.provider()),
+      .options = OptionsFromProto(write.options()),
+      .properties = OptionsFromProto(write.table_properties())};
   for (const ExprPtr& key : translation.TranslateEach(write.partitioning_columns())) {
     const auto* column = key->As<UnresolvedColumn>();
     if (column == nullptr || column->parts.size() != 1) {
@@ -121,7 +124,8 @@ bool RunCheckpoint(const pb::Command& command, Translation& translation, pb::Exe
   StorageLevel level = checkpoint.local() ? StorageLevel() : kDiskOnly;
   if (checkpoint.has_storage_level()) level = StorageLevelFromProto(checkpoint.storage_level());
   const std::string id = Format("checkpoint-{}", next_number++);
-  translation.frames().Pin(id, Checkpoint(translation.Analyze(checkpoint.relation()), checkpoint.eager(), level, translation.context()));
+  translation.frames().Pin(
+      id, Checkpoint(translation.Analyze(checkpoint.relation()), checkpoint.eager(), level, translation.context()));
   response.mutable_checkpoint_command_result()->mutable_relation()->set_relation_id(id);
   return true;
 }
