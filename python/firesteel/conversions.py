@@ -6,7 +6,7 @@ import pandas as pd
 import pyarrow as pa
 from pyspark.sql.connect.session import SparkSession as ConnectSession
 from pyspark.sql.pandas.types import _create_converter_to_pandas
-from pyspark.sql.types import ArrayType, MapType, StructType, _make_type_verifier
+from pyspark.sql.types import ArrayType, MapType, StructType, TimestampType, _make_type_verifier
 
 _ARROW_TYPES = {"b": pa.bool_(), "f": pa.float64(), "i": pa.int64(), "u": pa.int64()}
 
@@ -22,8 +22,7 @@ def create_frame(session: Any, data: Any, schema: Any, verify: bool) -> Any:
     if isinstance(data, pd.DataFrame) and not _arrow_enabled(session):
         schema = schema or list(map(str, data.columns))
         table = _plain_table(data) if isinstance(schema, list | tuple) else None
-        zone = session.conf.get("spark.sql.session.timeZone")
-        data = table if table is not None else session._convert_from_pandas(data, schema, zone)
+        data = table if table is not None else _rows(data, schema, session.conf.get("spark.sql.session.timeZone"))
     if not hasattr(data, "shape") and not hasattr(data, "sparkSession"):
         data = list(data)
         if verify and isinstance(schema, StructType):
@@ -46,6 +45,25 @@ def _plain_table(frame: Any) -> Any:
         else:
             return None
     return pa.table(columns, names=list(map(str, frame.columns))) if columns else None
+
+
+def _rows(frame: Any, schema: Any, session_zone: str) -> list[tuple[Any, ...]]:
+    """A time without a zone is in the session's if the schema calls it a timestamp, and else in this process's."""
+    declared = dict(enumerate(field.dataType for field in schema)) if isinstance(schema, StructType) else {}
+    columns = []
+    for index, (_, series) in enumerate(frame.items()):
+        if series.dtype.kind == "M" and series.dt.tz is None and declared.get(index) == TimestampType():
+            series = series.dt.tz_localize(session_zone, ambiguous=False)
+        columns.append(list(map(_python_value, series.tolist())))
+    return list(zip(*columns, strict=True))
+
+
+def _python_value(value: Any) -> Any:
+    if value is pd.NaT or value is pd.NA:
+        return None
+    if isinstance(value, pd.Timestamp):
+        return value.to_pydatetime(warn=False)
+    return value.to_pytimedelta() if isinstance(value, pd.Timedelta) else value
 
 
 def to_pandas(through_arrow: Any, frame: Any) -> Any:
