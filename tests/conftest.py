@@ -54,8 +54,9 @@ def server(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Server]:
 
 @pytest.fixture
 def spark(server: Server) -> Iterator[SparkSession]:
-    """A session of the test's own, in UTC."""
+    """A session of the test's own, in UTC. It is the active one."""
     session = server.connect()
+    SparkSession._default_session = SparkSession._active_session.session = session
     yield session
     session.stop()
 

@@ -1,5 +1,7 @@
 #include "base/threads.h"
 
+#include <malloc.h>
+#include <mimalloc.h>
 #include <pthread.h>
 #include <sched.h>
 
@@ -14,6 +16,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/idle_memory.h"
 
 namespace firesteel::core {
 namespace {
@@ -69,6 +72,11 @@ class PooledThread {
     std::vector<PooledThread*> threads(pool.idle.rbegin(), pool.idle.rbegin() + static_cast<ptrdiff_t>(count));
     pool.idle.resize(pool.idle.size() - count);
     return threads;
+  }
+
+  static size_t IdleCount() {
+    const std::scoped_lock lock(ThePool().mutex);
+    return ThePool().idle.size();
   }
 
   /// `job` is told when `task` has run, unless it is nullptr.
@@ -168,6 +176,13 @@ void ParallelFor(size_t workers, size_t count, const std::function<void(size_t i
 
 void RunOnDeepStack(const std::function<void()>& work) {
   RunInParallel(1, [&](size_t /*worker*/) { work(); });
+}
+
+void ReturnFreedMemory() {
+  // The allocator keeps freed pages with the thread that used them, until that thread next allocates.
+  RunInParallel(PooledThread::IdleCount() + 1, [](size_t /*worker*/) { mi_collect(/*force=*/true); });
+  mi_collect(/*force=*/true);
+  malloc_trim(0);
 }
 
 void StartInBackground(std::function<void()> work) {

@@ -69,6 +69,7 @@ struct RunningCalls {
   std::mutex mutex;
   std::condition_variable none_left;
   std::set<Call*> calls;
+  std::chrono::steady_clock::time_point last_return;
   bool stopping = false;
 };
 
@@ -192,6 +193,7 @@ class Call final : public RpcCall, public grpc::ServerGenericBidiReactor {
     }
     const std::scoped_lock lock(running.mutex);
     running.calls.erase(this);
+    running.last_return = std::chrono::steady_clock::now();
     if (running.calls.empty()) running.none_left.notify_all();
   }
 
@@ -336,6 +338,11 @@ int StartRpcServer(const std::string& address, std::optional<std::string> token,
              : "Check that it is free.");
   }
   return port;
+}
+
+std::optional<std::chrono::steady_clock::time_point> RpcIdleSince() {
+  const std::scoped_lock lock(Running().mutex);
+  return Running().calls.empty() ? std::optional(Running().last_return) : std::nullopt;
 }
 
 void StopRpcCalls(std::chrono::milliseconds patience) {

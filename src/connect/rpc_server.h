@@ -19,6 +19,9 @@ struct TlsIdentity {
 /// Calls that do not bear `token` are refused.
 int StartRpcServer(const std::string& address, std::optional<std::string> token, const std::optional<TlsIdentity>& tls);
 
+/// When the last handler returned. Nothing, while any is running.
+std::optional<std::chrono::steady_clock::time_point> RpcIdleSince();
+
 /// Abandons every call and refuses new ones, then waits up to `patience` for the handlers to return.
 void StopRpcCalls(std::chrono::milliseconds patience);
 

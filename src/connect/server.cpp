@@ -14,10 +14,12 @@
 #include <fstream>
 #include <iterator>
 
+#include "base/idle_memory.h"
 #include "base/threads.h"
 #include "connect/identifiers.h"
 #include "connect/rpc_server.h"
 #include "connect/session_table.h"
+#include "connect/timeouts.h"
 
 namespace firesteel::core {
 namespace {
@@ -26,6 +28,7 @@ constexpr ErrorClass kInvalidServerOptions{"INVALID_SERVER_OPTIONS", "22023", Er
 
 constexpr size_t kTokenBytes = 24;
 constexpr int kTendingMilliseconds = 200;
+constexpr std::chrono::seconds kIdleAfter{1};
 constexpr std::chrono::seconds kStoppingPatience{5};
 
 bool IsLoopback(const std::string& host) {
@@ -86,7 +89,25 @@ int WatchSignals() {
   return kEvent;
 }
 
+/// Shrinks an idle server once after its last call, and again whenever something that it kept has expired.
+class IdleShrinker {
+ public:
+  void Tend() {
+    const std::optional<Moment> idle_since = RpcIdleSince();
+    if (!idle_since || Moment::clock::now() - *idle_since < kIdleAfter) return;
+    if (*idle_since == idle_since_ && MemoryBudget::Used() == used_) return;
+    ReturnFreedMemory();
+    idle_since_ = *idle_since;
+    used_ = MemoryBudget::Used();
+  }
+
+ private:
+  Moment idle_since_;
+  size_t used_ = 0;
+};
+
 void TendUntilStopped(int signals, bool exit_with_stdin) {
+  IdleShrinker shrinker;
   std::array<pollfd, 2> watched{
       {{.fd = signals, .events = POLLIN}, {.fd = exit_with_stdin ? STDIN_FILENO : -1, .events = POLLIN}}};
   while (true) {
@@ -96,6 +117,7 @@ void TendUntilStopped(int signals, bool exit_with_stdin) {
     }
     try {
       TendSessions();
+      shrinker.Tend();
     } catch (const QueryError& error) {
       std::fprintf(stderr, "%s\n", error.what());  // A full memory budget is no reason to stop serving.
     }

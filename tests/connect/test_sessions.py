@@ -63,7 +63,7 @@ def test_a_client_notices_that_its_session_was_lost(server) -> None:
     request.user_context.user_id = spark.client._user_id or ""
     Wire(server.url).stub.ReleaseSession(request)
     with pytest.raises(PySparkException, match="SESSION_CHANGED"):
-        spark.range(1).collect()
+        spark.conf.set("a", "b")
 
 
 def test_settings(spark) -> None:
