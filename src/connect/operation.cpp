@@ -21,6 +21,9 @@ constexpr ErrorClass kPositionNotAvailable{"INVALID_CURSOR.POSITION_NOT_AVAILABL
 const TimeoutSetting kDetachedTimeout{"spark.connect.execute.manager.detachedTimeout", "5s"};
 const TimeoutSetting kProgressInterval{"spark.connect.progress.reportInterval", "2s"};
 
+/// Newer clients end each stream after some minutes, and reattach only when their program next asks for a row.
+constexpr std::chrono::minutes kPatienceAfterDeadline{5};
+
 /// The query waits while this much is not yet on the wire.
 constexpr size_t kMaxBacklogBytes = size_t{8} << 20U;
 
@@ -125,6 +128,7 @@ bool Operation::Cancel() {
 bool Operation::Tend() {
   const std::scoped_lock lock(mutex_);
   if (!IsAttached() || (outcome_ && call_->Backlog() == 0)) {
+    if (call_->timed_out() && Moment::clock::now() - last_served_ < kPatienceAfterDeadline) return false;
     return kDetachedTimeout.HasPassed(last_served_, context_->settings());
   }
   last_served_ = Moment::clock::now();

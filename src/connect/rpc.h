@@ -49,6 +49,9 @@ class RpcCall {
   /// Whether the client cancelled the call or went away.
   virtual bool abandoned() const = 0;
 
+  /// Whether it was abandoned because the client's own deadline passed, so that the client is likely still there.
+  virtual bool timed_out() const = 0;
+
   /// `changed` runs, on a thread that it must not block, when the backlog has shrunk or the call is abandoned. It may
   /// run after the handler has returned, so it owns what it touches.
   virtual void Watch(std::function<void()> changed) = 0;

@@ -27,6 +27,10 @@ constexpr ErrorClass kCannotListen{"CANNOT_LISTEN", "58030"};
 /// How often a silent client is asked whether it is still there, and how long it has to answer.
 constexpr int kKeepAliveMilliseconds = 30'000;
 
+/// A client's clock for a call starts before the server's does.
+constexpr std::chrono::seconds kDeadlineSlack{5};
+
+using Deadline = std::chrono::system_clock::time_point;
 using Handler = std::function<void(const std::shared_ptr<RpcCall>&)>;
 
 std::map<std::string, Handler, std::less<>>& Handlers() {
@@ -82,14 +86,14 @@ RunningCalls& Running() {
 class Call final : public RpcCall, public grpc::ServerGenericBidiReactor {
  public:
   /// The call owns itself until gRPC is done with it.
-  static Call* Start(const Handler& handler) {
-    const auto call = std::make_shared<Call>(handler);
+  static Call* Start(const Handler& handler, Deadline deadline) {
+    const auto call = std::make_shared<Call>(handler, deadline);
     call->self_ = call;
     call->StartRead(&call->incoming_);
     return call.get();
   }
 
-  explicit Call(const Handler& handler) : handler_(handler) {}
+  Call(const Handler& handler, Deadline deadline) : handler_(handler), deadline_(deadline) {}
 
   std::optional<std::string> Receive() override {
     std::unique_lock lock(mutex_);
@@ -129,6 +133,11 @@ class Call final : public RpcCall, public grpc::ServerGenericBidiReactor {
   bool abandoned() const override {
     const std::scoped_lock lock(mutex_);
     return abandoned_;
+  }
+
+  bool timed_out() const override {
+    const std::scoped_lock lock(mutex_);
+    return timed_out_;
   }
 
   void Watch(std::function<void()> changed) override {
@@ -205,7 +214,8 @@ class Call final : public RpcCall, public grpc::ServerGenericBidiReactor {
   }
 
   void Abandon() {
-    abandoned_ = true;
+    if (std::exchange(abandoned_, true)) return;
+    timed_out_ = Deadline::clock::now() + kDeadlineSlack >= deadline_;
     queue_.clear();
     backlog_ = outgoing_bytes_;
     if (!status_) status_ = grpc::Status::CANCELLED;
@@ -239,6 +249,7 @@ class Call final : public RpcCall, public grpc::ServerGenericBidiReactor {
   }
 
   const Handler& handler_;
+  const Deadline deadline_;
   std::shared_ptr<Call> self_;
 
   mutable std::mutex mutex_;
@@ -253,6 +264,7 @@ class Call final : public RpcCall, public grpc::ServerGenericBidiReactor {
   bool writing_ = false;
   bool finished_ = false;
   bool abandoned_ = false;
+  bool timed_out_ = false;
   std::function<void()> changed_;
 };
 
@@ -270,7 +282,7 @@ class Service final : public grpc::CallbackGenericService {
     }
     const auto handler = Handlers().find(context->method());
     if (handler == Handlers().end()) return new Refusal(grpc::UNIMPLEMENTED, "Firesteel has no such method");
-    return Call::Start(handler->second);
+    return Call::Start(handler->second, context->deadline());
   }
 
  private:

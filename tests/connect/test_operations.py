@@ -1,5 +1,6 @@
 """Reattaching, releasing, interrupting and abandoning a running query."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -75,6 +76,16 @@ def test_the_work_of_a_vanished_client_is_cancelled(server, wire, reattachable) 
     wait_until(lambda: is_idle(server.process.pid))
     if reattachable:
         assert "OPERATION_ABANDONED" in refusal(lambda: list(wire.reattach(request))).details()
+
+
+def test_a_slow_reader_outlasts_its_own_deadline(wire) -> None:
+    wire.configure("spark.connect.execute.manager.detachedTimeout", "1ms")
+    request = wire.request("SELECT id FROM range(1000000000000)")
+    stream = wire.stub.ExecutePlan(request, timeout=2)
+    first = next(stream)
+    time.sleep(2.5)
+    assert next(wire.reattach(request, first.response_id)).arrow_batch.start_offset == first.arrow_batch.row_count
+    release(wire, request, release_all={})
 
 
 def test_interrupts_stop_only_what_they_name(server, spark) -> None:
