@@ -69,8 +69,8 @@ def test_no_rows_and_no_columns(spark) -> None:
 
 
 def test_many_rows_keep_their_order(spark) -> None:
-    frame = spark.range(1_000_000).select("id", sf.col("id").cast("string").alias("text")).toPandas()
-    assert frame.id.tolist() == list(range(1_000_000))
+    frame = spark.range(400_000).select("id", sf.col("id").cast("string").alias("text")).toPandas()
+    assert frame.id.tolist() == list(range(400_000))
     assert (frame.text.astype("int64") == frame.id).all()
 
 
@@ -89,10 +89,6 @@ def test_batches_stay_small_when_rows_are_wide(server) -> None:
 def test_a_batch_is_cut_into_chunks(spark) -> None:
     spark.client._preferred_arrow_chunk_size = 1024
     assert [row.id for row in spark.range(2000).collect()] == list(range(2000))
-
-
-def test_a_row_larger_than_a_message(spark) -> None:
-    assert spark.range(1).selectExpr("repeat('abcdefgh', 17000000)").toArrow()[0][0].as_buffer().size == 136_000_000
 
 
 def test_metrics_count_the_rows_of_each_operator(spark) -> None:

@@ -5,7 +5,7 @@ import zlib
 
 import grpc
 import pytest
-from pyspark.errors import AnalysisException, IllegalArgumentException, PySparkException, SparkNoSuchElementException
+from pyspark.errors import AnalysisException, IllegalArgumentException, SparkNoSuchElementException
 from pyspark.sql.connect import proto
 
 from tests.connect.wire import Wire, refusal, wait_until
@@ -57,13 +57,12 @@ def test_an_idle_session_expires_with_its_files(server) -> None:
 
 
 def test_a_client_notices_that_its_session_was_lost(server) -> None:
-    spark = server.connect()
-    assert spark.version == "4.1.2"
-    request = proto.ReleaseSessionRequest(session_id=spark.session_id, allow_reconnect=True)
-    request.user_context.user_id = spark.client._user_id or ""
-    Wire(server.url).stub.ReleaseSession(request)
-    with pytest.raises(PySparkException, match="SESSION_CHANGED"):
-        spark.conf.set("a", "b")
+    wire = Wire(server.url)
+    request = proto.InterruptRequest(session_id=wire.session_id, interrupt_type="INTERRUPT_TYPE_ALL")
+    request.client_observed_server_side_session_id = wire.stub.Interrupt(request).server_side_session_id
+    wire.stub.Interrupt(request)
+    wire.stub.ReleaseSession(proto.ReleaseSessionRequest(session_id=wire.session_id, allow_reconnect=True))
+    assert "SESSION_CHANGED" in refusal(lambda: wire.stub.Interrupt(request)).details()
 
 
 def test_settings(spark) -> None:
