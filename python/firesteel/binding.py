@@ -55,6 +55,9 @@ class BoundPlan(plan.LogicalPlan):
         self._unused_frames.append(str(self._root_plan_id))
 
 
+_KEPT_BY_THE_ENGINE = (BoundPlan, plan.CachedRemoteRelation)  # The second is a checkpoint.
+
+
 def _added_columns(step: plan.LogicalPlan) -> dict[str, str]:
     if not isinstance(step, plan.WithColumns):
         return {}
@@ -131,7 +134,7 @@ def run_unbound(original: Callable[..., Any], /, *arguments: Any, **named: Any) 
 
 def bind_new_frame(original: Callable[..., None], frame: DataFrame, plan: plan.LogicalPlan, session: Any) -> None:
     original(frame, plan, session)
-    if isinstance(session.client, Client) and not _state.in_action and not isinstance(plan, BoundPlan):
+    if isinstance(session.client, Client) and not _state.in_action and not isinstance(plan, _KEPT_BY_THE_ENGINE):
         frame._plan = _bind(plan, session.client)
 
 

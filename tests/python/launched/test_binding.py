@@ -1,3 +1,4 @@
+import gc
 import math
 import threading
 from pathlib import Path
@@ -39,6 +40,12 @@ def test_a_column_outlives_its_frame(spark: SparkSession) -> None:
     for step in range(3):
         frame = frame.withColumn(f"c{step}", column + step)
     assert frame.filter(column == 4).collect() == [(4, 4, 5, 6)]
+
+
+def test_a_frame_outlives_the_checkpoint_that_it_reads(spark: SparkSession) -> None:
+    later = spark.range(5).localCheckpoint().filter("id > 1")
+    gc.collect()
+    assert later.select("id").count() == 3
 
 
 def test_a_long_chain_needs_no_deep_recursion(spark: SparkSession) -> None:
