@@ -10,6 +10,8 @@
 #include "catalog/names.h"
 #include "eval/binding.h"
 #include "functions/argument_checks.h"
+#include "analyzer/lambdas.h"
+#include "analyzer/outer_scope.h"
 
 namespace firesteel::core {
 namespace {
@@ -113,6 +115,7 @@ Term BindAggregateFilter(ExprBinder& binder, const ExprPtr& filter) {
 }
 
 Term BindAggregate(ExprBinder& binder, const Expr& node) {
+  if (std::optional<Term> outer = BindOuterAggregate(binder, node)) return *std::move(outer);
   if (binder.in_aggregate) {
     Fail(kNestedAggregate, "An aggregate cannot be the argument of another. Compute the inner one in a subquery.");
   }
@@ -131,6 +134,14 @@ Term BindAggregate(ExprBinder& binder, const Expr& node) {
       .expr = binder.aggregation->AddCall(std::move(call)), .text = std::move(text), .contents = {.aggregate = true}};
 }
 
+/// arrays_zip() names each field after its array, if that has a name.
+ExprPtr NameZippedFields(const ExprPtr& zipped, std::span<const Term> arrays, ErrorMode mode) {
+  const std::span<const Field> numbered = zipped->type().element().fields();
+  Schema fields(numbered.begin(), numbered.end());
+  for (size_t i = 0; i < fields.size(); ++i) fields[i].name = arrays[i].field_name.value_or(fields[i].name);
+  return MakeCast(zipped, DataType::Array(DataType::Struct(std::move(fields)), /*contains_null=*/false), mode);
+}
+
 Term BindCall(ExprBinder& binder, const UnresolvedCall& call, const Expr& node) {
   // A registered function hides a built-in one, except in the SQL of a macro.
   if (binder.macro_arguments.empty()) {
@@ -139,6 +150,7 @@ Term BindCall(ExprBinder& binder, const UnresolvedCall& call, const Expr& node) 
   }
   const Function& function = ResolveFunction(call);
   if (function.As<AggregateFunction>() != nullptr) return BindAggregate(binder, node);
+  if (std::optional<Term> term = BindHigherOrderCall(binder, function, node)) return *std::move(term);
   if (function.As<SpecialForm>() != nullptr) return BindSpecialForm(binder, function, node);
   if (function.As<WindowFunction>() != nullptr) {
     Fail(kWindowWithoutOver, "The window function {} needs an OVER clause.", QuoteName(call.name));
@@ -150,8 +162,9 @@ Term BindCall(ExprBinder& binder, const UnresolvedCall& call, const Expr& node) 
   }
   CallSite site = BindCallSite(binder, node);
   if (function.As<MacroFunction>() != nullptr) return ExpandMacro(binder, site, node.origin());
-  return {.expr = MakeCall(site.name, ExprsOf(site.arguments), binder.settings(), node.origin()),
-          .text = std::move(site.text)};
+  ExprPtr expr = MakeCall(site.name, ExprsOf(site.arguments), binder.settings(), node.origin());
+  if (site.name == "arrays_zip") expr = NameZippedFields(expr, site.arguments, binder.query.mode);
+  return {.expr = std::move(expr), .text = std::move(site.text)};
 }
 
 const ExprRule kCallRule(BindCall);
@@ -171,6 +184,15 @@ const Function& ResolveFunction(const UnresolvedCall& call) {
   Fail(kUnknownFunction, "There is no function {}.{}", QuoteName(call.name), SuggestNames(name, known));
 }
 
+CallSite CheckCall(const Expr& node) {
+  const UnresolvedCall& call = *node.As<UnresolvedCall>();
+  CallSite site{.function = ResolveFunction(call), .name = FunctionName(call)};
+  site.arguments.resize(node.children().size());
+  CheckModifiers(call, site);
+  CheckArgumentCount(site);
+  return site;
+}
+
 CallSite BindCallSite(ExprBinder& binder, const Expr& node) {
   const UnresolvedCall& call = *node.As<UnresolvedCall>();
   CallSite site{.function = ResolveFunction(call), .name = FunctionName(call)};
@@ -178,6 +200,7 @@ CallSite BindCallSite(ExprBinder& binder, const Expr& node) {
   site.arguments = BindArguments(binder, site.name, node);
   // The seed is fixed now, so that every run of this plan draws the same numbers. Spark leaves it out of the name.
   if (site.arguments.empty() && std::ranges::contains(kSeeded, site.name)) site.arguments.push_back(NewSeed());
+  if (site.arguments.size() == 1 && site.name == "shuffle") site.arguments.push_back(NewSeed());
   CheckArgumentCount(site);
   if (call.ignore_nulls.value_or(false) && site.function.As<AggregateFunction>() != nullptr) {
     if (site.name == "first_value" || site.name == "last_value") site.name = site.function.names.front();

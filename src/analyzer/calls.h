@@ -24,6 +24,9 @@ struct CallSite {
 /// The function that an UnresolvedCall names. Throws, with the nearest names, if there is none.
 const Function& ResolveFunction(const UnresolvedCall& call);
 
+/// Checks the number of an UnresolvedCall's arguments and its modifiers, and binds nothing.
+CallSite CheckCall(const Expr& node);
+
 /// Binds the arguments of an UnresolvedCall, checks their number and the call's modifiers, and adds the defaults.
 CallSite BindCallSite(ExprBinder& binder, const Expr& node);
 

@@ -7,6 +7,8 @@
 #include "analyzer/variables.h"
 #include "catalog/names.h"
 #include "eval/binding.h"
+#include "analyzer/lambdas.h"
+#include "analyzer/outer_scope.h"
 
 namespace firesteel::core {
 namespace {
@@ -60,13 +62,14 @@ const Term& MacroArgument(std::span<const Term> arguments, std::string_view name
 }
 
 Term BindColumn(ExprBinder& binder, const UnresolvedColumn& name, const Expr& node) {
-  if (!binder.macro_arguments.empty()) {
+  if (!binder.macro_arguments.empty() && name.parts.front().starts_with('_')) {
     return ExtractFields(binder.query, MacroArgument(binder.macro_arguments, name.parts.front()),
                          std::span(name.parts).subspan(1), node.origin());
   }
   const Scope& scope = *binder.input.scope;
-  std::optional<Term> term =
-      binder.find_column ? binder.find_column(name, node.origin()) : binder.FindIn(scope, name, node.origin());
+  std::optional<Term> term = FindLambdaVariable(binder, name, node.origin());
+  if (!term.has_value()) term = FindOwnColumn(binder, name, node.origin());
+  if (!term.has_value() && binder.query.outer_scope != nullptr) term = binder.query.outer_scope->Find(name, node.origin());
   if (term.has_value()) return *std::move(term);
   if (name.frame_id.has_value()) FailForeignColumn(QuoteParts(name.parts));
   if (name.parts.size() == 1 && EqualsIgnoreCase(name.parts.front(), "grouping__id")) {

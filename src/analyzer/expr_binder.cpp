@@ -72,6 +72,10 @@ std::vector<Term> ExprBinder::BindList(std::span<const ExprPtr> exprs) {
 }
 
 std::optional<Term> ExprBinder::FindIn(const Scope& scope, const UnresolvedColumn& name, const Origin& origin) const {
+  // In a subquery, the DataFrame may be the outer one.
+  if (name.frame_id.has_value() && query.outer_scope != nullptr && !HasFrame(input.frames, *name.frame_id)) {
+    return std::nullopt;
+  }
   const std::optional<ColumnMatch> match =
       name.frame_id.has_value() ? FindFrameColumn(input.frames, *name.frame_id, name.parts, scope, query.case_sensitive)
                                 : scope.Find(name.parts, query.case_sensitive);

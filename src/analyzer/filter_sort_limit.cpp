@@ -2,6 +2,7 @@
 
 #include "analyzer/expr_binder.h"
 #include "eval/evaluator.h"
+#include "plan/recursion.h"
 
 namespace firesteel::core {
 namespace {
@@ -148,6 +149,7 @@ Relation BindLimit(const PlanBinder& query, const UnresolvedLimit& written, cons
   Limit limit;
   if (written.count != nullptr) limit.count = BindRowCount(binder, written.count, "LIMIT");
   if (written.offset != nullptr) limit.offset = BindRowCount(binder, written.offset, "OFFSET");
+  if (limit.count.has_value()) relation.plan = LimitRecursion(relation.plan, limit.offset + *limit.count);
   relation.plan = MakePlan(limit, {relation.plan}, node.origin());
   return relation;
 }

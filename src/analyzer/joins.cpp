@@ -6,6 +6,8 @@
 #include "analyzer/special_forms.h"
 #include "catalog/names.h"
 #include "eval/binding.h"
+#include "analyzer/outer_scope.h"
+#include "plan/subqueries.h"
 
 namespace firesteel::core {
 namespace {
@@ -139,7 +141,38 @@ Relation BindJoin(const PlanBinder& query, const UnresolvedJoin& written, const 
   return result;
 }
 
-const PlanRule kJoinRule(BindJoin);
+/// The condition becomes a filter at the top of the lateral query, which reads all but its own columns as arguments.
+PlanPtr WithCondition(const PlanPtr& lateral, const ExprPtr& condition, OuterScope& scope) {
+  const ColumnSet own = IdsOf(lateral->output());
+  const ExprPtr predicate = RewriteDown(condition, [&](const ExprPtr& part) -> ExprPtr {
+    const auto* column = part->As<ColumnRef>();
+    const bool is_outer = column != nullptr ? !own.contains(column->id) : part->Is<OuterRef>();
+    return is_outer ? scope.Import({.expr = part}).expr : nullptr;
+  });
+  return MakePlan(Filter{predicate}, {lateral});
+}
+
+Relation BindLateralJoin(const PlanBinder& query, const UnresolvedLateralJoin& written, const Plan& node) {
+  const Relation left = query.Bind(node.input(0));
+  ExprBinder left_binder(query, left, Clause::kOther);
+  OuterScope scope(left_binder);
+  PlanBinder inner = query;
+  inner.outer_scope = &scope;
+  Relation right = inner.Bind(node.input(1));
+  if (right.reused) Renumber(right);
+
+  Relation result = Combine(std::array{left, right});
+  PlanPtr lateral = right.plan;
+  if (written.condition != nullptr) {
+    lateral = WithCondition(lateral, BindCondition(query, written.condition, result, *left.scope, *right.scope), scope);
+  }
+  LateralJoin join{.outer = written.type == JoinType::kLeft, .arguments = scope.arguments(), .query = lateral};
+  result.plan = MakePlan(std::move(join), {left.plan}, node.origin());
+  NameResult(query, written.type, Side(*left.scope, {}), Side(*right.scope, {}), result);
+  return result;
+}
+
+const std::array kRules{PlanRule(BindJoin), PlanRule(BindLateralJoin)};
 
 }  // namespace
 }  // namespace firesteel::core

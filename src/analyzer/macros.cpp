@@ -2,6 +2,7 @@
 
 #include "analyzer/calls.h"
 #include "sql/parser.h"
+#include "plan/lambdas.h"
 
 namespace firesteel::core {
 namespace {
@@ -24,7 +25,7 @@ uint64_t CountUses(const Expr& body, std::string_view parameter) {
 void Repeat(ExprBinder& binder, Term& argument, uint64_t uses) {
   if (uses < 2) return;
   const bool must_share = !argument.expr->deterministic() || argument.contents.copies * uses > kMaxFreeCopies;
-  if (must_share && binder.definitions != nullptr) {
+  if (must_share && binder.definitions != nullptr && !AnyExpr(*argument.expr, &Expr::Is<LambdaVariable>)) {
     argument.expr = binder.definitions->Define(argument.expr);
     argument.contents.copies = 1;
   }

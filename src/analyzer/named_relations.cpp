@@ -5,11 +5,13 @@
 #include "analyzer/views.h"
 #include "catalog/names.h"
 #include "plan/unresolved_plans.h"
+#include "plan/subqueries.h"
 
 namespace firesteel::core {
 namespace {
 
 constexpr ErrorClass kDuplicateCommonTable{"DUPLICATED_CTE_NAMES", "42602", ErrorKind::kParse};
+constexpr ErrorClass kInvalidRecursion{"INVALID_RECURSIVE_CTE", "42836", ErrorKind::kAnalysis};
 constexpr ErrorClass kWrongAliasCount{"ASSIGNMENT_ARITY_MISMATCH", "42802", ErrorKind::kAnalysis};
 constexpr ErrorClass kWrongValuesAliasCount{"INVALID_INLINE_TABLE.NUM_COLUMNS_MISMATCH", "42000", ErrorKind::kParse};
 constexpr ErrorClass kWrongFunctionAliasCount{"NUM_TABLE_VALUE_ALIASES_MISMATCH", "42826", ErrorKind::kAnalysis};
@@ -28,7 +30,16 @@ const Relation* FindCommonTable(const PlanBinder& query, std::span<const std::st
   if (name.size() != 1) return nullptr;
   const std::string key = NameKey(name.front(), query.case_sensitive);
   for (const CommonTables* tables = query.common_tables; tables != nullptr; tables = tables->outer) {
-    if (const auto found = tables->by_name.find(key); found != tables->by_name.end()) return &found->second;
+    const auto found = tables->by_name.find(key);
+    if (found == tables->by_name.end()) continue;
+    if (found->second.plan == nullptr) {
+      Fail(kInvalidRecursion, "{} can read itself only in the last query of a UNION ALL.", QuoteName(name.front()));
+    }
+    if (tables->outer_scope != nullptr && tables->outer_scope != query.outer_scope && HasOuterRefs(*found->second.plan)) {
+      Fail(kUnsupportedFeature, "{} reads columns of an outer query, so a further subquery cannot use it.",
+           QuoteName(name.front()));
+    }
+    return &found->second;
   }
   return nullptr;
 }
@@ -85,7 +96,7 @@ Relation BindAlias(const PlanBinder& query, const UnresolvedAlias& alias, const 
 }
 
 Relation BindWith(const PlanBinder& query, const UnresolvedWith& with, const Plan& node) {
-  CommonTables tables{.outer = query.common_tables};
+  CommonTables tables{.outer = query.common_tables, .outer_scope = query.outer_scope};
   PlanBinder inner = query;
   inner.common_tables = &tables;
   for (const CommonTable& table : with.tables) {

@@ -1,5 +1,7 @@
 #include "analyzer/plan_binder.h"
 
+#include <utility>
+
 namespace firesteel::core {
 namespace {
 
@@ -26,7 +28,9 @@ PlanBinder::PlanBinder(Analysis& whole_analysis, const Settings& query_settings)
 Relation PlanBinder::Bind(const PlanPtr& plan) const {
   return WithOrigin(plan->origin(), [&] {
     analysis.CountNode();
+    const size_t of_parent = std::exchange(analysis.subquery_size, 0);
     Relation relation = PlanRule::Apply(*this, *plan);
+    relation.size += std::exchange(analysis.subquery_size, of_parent);
     if (++relation.size > kMaxRelationSize) {
       Fail(kQueryTooLarge,
            "With each use of a view, CTE or DataFrame written out, the query has more than {} steps. Save an "

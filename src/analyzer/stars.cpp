@@ -4,6 +4,7 @@
 #include "analyzer/columns.h"
 #include "analyzer/special_forms.h"
 #include "catalog/names.h"
+#include "analyzer/outer_scope.h"
 
 namespace firesteel::core {
 namespace {
@@ -27,7 +28,7 @@ std::vector<Term> FieldsOf(const Term& value, const Origin& origin) {
   return fields;
 }
 
-std::vector<Term> ExpandAll(const ExprBinder& binder, const UnresolvedStar& star, const Origin& origin) {
+std::vector<Term> ExpandAll(const ExprBinder& binder, const UnresolvedStar& star, const Origin& origin, bool may_reach_out) {
   const Scope& scope = *binder.input.scope;
   if (star.qualifier.empty()) {
     return TermsOf(star.frame_id.has_value() ? FindFrameColumns(binder.input.frames, *star.frame_id, scope)
@@ -42,6 +43,11 @@ std::vector<Term> ExpandAll(const ExprBinder& binder, const UnresolvedStar& star
   if (!qualified.empty()) return TermsOf(qualified);
 
   const std::optional<Term> value = binder.FindIn(scope, {star.qualifier, star.frame_id}, origin);
+  if (OuterScope* outer = binder.query.outer_scope; !value.has_value() && outer != nullptr && may_reach_out) {
+    std::vector<Term> terms = ExpandAll(outer->outer(), star, origin, /*may_reach_out=*/false);
+    for (Term& term : terms) term = outer->Import(term);
+    return terms;
+  }
   if (!value.has_value()) {
     Fail(kUnknownStar, "Cannot expand {}.*: no table or struct here has that name.", QuoteParts(star.qualifier));
   }
@@ -122,7 +128,7 @@ const ExprRule kStarRule(RejectStar);
 }  // namespace
 
 std::vector<Term> ExpandStar(ExprBinder& binder, const UnresolvedStar& star, const Origin& origin) {
-  std::vector<Term> values = ExpandAll(binder, star, origin);
+  std::vector<Term> values = ExpandAll(binder, star, origin, /*may_reach_out=*/true);
   if (star.except.empty()) return values;
   const Exclusions exclusions = FindExclusions(binder.query, values, star.except);
   return Exclude(binder.query, std::move(values), exclusions, origin);

@@ -1,8 +1,10 @@
+#include <unordered_set>
 #include <vector>
 
 #include "optimizer/plan_helpers.h"
 #include "optimizer/rules.h"
 #include "plan/memory_table.h"
+#include "plan/shared_rows.h"
 
 namespace firesteel::core {
 namespace {
@@ -105,7 +107,36 @@ PlanPtr PruneUnion(const Plan& node, const ColumnSet& needed) {
   return MakePlan(Union{Pick(node.output(), kept)}, std::move(inputs), node.origin());
 }
 
+PlanPtr PruneReadShared(const Plan& node, const ColumnSet& needed) {
+  ReadShared read = *node.As<ReadShared>();
+  const std::vector<size_t> kept = NeededPositions(node, needed);
+  read.columns = Pick(read.columns, kept);
+  read.ordinals = Pick(read.ordinals, kept);
+  return MakePlan(std::move(read));
+}
+
+void CollectSharedOrdinals(const Plan& node, int64_t id, std::unordered_set<size_t>& ordinals) {
+  const auto* read = node.As<ReadShared>();
+  if (read != nullptr && read->id == id) ordinals.insert(read->ordinals.begin(), read->ordinals.end());
+  for (const PlanPtr& input : node.inputs()) CollectSharedOrdinals(*input, id, ordinals);
+}
+
+PlanPtr PruneShareRows(const Plan& node, const ColumnSet& needed) {
+  const ShareRows& share = *node.As<ShareRows>();
+  const PlanPtr body = Prune(node.input(1), needed);
+  std::unordered_set<size_t> read;
+  CollectSharedOrdinals(*body, share.id, read);
+  std::vector<size_t> kept;
+  for (size_t position = 0; position < share.ordinals.size(); ++position) {
+    if (read.contains(share.ordinals[position])) kept.push_back(position);
+  }
+  return MakePlan(ShareRows{share.id, Pick(share.ordinals, kept)},
+                  {PruneTo(node.input(0), Pick(node.input(0)->output(), kept)), body});
+}
+
 PlanPtr Prune(const PlanPtr& node, const ColumnSet& needed) {
+  if (node->Is<ShareRows>()) return PruneShareRows(*node, needed);
+  if (node->Is<ReadShared>()) return PruneReadShared(*node, needed);
   if (node->Is<Scan>()) return PruneScan(*node, needed);
   if (node->Is<Project>()) return PruneProject(node, needed);
   if (node->Is<Aggregate>()) return PruneAggregate(*node, needed);

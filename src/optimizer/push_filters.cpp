@@ -6,6 +6,7 @@
 #include "optimizer/plan_helpers.h"
 #include "optimizer/python_calls.h"
 #include "optimizer/rules.h"
+#include "plan/shared_rows.h"
 
 // Conjuncts travel down in the order in which they were to be tried. One that may fail never overtakes an earlier one
 // or passes a node that drops rows, since either may be what guards it.
@@ -85,6 +86,7 @@ class FilterPusher {
   PlanPtr Push(const ConjunctList& conjuncts, const PlanPtr& node) const {
     if (node->Is<Filter>()) return PushIntoFilter(conjuncts, *node);
     if (node->Is<Join>() && IsDeterministic(*node)) return PushIntoJoin(conjuncts, *node);
+    if (node->Is<ShareRows>()) return node->WithInputs({Push({}, node->input(0)), Push(conjuncts, node->input(1))});
     if (!conjuncts.empty()) {
       if (node->Is<Union>()) return PushIntoUnion(conjuncts, node);
       if (const auto definitions = FilterableColumns(*node)) return PushThrough(conjuncts, node, *definitions);

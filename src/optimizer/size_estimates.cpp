@@ -7,6 +7,7 @@
 #include "optimizer/plan_helpers.h"
 #include "plan/expr_nodes.h"
 #include "plan/table.h"
+#include "plan/shared_rows.h"
 
 namespace firesteel::core {
 namespace {
@@ -40,6 +41,8 @@ double JoinedRows(const Plan& node, double left, double right) {
 /// For any node but a scan or a filter.
 double OutputRows(const Plan& node, const std::vector<double>& inputs) {
   if (node.Is<Join>()) return JoinedRows(node, inputs[0], inputs[1]);
+  if (const auto* read = node.As<ReadShared>()) return read->estimated_rows;
+  if (node.Is<ShareRows>()) return inputs[1];
   double rows = 0;
   for (const double input : inputs) rows += input;
   if (const auto* aggregate = node.As<Aggregate>()) return aggregate->keys.empty() ? 1 : rows * kGroupsPerRow;

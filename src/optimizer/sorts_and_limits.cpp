@@ -46,7 +46,8 @@ PlanPtr PushLimit(const Limit& limit, const PlanPtr& input) {
 
 bool ObservesInputOrder(const Plan& node, bool output_order_is_observed, const Settings& settings) {
   if (!IsDeterministic(node)) return true;
-  if (node.Is<Join>()) return false;
+  // Rows keep their order past a broadcast table or the value of a subquery.
+  if (const auto* join = node.As<Join>()) return output_order_is_observed && join->build_side == JoinSide::kRight;
   if (const auto* aggregate = node.As<Aggregate>()) {
     return std::ranges::any_of(aggregate->aggregates, [&](const AggregateCall& call) {
       return BindFunction<AggregateFunction>(call.function, call.arguments, call.mode, settings).order_sensitive;

@@ -7,6 +7,7 @@
 #include "plan/expr_nodes.h"
 #include "plan/python_nodes.h"
 #include "plan/subqueries.h"
+#include "plan/lambdas.h"
 
 namespace firesteel::core {
 namespace {
@@ -20,6 +21,7 @@ bool IsDeterministic(const Payload& payload) {
 /// A leaf other than a literal stands for something that is known only at run time.
 bool MayBeFoldable(const Payload& payload, bool has_children) {
   if (payload.As<Subquery>() != nullptr || payload.As<PythonCall>() != nullptr) return false;
+  if (payload.As<Lambda>() != nullptr) return false;
   return has_children || payload.As<Literal>() != nullptr || payload.As<Call>() != nullptr;
 }
 

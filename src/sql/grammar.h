@@ -23,6 +23,16 @@ bool EndsItem(const Token& token);
 bool AtBareColumnAlias(const Cursor& sql);
 bool AtBareTableAlias(const Cursor& sql);
 
+/// Adds one part, or all those of an IDENTIFIER clause.
+void ParseNamePart(Cursor& sql, std::vector<std::string>& parts);
+
+// identifier_clause.cpp
+
+bool AtIdentifierClause(const Cursor& sql);
+
+/// The parts of the name that IDENTIFIER(text) spells. The text is read as a name and nothing else.
+std::vector<std::string> ParseIdentifierClause(Cursor& sql);
+
 // strings.cpp
 
 std::string ParseOneString(Cursor& sql);

@@ -6,6 +6,7 @@ namespace firesteel::core {
 namespace {
 
 constexpr ErrorClass kInvalidIdentifier{"INVALID_IDENTIFIER", "42602", ErrorKind::kParse};
+constexpr ErrorClass kTooManyParts{"IDENTIFIER_TOO_MANY_NAME_PARTS", "42601", ErrorKind::kParse};
 
 bool IsSetOperator(const Token& token) { return IsAnyOf(token, {"UNION", "INTERSECT", "EXCEPT", "MINUS"}); }
 
@@ -44,6 +45,11 @@ std::string Unquote(std::string_view quoted) {
 
 std::string ParseName(Cursor& sql) {
   if (!sql.Peek().IsName()) sql.FailExpecting("a name");
+  if (const uint32_t begin = sql.offset(); AtIdentifierClause(sql)) {
+    std::vector<std::string> parts = ParseIdentifierClause(sql);
+    if (parts.size() > 1) FailAt(sql.Since(begin), kTooManyParts, "This name must have one part, not {}.", parts.size());
+    return std::move(parts.front());
+  }
   const Token token = sql.Take();
   if (token.kind == TokenKind::kQuotedName) return Unquote(token.text);
   if (std::ranges::any_of(token.text, [](unsigned char byte) { return byte >= 0x80; })) {
@@ -54,11 +60,19 @@ std::string ParseName(Cursor& sql) {
   return std::string(token.text);
 }
 
+void ParseNamePart(Cursor& sql, std::vector<std::string>& parts) {
+  if (AtIdentifierClause(sql)) {
+    std::ranges::move(ParseIdentifierClause(sql), std::back_inserter(parts));
+  } else {
+    parts.push_back(ParseName(sql));
+  }
+}
+
 std::vector<std::string> ParseNameParts(Cursor& sql) {
   const uint32_t begin = sql.offset();
   std::vector<std::string> parts;
   do {
-    parts.push_back(ParseName(sql));
+    ParseNamePart(sql, parts);
   } while (sql.Accept("."));
   if (sql.Peek().Is("-") && sql.Peek(1).IsName()) {
     sql.SkipTo(sql.Peek(1).end());

@@ -60,10 +60,11 @@ ExprPtr ParseStar(Cursor& sql, std::vector<std::string> qualifier, uint32_t begi
 /// A column, a qualified star or a call.
 ExprPtr ParseNamed(Cursor& sql) {
   const uint32_t begin = sql.offset();
-  std::vector<std::string> parts{ParseName(sql)};
+  std::vector<std::string> parts;
+  ParseNamePart(sql, parts);
   while (sql.Accept(".")) {
     if (sql.At("*")) return ParseStar(sql, std::move(parts), begin);
-    parts.push_back(ParseName(sql));
+    ParseNamePart(sql, parts);
   }
   if (sql.At("(")) return ParseCall(sql, parts, begin);
   return MakeUnresolved(UnresolvedColumn{.parts = std::move(parts)}, {}, sql.Since(begin));

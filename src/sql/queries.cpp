@@ -3,6 +3,7 @@
 
 #include "plan/memory_table.h"
 #include "sql/grammar.h"
+#include "plan/recursion.h"
 
 namespace firesteel::core {
 namespace {
@@ -144,25 +145,38 @@ PlanPtr ParseLimit(Cursor& sql, PlanPtr input) {
   return MakePlan(std::move(limit), {std::move(input)}, sql.Since(begin));
 }
 
-CommonTable ParseCommonTable(Cursor& sql) {
+std::optional<int64_t> AcceptMaxRecursionLevel(Cursor& sql) {
+  if (!sql.Accept({"MAX", "RECURSION", "LEVEL"})) return std::nullopt;
+  const Value levels = sql.Peek().kind == TokenKind::kNumber ? NumberLiteral(sql.Peek().text) : Value();
+  if (!levels.type().IsIntegral()) sql.FailExpecting("a whole number");
+  sql.Take();
+  return levels.AsInt64();
+}
+
+CommonTable ParseCommonTable(Cursor& sql, bool recursive) {
   const uint32_t begin = sql.offset();
   CommonTable table{.name = ParseName(sql)};
-  UnresolvedAlias alias;
-  if (sql.At("(") && !sql.OpensQuery()) alias.columns = ParseListInParentheses(sql, ParseName);
+  std::vector<std::string> columns;
+  if (sql.At("(") && !sql.OpensQuery()) columns = ParseListInParentheses(sql, ParseName);
+  const std::optional<int64_t> max_levels = AcceptMaxRecursionLevel(sql);
   sql.Accept("AS");
   table.query = ParseQueryInParentheses(sql);
-  if (!alias.columns.empty()) table.query = MakePlan(std::move(alias), {table.query}, sql.Since(begin));
+  if (recursive) {
+    table.query = MakePlan(UnresolvedRecursion{table.name, columns, max_levels}, {table.query}, sql.Since(begin));
+  } else if (!columns.empty()) {
+    table.query = MakePlan(UnresolvedAlias{.columns = columns}, {table.query}, sql.Since(begin));
+  }
   return table;
 }
 
 }  // namespace
 
 std::vector<CommonTable> ParseCommonTables(Cursor& sql) {
-  if (sql.At("RECURSIVE") && !sql.Peek(1).Is("AS") && !sql.Peek(1).Is("(")) sql.FailUnsupported("WITH RECURSIVE");
+  const bool recursive = !IsAnyOf(sql.Peek(1), {"AS", "("}) && sql.Accept("RECURSIVE");
   std::unordered_set<std::string> names;
   return ParseList(sql, [&](Cursor& /*sql*/) {
     const Origin origin = sql.OriginOf(sql.Peek());
-    CommonTable table = ParseCommonTable(sql);
+    CommonTable table = ParseCommonTable(sql, recursive);
     if (!names.insert(AsciiLower(table.name)).second) {
       FailAt(origin, kDuplicatedCteNames, "This WITH clause defines {} twice.", QuoteName(table.name));
     }

@@ -30,6 +30,10 @@ PlanPtr ParseTableAlias(Cursor& sql, PlanPtr relation, uint32_t begin, std::stri
 
 std::vector<ExprPtr> ParseRow(Cursor& sql) { return FieldsOfRow(ParseExpr(sql)); }
 
+bool AtFunctionCall(const Cursor& sql) {
+  return sql.Peek().IsName() && (AtIdentifierClause(sql) ? sql.PeekPastGroup(1) : sql.Peek(1)).Is("(");
+}
+
 ExprPtr ParseFunctionCall(Cursor& sql) {
   const uint32_t begin = sql.offset();
   return ParseCall(sql, ParseNameParts(sql), begin);
@@ -51,7 +55,7 @@ PlanPtr ParseRelation(Cursor& sql) {
     const Cursor::Nesting nesting(sql);
     relation = ParseFrom(sql);
     sql.Expect(")");
-  } else if (sql.Peek().IsName() && sql.Peek(1).Is("(")) {
+  } else if (AtFunctionCall(sql)) {
     UnresolvedTableFunction function{.call = ParseFunctionCall(sql)};
     relation = MakePlan(std::move(function), {}, sql.Since(begin));
   } else {
@@ -63,7 +67,7 @@ PlanPtr ParseRelation(Cursor& sql) {
 /// Moves past LATERAL, and says whether it was there.
 bool AcceptLateral(Cursor& sql) {
   if (!sql.Accept("LATERAL")) return false;
-  if (!sql.OpensQuery() && !(sql.Peek().IsName() && sql.Peek(1).Is("(") && !AtValues(sql))) {
+  if (!sql.OpensQuery() && (!AtFunctionCall(sql) || AtValues(sql))) {
     FailAt(sql.OriginOf(sql.Peek()), kLateralTable, "LATERAL must be followed by a subquery or a table function.");
   }
   return true;

@@ -53,6 +53,9 @@ JoinShape::JoinShape(const Plan& node) {
     }
   }
   if (!others.empty()) residual = MakeAnd(others);
+  others.erase(std::ranges::find_if_not(others, [&](const ExprPtr& test) { return ReadsOnly(*test, probe_ids); }),
+               others.end());
+  if (!others.empty() && join.condition->deterministic()) probe_test = MakeAnd(others);
 }
 
 }  // namespace firesteel::core

@@ -34,6 +34,7 @@ struct JoinShape {
   bool gives_pairs = true;  ///< False for semi and anti joins.
   std::vector<bool> null_matches_null;  ///< For each key.
   ExprPtr residual;  ///< What the keys leave of the condition. May be null.
+  ExprPtr probe_test;  ///< The leading conjuncts of the residual that read only the probe side. May be null.
 };
 
 }  // namespace firesteel::core

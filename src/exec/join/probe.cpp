@@ -24,12 +24,18 @@ Selection RowsWithId(const Selection& ids) {
   return Selection::OfFlags(has_id, size);
 }
 
+/// Some of the build rows of each key: `count` of them, or as many as there are, after the first `skipped`.
+struct Stretch {
+  uint32_t skipped = 0;
+  uint32_t count = kNoId;
+};
+
 /// Lists the build rows of each probe row's key, a batch at a time.
 class PairExpander {
  public:
   /// Row rows[i] has the key ids[i]. One whose id is kNoId is paired with the table's row of NULLs.
-  PairExpander(const JoinTable& table, Selection rows, Selection ids)
-      : table_(table), rows_(std::move(rows)), ids_(std::move(ids)) {}
+  PairExpander(const JoinTable& table, Selection rows, Selection ids, Stretch stretch)
+      : table_(table), rows_(std::move(rows)), ids_(std::move(ids)), stretch_(stretch) {}
 
   bool done() const { return next_ == rows_.size(); }
 
@@ -50,12 +56,13 @@ class PairExpander {
     const uint32_t* ids = ids_.data();
     const size_t end = rows_.size();
     const uint32_t null_row = table_.size();
+    const Stretch stretch = stretch_;
     size_t count = 0;
     size_t next = next_;
     for (uint32_t skipped = std::exchange(given_, 0); next < end; ++next, skipped = 0) {
       const uint32_t id = ids[next];
-      const uint32_t first = id == kNoId ? null_row : first_rows[id] + skipped;
-      const uint32_t matches = id == kNoId ? 1 : first_rows[id + 1] - first;
+      const uint32_t first = id == kNoId ? null_row : first_rows[id] + stretch.skipped + skipped;
+      const uint32_t matches = id == kNoId ? 1 : std::min(first_rows[id + 1] - first, stretch.count - skipped);
       const auto taken = static_cast<uint32_t>(std::min<size_t>(matches, kBatchRows - count));
       for (uint32_t block = 0; block < taken; block += kBlock) {
         for (uint32_t i = 0; i < kBlock; ++i) probe_rows[count + block + i] = rows[next];
@@ -74,6 +81,7 @@ class PairExpander {
   const JoinTable& table_;
   Selection rows_;
   Selection ids_;
+  Stretch stretch_;
   size_t next_ = 0;
   uint32_t given_ = 0;  ///< Pairs already given for the next row.
 };
@@ -90,6 +98,9 @@ class Probe final : public Consumer {
       residual_.emplace(shape.residual, shape.InOutputOrder(shape.probe.plan->output(), shape.build.plan->output()),
                         context.settings());
     }
+    if (shape.probe_test != nullptr && !table.keys_are_unique()) {
+      probe_test_.emplace(shape.probe_test, shape.probe.plan->output(), context.settings());
+    }
   }
 
   Flow Push(Batch batch) override {
@@ -101,13 +112,15 @@ class Probe final : public Consumer {
   }
 
  private:
+  static constexpr uint32_t kFirstTries = 4;
+
   /// Calls `visit` with batches of the pairs that have equal keys.
   template <typename Visit>
-  Flow ForEachPairs(const Selection& rows, const Selection& all_ids, Visit visit) {
+  Flow ForEachPairs(const Selection& rows, const Selection& all_ids, Visit visit, Stretch stretch = {}) {
     if (rows.size() == 0) return Flow::kMore;
     const Selection ids = rows.size() == all_ids.size() ? all_ids : all_ids.Select(rows);
     if (table_.keys_are_unique()) return visit(Pairs{rows, ids});
-    for (PairExpander expander(table_, rows, ids); !expander.done();) {
+    for (PairExpander expander(table_, rows, ids, stretch); !expander.done();) {
       context_.ThrowIfCancelled();
       if (visit(expander.Next()) == Flow::kEnough) return Flow::kEnough;
     }
@@ -146,15 +159,36 @@ class Probe final : public Consumer {
 
   Flow JoinWithResidual(const Batch& batch, const Selection& ids) {
     BudgetVector<uint8_t> matched(batch.size(), 0);
-    const Flow flow = ForEachPairs(RowsWithId(ids), ids, [&](const Pairs& pairs) {
+    const auto test_pairs = [&](const Pairs& pairs) {
       const Batch joined = Joined(batch, pairs);
       const Selection kept = residual_->Matches(joined);
       for (const uint32_t pair : kept) matched[pairs.probe_rows[pair]] = 1;
       MarkBuildRows(pairs.build_rows.Select(kept));
       return shape_.gives_pairs ? next_.Push(joined.Select(kept)) : Flow::kMore;
-    });
-    if (flow == Flow::kEnough || shape_.probe.lone_rows == LoneRows::kNone) return flow;
+    };
+    Selection rows = RowsWithId(ids);
+    if (probe_test_ && rows.size() > 0) rows = rows.Select(probe_test_->Matches(batch.Select(rows)));
+    if (shape_.gives_pairs || shape_.build.lone_rows != LoneRows::kNone || table_.keys_are_unique()) {
+      if (ForEachPairs(rows, ids, test_pairs) == Flow::kEnough) return Flow::kEnough;
+    } else {
+      // One match settles a row, so each tries a few partners, then twice as many, and so on.
+      for (Stretch stretch{.count = kFirstTries}; rows.size() > 0; stretch = {stretch.skipped + stretch.count, stretch.skipped + stretch.count}) {
+        ForEachPairs(rows, ids, test_pairs, stretch);
+        rows = Unsettled(rows, ids, matched, uint64_t{stretch.skipped} + stretch.count);
+      }
+    }
+    if (shape_.probe.lone_rows == LoneRows::kNone) return Flow::kMore;
     return PushLoneRows(batch, Selection::OfFlags(matched.data(), matched.size()));
+  }
+
+  /// Those of `rows` that have no match among their first `tried` partners, and have more.
+  Selection Unsettled(const Selection& rows, const Selection& ids, std::span<const uint8_t> matched, uint64_t tried) const {
+    const uint32_t* first_rows = table_.first_rows();
+    BudgetVector<uint32_t> unsettled;
+    for (const uint32_t row : rows) {
+      if (matched[row] == 0 && first_rows[ids[row] + 1] - first_rows[ids[row]] > tried) unsettled.push_back(row);
+    }
+    return Selection(std::move(unsettled));
   }
 
   Flow PushLoneRows(const Batch& batch, const Selection& matched) {
@@ -175,7 +209,9 @@ class Probe final : public Consumer {
     const bool each_row_once = table_.keys_are_unique() && size == batch.size();
     std::vector<Vector> build_columns;
     build_columns.reserve(table_.columns().size());
-    for (const Vector& column : table_.columns()) build_columns.push_back(column.Select(pairs.build_rows));
+    for (const Vector& column : table_.columns()) {
+      build_columns.push_back(column.size() == 1 ? column.Repeat(0, size) : column.Select(pairs.build_rows));
+    }
     std::vector<Vector> probe_columns = each_row_once ? batch.columns() : SelectRows(batch.columns(), pairs.probe_rows);
     return {shape_.InOutputOrder(std::move(probe_columns), std::move(build_columns)), size, batch.position()};
   }
@@ -204,6 +240,7 @@ class Probe final : public Consumer {
   Consumer& next_;
   Evaluator keys_;
   std::optional<RowFilter> residual_;
+  std::optional<RowFilter> probe_test_;
 };
 
 }  // namespace

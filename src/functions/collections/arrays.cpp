@@ -1,7 +1,6 @@
 #include "functions/collections/arrays.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "column/key_encoder.h"
 #include "column/nested.h"
@@ -10,6 +9,7 @@
 #include "functions/nested_rows.h"
 #include "functions/registry.h"
 #include "functions/row_batch.h"
+#include "functions/collections/elements.h"
 
 // Functions that make an array from the elements of others.
 namespace firesteel::core {
@@ -18,14 +18,6 @@ namespace {
 constexpr ErrorClass kInvalidStart{"INVALID_PARAMETER_VALUE.START", "22023", ErrorKind::kRuntime};
 constexpr ErrorClass kInvalidLength{"INVALID_PARAMETER_VALUE.LENGTH", "22023", ErrorKind::kRuntime};
 
-/// Picks every element of `list`, and returns where they are in `picked`.
-std::span<uint32_t> PickAll(ListEntry list, PickedElements& picked) {
-  picked.resize(picked.size() + list.size);
-  const std::span<uint32_t> added = std::span(picked).last(list.size);
-  std::iota(added.begin(), added.end(), list.offset);
-  return added;
-}
-
 ScalarBinding ArrayBinding(const BindRequest& request, std::vector<DataType> types, Kernel kernel) {
   const DataType result = types.front();
   return {.signature = {std::move(types), result, AnyNullable(request)},
@@ -33,39 +25,13 @@ ScalarBinding ArrayBinding(const BindRequest& request, std::vector<DataType> typ
           .propagates_null = true};
 }
 
-/// Compact lists, with a sort key for each element.
-class KeyedLists {
- public:
-  KeyedLists(const Vector& lists, SortDirection direction)
-      : lists_(CompactLists(lists)), keys_({&lists_.child(), 1}, lists_.child().size(), {&direction, 1}) {}
-
-  /// Lists made by `arrange`, which gets each list's elements in sorted order and returns how many to keep.
-  Vector Arrange(const std::function<size_t(std::span<uint32_t> sorted)>& arrange) const {
-    return PickLists(
-        lists_.type(), lists_.size(), lists_.null_buffer(), lists_.child(), [&](size_t row, PickedElements& picked) {
-          const std::span<uint32_t> elements = PickAll(lists_.values<ListEntry>()[row], picked);
-          std::ranges::sort(elements, {}, [&](uint32_t element) { return std::pair(key(element), element); });
-          picked.resize(picked.size() - elements.size() + arrange(elements));
-          return true;
-        });
-  }
-
-  std::string_view key(uint32_t element) const { return keys_[element]; }
-
- private:
-  Vector lists_;
-  EncodedKeys keys_;
-};
-
 ScalarBinding BindSortArray(const BindRequest& request) {
   const DataType& type = ExpectArray(request, 0);
   ExpectOrderable(request, type);
   const Value ascending = ExpectConstant(request, 1, TypeId::kBoolean);
   return ArrayBinding(request, {type, TypeId::kBoolean}, [type, ascending](const KernelInput& input) {
     if (ascending.is_null()) return Vector::Null(type, input.rows);
-    const KeyedLists lists(input.arguments[0],
-                           {.ascending = ascending.AsBoolean(), .nulls_first = ascending.AsBoolean()});
-    return lists.Arrange([](std::span<uint32_t> sorted) { return sorted.size(); });
+    return SortElements(input.arguments[0], {.ascending = ascending.AsBoolean(), .nulls_first = ascending.AsBoolean()});
   });
 }
 
@@ -73,12 +39,14 @@ ScalarBinding BindArrayDistinct(const BindRequest& request) {
   const DataType& type = ExpectArray(request, 0);
   ExpectOrderable(request, type);
   return ArrayBinding(request, {type}, [](const KernelInput& input) {
-    const KeyedLists lists(input.arguments[0], {});
-    return lists.Arrange([&](std::span<uint32_t> sorted) {
-      const auto repeats = std::ranges::unique(sorted, {}, [&](uint32_t element) { return lists.key(element); });
-      std::sort(sorted.begin(), repeats.begin());
-      return sorted.size() - repeats.size();
-    });
+    const Vector lists = CompactLists(input.arguments[0]);
+    BudgetVector<uint32_t> kept = FirstWithSameKey(lists, lists.child());
+    size_t count = 0;
+    for (uint32_t element = 0; element < kept.size(); ++element) {
+      if (kept[element] == element) kept[count++] = element;
+    }
+    kept.resize(count);
+    return KeepElements(lists, Selection(std::move(kept)));
   });
 }
 
@@ -128,18 +96,6 @@ ScalarBinding BindFlatten(const BindRequest& request) {
           .propagates_null = true};
 }
 
-Vector ConcatenateLists(const KernelInput& input) {
-  const DataType& type = input.arguments[0].type();
-  // All lists in one vector, argument after argument, so that they share their elements.
-  const ListReader lists(Concatenate(type, input.arguments));
-  return PickLists(type, input.rows, NullsOfAny(input.arguments, input.rows), lists.elements(),
-                   [&](size_t row, PickedElements& picked) {
-                     for (size_t index = row; index < lists.flat().size(); index += input.rows)
-                       PickAll(lists[index], picked);
-                     return true;
-                   });
-}
-
 Vector Reverse(const KernelInput& input) {
   const ListReader lists(input.arguments[0]);
   return PickLists(input.arguments[0].type(), input.rows, NullsOfAny(input.arguments, input.rows), lists.elements(),
@@ -183,8 +139,19 @@ const FunctionFamily kArrays{"Collections", Declare};
 
 }  // namespace
 
+Vector SortElements(const Vector& lists, SortDirection direction) {
+  const Vector compact = CompactLists(lists);
+  const EncodedKeys keys({&compact.child(), 1}, compact.child().size(), {&direction, 1});
+  return PickLists(lists.type(), lists.size(), compact.null_buffer(), compact.child(), [&](size_t row, PickedElements& picked) {
+    std::ranges::sort(PickAll(compact.values<ListEntry>()[row], picked), {},
+                      [&](uint32_t element) { return std::pair(keys[element], element); });
+    return true;
+  });
+}
+
 ScalarBinding BindArrayConcat(const BindRequest& request) {
-  return ArrayBinding(request, std::vector(request.arguments.size(), ExpectCommonType(request)), ConcatenateLists);
+  return ArrayBinding(request, std::vector(request.arguments.size(), ExpectCommonType(request)),
+ [](const KernelInput& input) { return ConcatenateLists(input.arguments); });
 }
 
 ScalarBinding BindArrayReverse(const BindRequest& request) {

@@ -1,10 +1,14 @@
 #pragma once
 
+#include "column/key_encoder.h"
 #include "functions/function.h"
 
-// The array forms of functions that strings have too.
 namespace firesteel::core {
 
+/// A stable sort of each list.
+Vector SortElements(const Vector& lists, SortDirection direction);
+
+// The array forms of functions that strings have too.
 ScalarBinding BindArrayConcat(const BindRequest& request);
 ScalarBinding BindArrayReverse(const BindRequest& request);
 

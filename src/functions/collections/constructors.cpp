@@ -1,12 +1,9 @@
-#include <algorithm>
-#include <numeric>
-
-#include "column/compare.h"
 #include "functions/argument_checks.h"
 #include "functions/coercion.h"
 #include "functions/nested_rows.h"
 #include "functions/registry.h"
-#include "functions/row_error.h"
+#include "functions/collections/element_types.h"
+#include "functions/collections/elements.h"
 
 namespace firesteel::core {
 namespace {
@@ -16,19 +13,6 @@ constexpr ErrorClass kFieldNameNotConstant{"DATATYPE_MISMATCH.CREATE_NAMED_STRUC
 constexpr ErrorClass kNullFieldName{"DATATYPE_MISMATCH.UNEXPECTED_NULL", "42K09", ErrorKind::kAnalysis};
 constexpr ErrorClass kKeyTypesDiffer{"DATATYPE_MISMATCH.CREATE_MAP_KEY_DIFF_TYPES", "42K09", ErrorKind::kAnalysis};
 constexpr ErrorClass kValueTypesDiffer{"DATATYPE_MISMATCH.CREATE_MAP_VALUE_DIFF_TYPES", "42K09", ErrorKind::kAnalysis};
-constexpr ErrorClass kInvalidKeyType{"DATATYPE_MISMATCH.INVALID_MAP_KEY_TYPE", "42K09", ErrorKind::kAnalysis};
-constexpr ErrorClass kNullKey{"NULL_MAP_KEY", "2200E", ErrorKind::kRuntime};
-constexpr RowError kDuplicateKey{{"DUPLICATED_MAP_KEY", "23505", ErrorKind::kRuntime},
-                                 "The map is given the key {0} twice. Remove one, or set spark.sql.mapKeyDedupPolicy "
-                                 "to LAST_WIN to keep the later value."};
-
-void ValidateDuplicateKeyPolicy(std::string_view key, std::string_view text) {
-  if (!EqualsIgnoreCase(text, "EXCEPTION") && !EqualsIgnoreCase(text, "LAST_WIN")) {
-    FailInvalidSetting(key, text, "EXCEPTION or LAST_WIN");
-  }
-}
-
-const Setting<std::string> kDuplicateKeyPolicy{"spark.sql.mapKeyDedupPolicy", "EXCEPTION", ValidateDuplicateKeyPolicy};
 
 void ExpectPairs(const BindRequest& request, std::string_view first) {
   if (request.arguments.size() % 2 == 0) return;
@@ -58,17 +42,19 @@ ScalarBinding BindNamedStruct(const BindRequest& request) {
   return {.signature = {{}, type, false}, .kernel = kernel};
 }
 
+/// For each row, the list of its value in each of `columns`.
+Vector ListsOf(const DataType& type, std::span<const Vector> columns, size_t rows) {
+  const Vector elements = Concatenate(type.fields().front().type, columns);
+  return PickLists(type, rows, {}, elements, [&](size_t row, PickedElements& picked) {
+    for (size_t index = row; index < elements.size(); index += rows) picked.push_back(static_cast<uint32_t>(index));
+    return true;
+  });
+}
+
 ScalarBinding BindArray(const BindRequest& request) {
   const DataType element = request.arguments.empty() ? DataType() : ExpectCommonType(request);
   const DataType type = DataType::Array(element, AnyNullable(request));
-  const auto kernel = [type](const KernelInput& input) {
-    const Vector elements = Concatenate(type.element(), input.arguments);
-    return PickLists(type, input.rows, {}, elements, [&](size_t row, PickedElements& picked) {
-      for (size_t index = row; index < elements.size(); index += input.rows)
-        picked.push_back(static_cast<uint32_t>(index));
-      return true;
-    });
-  };
+  const auto kernel = [type](const KernelInput& input) { return ListsOf(type, input.arguments, input.rows); };
   return {.signature = {std::vector(request.arguments.size(), element), type, false}, .kernel = kernel};
 }
 
@@ -85,64 +71,18 @@ Field AlternateArguments(const BindRequest& request, size_t first, const ErrorCl
   return {.type = *type, .nullable = nullable};
 }
 
-/// Adds the map of one row. A repeated key keeps its first place and takes its last value.
-class MapAppender {
- public:
-  MapAppender(std::span<const Vector> arguments, bool last_wins)
-      : arguments_(arguments), last_wins_(last_wins), by_key_(arguments.size() / 2), value_of_(by_key_.size()) {}
-
-  void Append(size_t row, VectorBuilder& maps) {
-    ChooseValues(row);
-    VectorBuilder& entries = maps.child();
-    for (size_t pair = 0; pair < value_of_.size(); ++pair) {
-      if (value_of_[pair] == kDropped) continue;
-      entries.child(0).AppendRow(key(pair), row);
-      entries.child(1).AppendRow(arguments_[(2 * value_of_[pair]) + 1], row);
-      entries.CloseNested();
-    }
-    maps.CloseNested();
-  }
-
- private:
-  static constexpr size_t kDropped = ~size_t{0};
-
-  const Vector& key(size_t pair) const { return arguments_[2 * pair]; }
-
-  void ChooseValues(size_t row) {
-    const auto compare = [&](size_t left, size_t right) { return CompareRows(key(left), row, key(right), row); };
-    std::iota(by_key_.begin(), by_key_.end(), 0);
-    std::ranges::stable_sort(by_key_, [&](size_t left, size_t right) { return compare(left, right) < 0; });
-    size_t kept = kDropped;
-    for (const size_t pair : by_key_) {
-      if (key(pair).IsNull(row)) Fail(kNullKey, "The key of a map cannot be NULL.");
-      if (kept == kDropped || compare(kept, pair) != 0) {
-        kept = pair;
-      } else if (!last_wins_) {
-        FailRow(kDuplicateKey, {&key(pair), 1}, row);
-      }
-      value_of_[pair] = kDropped;
-      value_of_[kept] = pair;
-    }
-  }
-
-  std::span<const Vector> arguments_;
-  bool last_wins_;
-  std::vector<size_t> by_key_;
-  std::vector<size_t> value_of_;
-};
-
 ScalarBinding BindMap(const BindRequest& request) {
   ExpectPairs(request, "key");
   const DataType key = AlternateArguments(request, 0, kKeyTypesDiffer).type;
   const Field value = AlternateArguments(request, 1, kValueTypesDiffer);
-  if (ContainsMap(key)) Fail(kInvalidKeyType, "The key of a map cannot be or contain a map, as {} does.", key.ToSql());
+  ExpectMapKey(key);
   const DataType type = DataType::Map(key, value.type, value.nullable);
-  const bool last_wins = EqualsIgnoreCase(request.settings.Get(kDuplicateKeyPolicy), "LAST_WIN");
-  const auto kernel = [type, last_wins](const KernelInput& input) {
-    MapAppender appender(input.arguments, last_wins);
-    VectorBuilder maps(type, input.rows);
-    for (size_t row = 0; row < input.rows; ++row) appender.Append(row, maps);
-    return maps.Finish();
+  const auto kernel = [type, check = MapChecker(request.settings)](const KernelInput& input) {
+    std::vector<Vector> entries;
+    for (size_t index = 0; index < input.arguments.size(); index += 2) {
+      entries.push_back(MakeEntries(type, input.arguments[index], input.arguments[index + 1]));
+    }
+    return check(ListsOf(type, entries, input.rows));
   };
   std::vector<DataType> types;
   for (size_t index = 0; index < request.arguments.size(); ++index) types.push_back(index % 2 == 0 ? key : value.type);

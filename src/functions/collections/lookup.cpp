@@ -6,6 +6,7 @@
 #include "functions/coercion.h"
 #include "functions/nested_rows.h"
 #include "functions/row_batch.h"
+#include "functions/collections/element_types.h"
 
 // Functions that look into an array or a map.
 namespace firesteel::core {
@@ -14,8 +15,6 @@ namespace {
 constexpr ErrorClass kInvalidIndex{"INVALID_ARRAY_INDEX", "22003", ErrorKind::kIndexOutOfBounds};
 constexpr ErrorClass kInvalidPosition{"INVALID_ARRAY_INDEX_IN_ELEMENT_AT", "22003", ErrorKind::kIndexOutOfBounds};
 constexpr ErrorClass kUntypedNull{"DATATYPE_MISMATCH.NULL_TYPE", "42K09", ErrorKind::kAnalysis};
-constexpr ErrorClass kElementTypeDiffers{"DATATYPE_MISMATCH.ARRAY_FUNCTION_DIFF_TYPES", "42K09", ErrorKind::kAnalysis};
-constexpr ErrorClass kKeyTypeDiffers{"DATATYPE_MISMATCH.MAP_FUNCTION_DIFF_TYPES", "42K09", ErrorKind::kAnalysis};
 
 const Setting<bool> kSizeOfNullIsMinusOne{"spark.sql.legacy.sizeOfNull", "true"};
 
@@ -89,18 +88,11 @@ ScalarBinding BindValueAtKey(const BindRequest& request, const DataType& key) {
           .propagates_null = true};
 }
 
-/// The type at which the second argument is looked for among values of type `held`. Strings do not meet other types.
-DataType SearchedType(const BindRequest& request, const DataType& held, const ErrorClass& types_differ) {
-  const DataType& wanted = request.arguments[1].type;
-  const bool mixes_strings =
-      held.Is(TypeId::kString) != wanted.Is(TypeId::kString) && !held.Is(TypeId::kNull) && !wanted.Is(TypeId::kNull);
-  const std::optional<DataType> type = WiderType(held, wanted, UsesAnsiTypes(request));
-  if (!type || mixes_strings) {
-    Fail(types_differ, "`{}` cannot look for {} in {}. Cast the value first.", request.name, wanted.ToSql(),
-         request.arguments[0].type.ToSql());
-  }
-  ExpectOrderable(request, *type);
-  return *type;
+/// The type at which the second argument is looked for among values of type `held`.
+DataType SearchedType(const BindRequest& request, const DataType& held) {
+  DataType type = ExpectElementType(request, held, 1);
+  ExpectOrderable(request, type);
+  return type;
 }
 
 ScalarBinding BindGetArrayItem(const BindRequest& request) {
@@ -110,13 +102,13 @@ ScalarBinding BindGetArrayItem(const BindRequest& request) {
 ScalarBinding BindGetMapValue(const BindRequest& request) {
   const DataType& key = ExpectMap(request, 0).key();
   const DataType& wanted = request.arguments[1].type;
-  if (key.IsNested() && key.SameAs(wanted)) return BindValueAtKey(request, SearchedType(request, key, kKeyTypeDiffers));
+  if (key.IsNested() && key.SameAs(wanted)) return BindValueAtKey(request, SearchedType(request, key));
   return BindValueAtKey(request, ExpectType(request, 1, key));
 }
 
 ScalarBinding BindElementAt(const BindRequest& request) {
   const DataType& type = request.arguments[0].type;
-  if (type.Is(TypeId::kMap)) return BindValueAtKey(request, SearchedType(request, type.key(), kKeyTypeDiffers));
+  if (type.Is(TypeId::kMap)) return BindValueAtKey(request, SearchedType(request, type.key()));
   if (!type.Is(TypeId::kArray)) FailArgumentType(request, 0, "ARRAY or MAP");
   return BindElement(request, Counting::kFromOne, ErrorModeOf(request) == ErrorMode::kAnsi);
 }
@@ -146,7 +138,7 @@ ScalarBinding BindArrayContains(const BindRequest& request) {
     Fail(kUntypedNull, "array_contains cannot take a NULL without a type. Cast it.");
   }
   const DataType& array = ExpectArray(request, 0);
-  const DataType element = SearchedType(request, array.element(), kElementTypeDiffers);
+  const DataType element = SearchedType(request, array.element());
   return {.signature = {{DataType::Array(element, array.contains_null()), element},
                         TypeId::kBoolean,
                         array.contains_null() || AnyNullable(request)},
@@ -154,11 +146,72 @@ ScalarBinding BindArrayContains(const BindRequest& request) {
           .propagates_null = true};
 }
 
+Vector PositionsIn(const KernelInput& input) {
+  const ListReader lists(input.arguments[0]);
+  return BuildRows(input, TypeId::kLong, [&](size_t row, VectorBuilder& results) {
+    const std::optional<size_t> found = FindElement(lists.elements(), lists[row], input.arguments[1], row);
+    results.Append(static_cast<int64_t>(found.has_value() ? *found - lists[row].offset + 1 : 0));
+  });
+}
+
+ScalarBinding BindArrayPosition(const BindRequest& request) {
+  const DataType& array = ExpectArray(request, 0);
+  const DataType element = SearchedType(request, array.element());
+  return {.signature = {{DataType::Array(element, array.contains_null()), element}, TypeId::kLong, AnyNullable(request)},
+          .kernel = PositionsIn,
+          .propagates_null = true};
+}
+
+Vector MapsContain(const KernelInput& input) {
+  const ListReader maps(input.arguments[0]);
+  const Vector keys = StructField(maps.elements(), 0);
+  return BuildRows(input, TypeId::kBoolean, [&](size_t row, VectorBuilder& results) {
+    results.Append(static_cast<int8_t>(FindElement(keys, maps[row], input.arguments[1], row).has_value()));
+  });
+}
+
+ScalarBinding BindMapContainsKey(const BindRequest& request) {
+  if (request.arguments[1].type.Is(TypeId::kNull)) Fail(kUntypedNull, "A NULL key needs a type. Cast it.");
+  const DataType& map = ExpectMap(request, 0);
+  const DataType key = SearchedType(request, map.key());
+  return {.signature = {{DataType::Map(key, map.value(), map.contains_null()), key}, TypeId::kBoolean, true},
+          .kernel = MapsContain,
+          .propagates_null = true};
+}
+
+/// `sign` is 1 for the greatest element of each array, and -1 for the least.
+Vector Extremes(const Vector& arrays, int sign) {
+  const ListReader lists(arrays);
+  const Vector& elements = lists.elements();
+  ValuePicker picker(arrays.size());
+  for (size_t row = 0; row < arrays.size(); ++row) {
+    if (lists.IsNull(row)) continue;
+    std::optional<size_t> best;
+    for (size_t index = lists[row].offset; index < lists[row].offset + lists[row].size; ++index) {
+      if (elements.IsNull(index)) continue;
+      if (!best.has_value() || sign * CompareRows(elements, index, elements, *best) > 0) best = index;
+    }
+    if (best.has_value()) picker.Pick(row, *best);
+  }
+  return picker.Finish(elements);
+}
+
+ScalarBinding BindArrayExtreme(const BindRequest& request) {
+  const DataType array = ExpectArrayOrNull(request, 0);
+  ExpectOrderable(request, array);
+  const int sign = request.name == "array_max" ? 1 : -1;
+  return {.signature = {{array}, array.element(), true},
+          .kernel = [sign](const KernelInput& input) { return Extremes(input.arguments[0], sign); },
+          .propagates_null = true};
+}
+
 ScalarBinding BindSize(const BindRequest& request) {
   DataType type = request.arguments[0].type;
   if (type.Is(TypeId::kNull)) type = DataType::Array(type);
   if (type.physical() != PhysicalType::kList) FailArgumentType(request, 0, "ARRAY or MAP");
-  const bool keeps_null = request.mode != ErrorMode::kLegacy || !request.settings.Get(kSizeOfNullIsMinusOne);
+  const bool only_arrays = request.name == "array_size";
+  if (only_arrays && type.Is(TypeId::kMap)) FailArgumentType(request, 0, "ARRAY");
+  const bool keeps_null = only_arrays || request.mode != ErrorMode::kLegacy || !request.settings.Get(kSizeOfNullIsMinusOne);
   const auto kernel = [keeps_null](const KernelInput& input) {
     const ListReader lists(input.arguments[0]);
     Buffer sizes = Buffer::Allocate<int32_t>(input.rows);
@@ -248,6 +301,40 @@ void Declare(std::vector<Function>& functions) {
                        .body = MapParts(std::nullopt)});
 }
 
+void DeclareSearches(std::vector<Function>& functions) {
+  functions.push_back({.names = {"array_position"},
+                       .summary = "The position, from 1, of the first element that equals a value; 0 if none does.",
+                       .example = "SELECT array_position(array('a', 'b'), 'b')",
+                       .result = "2",
+                       .min_arguments = 2,
+                       .body = ScalarFunction{BindArrayPosition}});
+  functions.push_back({.names = {"map_contains_key"},
+                       .summary = "Whether the map has a key.",
+                       .example = "SELECT map_contains_key(map('a', 1), 'b')",
+                       .result = "false",
+                       .min_arguments = 2,
+                       .body = ScalarFunction{BindMapContainsKey}});
+  functions.push_back({.names = {"array_max"},
+                       .summary = "The greatest element that is not NULL.",
+                       .example = "SELECT array_max(array(2, NULL, 3))",
+                       .result = "3",
+                       .min_arguments = 1,
+                       .body = ScalarFunction{BindArrayExtreme}});
+  functions.push_back({.names = {"array_min"},
+                       .summary = "The least element that is not NULL.",
+                       .example = "SELECT array_min(array(2, NULL, 3))",
+                       .result = "2",
+                       .min_arguments = 1,
+                       .body = ScalarFunction{BindArrayExtreme}});
+  functions.push_back({.names = {"array_size"},
+                       .summary = "The number of an array's elements. Unlike size(), always NULL for NULL.",
+                       .example = "SELECT array_size(array(7, 7))",
+                       .result = "2",
+                       .min_arguments = 1,
+                       .body = ScalarFunction{BindSize}});
+}
+
+const FunctionFamily kSearches{"Collections", DeclareSearches};
 const FunctionFamily kLookup{"Collections", Declare};
 
 }  // namespace

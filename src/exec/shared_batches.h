@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "exec/executor.h"
+
+namespace firesteel::core {
+
+/// What ReadShared nodes read.
+struct SharedBatches {
+  std::vector<Batch> batches;
+  std::vector<size_t> ordinals;  ///< Of the batches' columns; ascending.
+};
+
+/// Starts `plan`, whose ReadShared nodes with this id give `rows`. The stream does not refer to `rows`.
+Stream StartSharing(const PlanPtr& plan, int64_t id, const SharedBatches& rows, Executor& executor);
+
+}  // namespace firesteel::core

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "base/settings.h"
+#include "plan/plan.h"
+
+// Each of these joins one subquery with the rows of the query around it. Subqueries inside that one are left.
+namespace firesteel::core {
+
+/// Makes `outer` give more columns, and returns what computes the Subquery `expr` from them.
+ExprPtr JoinForValue(PlanPtr& outer, const Expr& expr, const Settings& settings);
+
+/// The rows of `outer` for which `expr`, a Subquery for EXISTS or IN, has the value `wanted`. It may give more columns.
+PlanPtr JoinAsFilter(const PlanPtr& outer, const Expr& expr, bool wanted, const Settings& settings);
+
+/// `node` is a LateralJoin.
+PlanPtr JoinLaterally(const Plan& node, const Settings& settings);
+
+}  // namespace firesteel::core

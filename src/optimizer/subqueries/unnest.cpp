@@ -1,0 +1,120 @@
+#include "optimizer/subqueries/unnest.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "optimizer/expr_properties.h"
+#include "optimizer/plan_helpers.h"
+#include "optimizer/subqueries/subquery_joins.h"
+#include "plan/subqueries.h"
+
+namespace firesteel::core {
+namespace {
+
+constexpr ErrorClass kReadsBothSides{
+    "UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.UNSUPPORTED_CORRELATED_EXPRESSION_IN_JOIN_CONDITION", "0A000",
+    ErrorKind::kAnalysis};
+
+bool HasSubquery(const ExprPtr& expr) { return !expr->foldable() && AnyExpr(*expr, &Expr::Is<Subquery>); }
+
+bool HasSubquery(const Plan& node) {
+  bool found = false;
+  ForEachExpr(node, [&](const ExprPtr& expr) { found = found || HasSubquery(expr); });
+  return found;
+}
+
+/// The index of the first input that gives all that `expr` reads, or the number of inputs.
+size_t InputOf(const Expr& expr, const Inputs& inputs) {
+  const auto gives_all = [&](const PlanPtr& input) { return ReadsOnly(expr, IdsOf(input->output())); };
+  return static_cast<size_t>(std::ranges::find_if(inputs, gives_all) - inputs.begin());
+}
+
+class Unnester {
+ public:
+  explicit Unnester(const QueryContext& context) : context_(context) {}
+
+  /// A subquery is joined before those inside it, which until then are expressions like any other.
+  PlanPtr Unnest(const PlanPtr& original) {
+    if (unnested_.contains(original)) return original;
+    context_.ThrowIfCancelled();
+    const PlanPtr node = MapInputs(original, [&](const PlanPtr& input) { return Unnest(input); });
+    if (HasSubquery(*node)) return Unnest(KeepColumns(node->output(), UnnestExprs(node)));
+    if (node->Is<LateralJoin>()) return Unnest(JoinLaterally(*node, context_.settings()));
+    unnested_.insert(node);
+    return node;
+  }
+
+ private:
+  PlanPtr UnnestExprs(const PlanPtr& node) const {
+    if (node->Is<Filter>()) return UnnestFilter(*node);
+    if (const auto* join = node->As<Join>(); join != nullptr && join->type == JoinType::kInner) {
+      if (PlanPtr filtered = WithFilterAbove(*node)) return filtered;
+    }
+    return ComputeBelow(node);
+  }
+
+  /// Joins each subquery with the input whose columns it reads.
+  PlanPtr ComputeBelow(const PlanPtr& node) const {
+    Inputs inputs = node->inputs();
+    ExprMap<ExprPtr> values;
+    const ExprRewriter compute = [&](const ExprPtr& part) -> ExprPtr {
+      if (!part->Is<Subquery>()) return nullptr;
+      if (const auto known = values.find(part); known != values.end()) return known->second;
+      const size_t input = InputOf(*part, inputs);
+      if (input == inputs.size()) {
+        FailAt(part->origin(), kReadsBothSides, "Only in an inner join can a subquery read columns of both sides.");
+      }
+      return values[part] = JoinForValue(inputs[input], *part, context_.settings());
+    };
+    const PlanPtr rewritten = RewriteExprs(node, [&](const ExprPtr& expr) { return RewriteUp(expr, compute); });
+    return rewritten->WithInputs(std::move(inputs));
+  }
+
+  /// Moves the conjuncts whose subqueries read both sides out of the join. nullptr if there are none.
+  static PlanPtr WithFilterAbove(const Plan& node) {
+    const auto reads_both = [&](const Expr& part) { return part.Is<Subquery>() && InputOf(part, node.inputs()) == 2; };
+    Join join = *node.As<Join>();
+    std::vector<ExprPtr> inside;
+    std::vector<ExprPtr> above;
+    for (const ExprPtr& conjunct : Conjuncts(join.condition)) {
+      (AnyExpr(*conjunct, reads_both) ? above : inside).push_back(conjunct);
+    }
+    if (above.empty()) return nullptr;
+    join.condition = inside.empty() ? nullptr : MakeAnd(inside);
+    return FilterBy(above, MakePlan(std::move(join), node.inputs(), node.origin()));
+  }
+
+  /// Plain conjuncts go first, since they may be what joins the tables below. EXISTS and IN become semi or anti joins.
+  PlanPtr UnnestFilter(const Plan& node) const {
+    std::vector<ExprPtr> plain;
+    std::vector<ExprPtr> others;
+    for (const ExprPtr& conjunct : Conjuncts(node.As<Filter>()->predicate)) {
+      (HasSubquery(conjunct) || !conjunct->deterministic() ? others : plain).push_back(conjunct);
+    }
+    PlanPtr plan = FilterBy(plain, node.input());
+    for (const ExprPtr& conjunct : others) plan = FilterByConjunct(conjunct, plan);
+    return plan;
+  }
+
+  PlanPtr FilterByConjunct(const ExprPtr& conjunct, const PlanPtr& input) const {
+    const Expr* test = conjunct.get();
+    bool wanted = true;
+    for (; IsCallTo(*test, "not"); test = test->child().get()) wanted = !wanted;
+    const auto* subquery = test->As<Subquery>();
+    const bool is_join = subquery != nullptr && subquery->kind != SubqueryKind::kScalar &&
+                         std::ranges::none_of(test->children(), [](const ExprPtr& child) { return HasSubquery(child); });
+    if (is_join) return JoinAsFilter(input, *test, wanted, context_.settings());
+    return ComputeBelow(MakePlan(Filter{conjunct}, {input}));
+  }
+
+  const QueryContext& context_;
+  std::unordered_set<PlanPtr> unnested_;
+};
+
+}  // namespace
+
+PlanPtr UnnestSubqueries(const PlanPtr& analyzed, const QueryContext& context) {
+  return Unnester(context).Unnest(analyzed);
+}
+
+}  // namespace firesteel::core
