@@ -5,13 +5,13 @@
 #include <random>
 
 #include "analyzer/char_padding.h"
+#include "analyzer/lambdas.h"
+#include "analyzer/outer_scope.h"
 #include "analyzer/python_calls.h"
 #include "analyzer/special_forms.h"
 #include "catalog/names.h"
 #include "eval/binding.h"
 #include "functions/argument_checks.h"
-#include "analyzer/lambdas.h"
-#include "analyzer/outer_scope.h"
 
 namespace firesteel::core {
 namespace {

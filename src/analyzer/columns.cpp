@@ -4,11 +4,11 @@
 #include <charconv>
 
 #include "analyzer/grouping.h"
+#include "analyzer/lambdas.h"
+#include "analyzer/outer_scope.h"
 #include "analyzer/variables.h"
 #include "catalog/names.h"
 #include "eval/binding.h"
-#include "analyzer/lambdas.h"
-#include "analyzer/outer_scope.h"
 
 namespace firesteel::core {
 namespace {
@@ -69,7 +69,8 @@ Term BindColumn(ExprBinder& binder, const UnresolvedColumn& name, const Expr& no
   const Scope& scope = *binder.input.scope;
   std::optional<Term> term = FindLambdaVariable(binder, name, node.origin());
   if (!term.has_value()) term = FindOwnColumn(binder, name, node.origin());
-  if (!term.has_value() && binder.query.outer_scope != nullptr) term = binder.query.outer_scope->Find(name, node.origin());
+  if (!term.has_value() && binder.query.outer_scope != nullptr)
+    term = binder.query.outer_scope->Find(name, node.origin());
   if (term.has_value()) return *std::move(term);
   if (name.frame_id.has_value()) FailForeignColumn(QuoteParts(name.parts));
   if (name.parts.size() == 1 && EqualsIgnoreCase(name.parts.front(), "grouping__id")) {

@@ -7,8 +7,8 @@
 #include "eval/binding.h"
 #include "functions/argument_checks.h"
 #include "functions/coercion.h"
-#include "plan/lambdas.h"
 #include "functions/collections/element_types.h"
+#include "plan/lambdas.h"
 
 namespace firesteel::core {
 namespace {
@@ -122,7 +122,8 @@ class CallBinder {
     for (ExprPtr& map : children_) {
       map = MakeCast(map, DataType::Map(*key, map->type().value(), map->type().contains_null()), binder_.query.mode);
     }
-    return MapOf(*key, *AddLambda({{.type = *key, .nullable = false}, {.type = left.value()}, {.type = right.value()}}));
+    return MapOf(*key,
+                 *AddLambda({{.type = *key, .nullable = false}, {.type = left.value()}, {.type = right.value()}}));
   }
 
  private:
@@ -167,7 +168,8 @@ class CallBinder {
   std::vector<Field> ElementAndIndex() const {
     std::vector<Field> parameters{ElementOf(ExpectArray(request(), 0))};
     const auto* lambda = written_.back()->As<UnresolvedLambda>();
-    if (lambda != nullptr && lambda->parameters.size() == 2) parameters.push_back({.type = TypeId::kInt, .nullable = false});
+    if (lambda != nullptr && lambda->parameters.size() == 2)
+      parameters.push_back({.type = TypeId::kInt, .nullable = false});
     return parameters;
   }
 

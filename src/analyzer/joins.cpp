@@ -3,10 +3,10 @@
 #include <unordered_set>
 
 #include "analyzer/expr_binder.h"
+#include "analyzer/outer_scope.h"
 #include "analyzer/special_forms.h"
 #include "catalog/names.h"
 #include "eval/binding.h"
-#include "analyzer/outer_scope.h"
 #include "plan/subqueries.h"
 
 namespace firesteel::core {

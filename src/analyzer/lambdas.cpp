@@ -64,8 +64,9 @@ Term BindLambda(ExprBinder& binder, const ExprPtr& written, std::span<const Fiel
   const Term body = binder.Bind(lambda != nullptr ? written->child() : written);
   std::vector<std::string> texts(parameters.size() + 1, std::string(kVariableText));
   texts.front() = body.text;
-  return {.expr = MakeExpr(Lambda{scope.level}, {body.expr}, body.expr->type(), body.expr->nullable(), written->origin()),
-          .text = Format("lambdafunction({})", JoinText(texts, ", "))};
+  return {
+      .expr = MakeExpr(Lambda{scope.level}, {body.expr}, body.expr->type(), body.expr->nullable(), written->origin()),
+      .text = Format("lambdafunction({})", JoinText(texts, ", "))};
 }
 
 std::optional<Term> FindLambdaVariable(const ExprBinder& binder, const UnresolvedColumn& name, const Origin& origin) {

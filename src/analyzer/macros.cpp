@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "analyzer/calls.h"
-#include "sql/parser.h"
 #include "plan/lambdas.h"
+#include "sql/parser.h"
 
 namespace firesteel::core {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "analyzer/views.h"
 #include "catalog/names.h"
-#include "plan/unresolved_plans.h"
 #include "plan/subqueries.h"
+#include "plan/unresolved_plans.h"
 
 namespace firesteel::core {
 namespace {
@@ -35,7 +35,8 @@ const Relation* FindCommonTable(const PlanBinder& query, std::span<const std::st
     if (found->second.plan == nullptr) {
       Fail(kInvalidRecursion, "{} can read itself only in the last query of a UNION ALL.", QuoteName(name.front()));
     }
-    if (tables->outer_scope != nullptr && tables->outer_scope != query.outer_scope && HasOuterRefs(*found->second.plan)) {
+    if (tables->outer_scope != nullptr && tables->outer_scope != query.outer_scope &&
+        HasOuterRefs(*found->second.plan)) {
       Fail(kUnsupportedFeature, "{} reads columns of an outer query, so a further subquery cannot use it.",
            QuoteName(name.front()));
     }

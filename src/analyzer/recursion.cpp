@@ -68,7 +68,8 @@ bool ReadsLevelBefore(const Plan& node, int64_t id) {
 /// The step's columns, at the types of the anchor's.
 PlanPtr Conform(const PlanBinder& query, const PlanPtr& step, std::span<Attribute> columns) {
   if (step->output().size() != columns.size()) {
-    Fail(kWidthsDiffer, "The recursion starts with {} columns, but goes on with {}.", columns.size(), step->output().size());
+    Fail(kWidthsDiffer, "The recursion starts with {} columns, but goes on with {}.", columns.size(),
+         step->output().size());
   }
   Project project;
   for (Attribute& column : columns) {

@@ -2,9 +2,9 @@
 #include <map>
 
 #include "analyzer/columns.h"
+#include "analyzer/outer_scope.h"
 #include "analyzer/special_forms.h"
 #include "catalog/names.h"
-#include "analyzer/outer_scope.h"
 
 namespace firesteel::core {
 namespace {
@@ -28,7 +28,8 @@ std::vector<Term> FieldsOf(const Term& value, const Origin& origin) {
   return fields;
 }
 
-std::vector<Term> ExpandAll(const ExprBinder& binder, const UnresolvedStar& star, const Origin& origin, bool may_reach_out) {
+std::vector<Term> ExpandAll(const ExprBinder& binder, const UnresolvedStar& star, const Origin& origin,
+                            bool may_reach_out) {
   const Scope& scope = *binder.input.scope;
   if (star.qualifier.empty()) {
     return TermsOf(star.frame_id.has_value() ? FindFrameColumns(binder.input.frames, *star.frame_id, scope)

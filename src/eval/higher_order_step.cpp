@@ -17,7 +17,8 @@ namespace {
 Vector IndicesOf(const Vector& lists) {
   Buffer indices = Buffer::Allocate<int32_t>(lists.child().size());
   for (const ListEntry list : std::span(lists.values<ListEntry>(), lists.size())) {
-    std::iota(indices.mutable_data<int32_t>() + list.offset, indices.mutable_data<int32_t>() + list.offset + list.size, 0);
+    std::iota(indices.mutable_data<int32_t>() + list.offset, indices.mutable_data<int32_t>() + list.offset + list.size,
+              0);
   }
   return Vector::Flat(TypeId::kInt, lists.child().size(), std::move(indices));
 }
@@ -103,12 +104,14 @@ class HigherOrderStep final : public Step {
   Vector CallForEach(const Vector& lists) {
     const Vector& elements = lists.child();
     const bool is_map = lists.type().Is(TypeId::kMap);
-    return lambdas_.front().Call(ElementOwners(lists), is_map
-                                                           ? std::vector{StructField(elements, 0), StructField(elements, 1)}
-                                                           : std::vector{elements, IndicesOf(lists)});
+    return lambdas_.front().Call(ElementOwners(lists),
+                                 is_map ? std::vector{StructField(elements, 0), StructField(elements, 1)}
+                                        : std::vector{elements, IndicesOf(lists)});
   }
 
-  Vector Transform(const Vector& lists, const Vector& /*other*/) { return WithElements(lists, type_, CallForEach(lists)); }
+  Vector Transform(const Vector& lists, const Vector& /*other*/) {
+    return WithElements(lists, type_, CallForEach(lists));
+  }
 
   Vector TransformKeys(const Vector& maps, const Vector& /*other*/) {
     const Vector entries = MakeEntries(type_, CallForEach(maps), StructField(maps.child(), 1));
@@ -119,7 +122,9 @@ class HigherOrderStep final : public Step {
     return WithElements(maps, type_, MakeEntries(type_, StructField(maps.child(), 0), CallForEach(maps)));
   }
 
-  Vector Filter(const Vector& lists, const Vector& /*other*/) { return KeepElements(lists, TrueRows(CallForEach(lists))); }
+  Vector Filter(const Vector& lists, const Vector& /*other*/) {
+    return KeepElements(lists, TrueRows(CallForEach(lists)));
+  }
 
   /// Spark stops at the element that decides, so an error for a later one must not show.
   Vector TestElements(bool deciding, const Vector& lists) {
@@ -166,7 +171,8 @@ class HigherOrderStep final : public Step {
   Vector ZipMaps(const Vector& left, const Vector& right) {
     const AlignedMaps aligned(left, right);
     const Vector& keys = aligned.keys.child();
-    const Vector values = lambdas_.front().Call(ElementOwners(aligned.keys), {keys, aligned.values[0], aligned.values[1]});
+    const Vector values =
+        lambdas_.front().Call(ElementOwners(aligned.keys), {keys, aligned.values[0], aligned.values[1]});
     return WithElements(aligned.keys, type_, MakeEntries(type_, keys, values));
   }
 

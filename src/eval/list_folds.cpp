@@ -71,8 +71,8 @@ class ListSorter {
       later[i] = order_[merges_[i].right];
     }
     const Vector& elements = lists_.child();
-    return compare_.Call(Selection(std::move(rows)),
-                         {elements.Select(Selection(std::move(later))), elements.Select(Selection(std::move(earlier)))});
+    return compare_.Call(Selection(std::move(rows)), {elements.Select(Selection(std::move(later))),
+                                                      elements.Select(Selection(std::move(earlier)))});
   }
 
   void Advance() {

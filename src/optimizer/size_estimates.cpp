@@ -6,8 +6,8 @@
 
 #include "optimizer/plan_helpers.h"
 #include "plan/expr_nodes.h"
-#include "plan/table.h"
 #include "plan/shared_rows.h"
+#include "plan/table.h"
 
 namespace firesteel::core {
 namespace {

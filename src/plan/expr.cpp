@@ -5,9 +5,9 @@
 #include "base/hash.h"
 #include "functions/registry.h"
 #include "plan/expr_nodes.h"
+#include "plan/lambdas.h"
 #include "plan/python_nodes.h"
 #include "plan/subqueries.h"
-#include "plan/lambdas.h"
 
 namespace firesteel::core {
 namespace {

@@ -15,9 +15,11 @@ std::string TextOf(const Expr& expr, const Origin& origin) {
     return text;
   }
   const auto* literal = expr.As<Literal>();
-  if (literal == nullptr) FailAt(origin, kNotConstant, "IDENTIFIER takes strings and parameters, alone or joined by ||.");
+  if (literal == nullptr)
+    FailAt(origin, kNotConstant, "IDENTIFIER takes strings and parameters, alone or joined by ||.");
   const Value& value = literal->value;
-  if (!value.type().Is(TypeId::kString)) FailAt(origin, kNotString, "IDENTIFIER takes a string, not {}.", value.type().ToSql());
+  if (!value.type().Is(TypeId::kString))
+    FailAt(origin, kNotString, "IDENTIFIER takes a string, not {}.", value.type().ToSql());
   if (value.is_null()) FailAt(origin, kNullName, "IDENTIFIER cannot take NULL.");
   return value.AsString();
 }

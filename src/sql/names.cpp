@@ -47,7 +47,8 @@ std::string ParseName(Cursor& sql) {
   if (!sql.Peek().IsName()) sql.FailExpecting("a name");
   if (const uint32_t begin = sql.offset(); AtIdentifierClause(sql)) {
     std::vector<std::string> parts = ParseIdentifierClause(sql);
-    if (parts.size() > 1) FailAt(sql.Since(begin), kTooManyParts, "This name must have one part, not {}.", parts.size());
+    if (parts.size() > 1)
+      FailAt(sql.Since(begin), kTooManyParts, "This name must have one part, not {}.", parts.size());
     return std::move(parts.front());
   }
   const Token token = sql.Take();

@@ -2,8 +2,8 @@
 #include <utility>
 
 #include "plan/memory_table.h"
-#include "sql/grammar.h"
 #include "plan/recursion.h"
+#include "sql/grammar.h"
 
 namespace firesteel::core {
 namespace {

@@ -31,9 +31,9 @@ struct JoinShape {
   Side build;
   Side probe;
   bool build_is_left = false;
-  bool gives_pairs = true;  ///< False for semi and anti joins.
+  bool gives_pairs = true;              ///< False for semi and anti joins.
   std::vector<bool> null_matches_null;  ///< For each key.
-  ExprPtr residual;  ///< What the keys leave of the condition. May be null.
+  ExprPtr residual;                     ///< What the keys leave of the condition. May be null.
   ExprPtr probe_test;  ///< The leading conjuncts of the residual that read only the probe side. May be null.
 };
 

@@ -172,7 +172,8 @@ class Probe final : public Consumer {
       if (ForEachPairs(rows, ids, test_pairs) == Flow::kEnough) return Flow::kEnough;
     } else {
       // One match settles a row, so each tries a few partners, then twice as many, and so on.
-      for (Stretch stretch{.count = kFirstTries}; rows.size() > 0; stretch = {stretch.skipped + stretch.count, stretch.skipped + stretch.count}) {
+      for (Stretch stretch{.count = kFirstTries}; rows.size() > 0;
+           stretch = {stretch.skipped + stretch.count, stretch.skipped + stretch.count}) {
         ForEachPairs(rows, ids, test_pairs, stretch);
         rows = Unsettled(rows, ids, matched, uint64_t{stretch.skipped} + stretch.count);
       }
@@ -182,7 +183,8 @@ class Probe final : public Consumer {
   }
 
   /// Those of `rows` that have no match among their first `tried` partners, and have more.
-  Selection Unsettled(const Selection& rows, const Selection& ids, std::span<const uint8_t> matched, uint64_t tried) const {
+  Selection Unsettled(const Selection& rows, const Selection& ids, std::span<const uint8_t> matched,
+                      uint64_t tried) const {
     const uint32_t* first_rows = table_.first_rows();
     BudgetVector<uint32_t> unsettled;
     for (const uint32_t row : rows) {
@@ -192,7 +194,8 @@ class Probe final : public Consumer {
   }
 
   Flow PushLoneRows(const Batch& batch, const Selection& matched) {
-    Batch lone = batch.Select(shape_.probe.lone_rows == LoneRows::kMatched ? matched : OtherRows(matched, batch.size()));
+    Batch lone =
+        batch.Select(shape_.probe.lone_rows == LoneRows::kMatched ? matched : OtherRows(matched, batch.size()));
     if (!shape_.gives_pairs) return next_.Push(std::move(lone));
     return next_.Push(
         {shape_.InOutputOrder(lone.columns(), NullColumns(shape_.build.plan->output(), lone.size())), lone.size()});

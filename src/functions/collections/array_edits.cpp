@@ -10,9 +10,9 @@
 #include "functions/argument_checks.h"
 #include "functions/call_printers.h"
 #include "functions/coercion.h"
+#include "functions/collections/element_types.h"
 #include "functions/collections/elements.h"
 #include "functions/row_batch.h"
-#include "functions/collections/element_types.h"
 
 namespace firesteel::core {
 namespace {
@@ -69,16 +69,19 @@ ScalarBinding BindAppend(const BindRequest& request) {
     const std::array arguments{input.arguments[0], Vector::Constant(position, input.rows), input.arguments[1]};
     return Insert({arguments, input.rows, input.position}, type, 1);
   };
-  return {.signature = {{DataType::Array(element, array.contains_null()), element}, type, request.arguments[0].nullable},
-          .kernel = kernel};
+  return {
+      .signature = {{DataType::Array(element, array.contains_null()), element}, type, request.arguments[0].nullable},
+      .kernel = kernel};
 }
 
 Vector Remove(const KernelInput& input) {
   const ListReader lists(input.arguments[0]);
   return PickLists(input.arguments[0].type(), input.rows, NullsOfAny(input.arguments, input.rows), lists.elements(),
                    [&](size_t row, PickedElements& picked) {
-                     for (uint32_t element = lists[row].offset; element < lists[row].offset + lists[row].size; ++element) {
-                       if (CompareRows(lists.elements(), element, input.arguments[1], row) != 0) picked.push_back(element);
+                     for (uint32_t element = lists[row].offset; element < lists[row].offset + lists[row].size;
+                          ++element) {
+                       if (CompareRows(lists.elements(), element, input.arguments[1], row) != 0)
+                         picked.push_back(element);
                      }
                      return true;
                    });
@@ -131,7 +134,8 @@ ScalarBinding BindZip(const BindRequest& request) {
   const auto kernel = [type](const KernelInput& input) {
     if (input.arguments.empty()) return Vector::Constant(Value::FromChildren(type, {}), input.rows);
     const ZippedLists zipped(input.arguments);
-    return WithElements(zipped.lists, type, Vector::Struct(type.element(), zipped.lists.child().size(), {}, zipped.elements));
+    return WithElements(zipped.lists, type,
+                        Vector::Struct(type.element(), zipped.lists.child().size(), {}, zipped.elements));
   };
   return {.signature = {std::move(types), type, AnyNullable(request)}, .kernel = kernel, .propagates_null = true};
 }
@@ -176,7 +180,8 @@ class Shuffler {
     return PickLists(input.arguments[0].type(), input.rows, NullsOfAny(input.arguments.first(1), input.rows),
                      lists.elements(), [&](size_t row, PickedElements& picked) {
                        const std::span<uint32_t> elements = PickAll(lists[row], picked);
-                       for (uint32_t i = 0; i < elements.size(); ++i) std::swap(elements[i], elements[NextBelow(i + 1)]);
+                       for (uint32_t i = 0; i < elements.size(); ++i)
+                         std::swap(elements[i], elements[NextBelow(i + 1)]);
                        return true;
                      });
   }

@@ -3,9 +3,9 @@
 
 #include "functions/argument_checks.h"
 #include "functions/coercion.h"
+#include "functions/collections/element_types.h"
 #include "functions/collections/elements.h"
 #include "functions/registry.h"
-#include "functions/collections/element_types.h"
 
 namespace firesteel::core {
 namespace {
@@ -24,20 +24,22 @@ class ArrayPairs {
     const BudgetVector<uint32_t> first = FirstWithSameKey(both_, both_.child());
     for (size_t row = 0; row < both_.size(); ++row) {
       const ListEntry list = ListOf(row);
-      for (uint32_t i = 0; i < list.size; ++i) holders_[first[list.offset + i]] |= i < left_[row].size ? kInLeft : kInRight;
+      for (uint32_t i = 0; i < list.size; ++i)
+        holders_[first[list.offset + i]] |= i < left_[row].size ? kInLeft : kInRight;
     }
   }
 
   /// Each value once, where it first appears, if `keeps` accepts the arrays that hold it.
   template <typename Keeps>
   Vector Pick(const Keeps& keeps) const {
-    return PickLists(both_.type(), both_.size(), both_.null_buffer(), both_.child(), [&](size_t row, PickedElements& picked) {
-      const ListEntry list = ListOf(row);
-      for (uint32_t element = list.offset; element < list.offset + list.size; ++element) {
-        if (keeps(holders_[element])) picked.push_back(element);
-      }
-      return true;
-    });
+    return PickLists(both_.type(), both_.size(), both_.null_buffer(), both_.child(),
+                     [&](size_t row, PickedElements& picked) {
+                       const ListEntry list = ListOf(row);
+                       for (uint32_t element = list.offset; element < list.offset + list.size; ++element) {
+                         if (keeps(holders_[element])) picked.push_back(element);
+                       }
+                       return true;
+                     });
   }
 
   /// Nothing if only a NULL leaves it open.
@@ -70,7 +72,8 @@ std::vector<DataType> ExpectTwoArrays(const BindRequest& request) {
     element = WiderTypeWithoutText(left.element(), right.element(), UsesAnsiTypes(request));
   }
   if (!element.has_value()) {
-    Fail(kArrayTypesDiffer, "`{}` takes two arrays of one type, not {} and {}.", request.name, left.ToSql(), right.ToSql());
+    Fail(kArrayTypesDiffer, "`{}` takes two arrays of one type, not {} and {}.", request.name, left.ToSql(),
+         right.ToSql());
   }
   ExpectOrderable(request, *element);
   return {DataType::Array(*element, left.contains_null()), DataType::Array(*element, right.contains_null())};
@@ -105,7 +108,8 @@ Vector ArraysOverlap(const KernelInput& input) {
 ScalarBinding BindArraysOverlap(const BindRequest& request) {
   std::vector<DataType> types = ExpectTwoArrays(request);
   const bool nullable = AnyNullable(request) || std::ranges::any_of(types, &DataType::contains_null);
-  return {.signature = {std::move(types), TypeId::kBoolean, nullable}, .kernel = ArraysOverlap, .propagates_null = true};
+  return {
+      .signature = {std::move(types), TypeId::kBoolean, nullable}, .kernel = ArraysOverlap, .propagates_null = true};
 }
 
 void Declare(std::vector<Function>& functions) {

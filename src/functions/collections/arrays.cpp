@@ -6,10 +6,10 @@
 #include "column/nested.h"
 #include "functions/argument_checks.h"
 #include "functions/coercion.h"
+#include "functions/collections/elements.h"
 #include "functions/nested_rows.h"
 #include "functions/registry.h"
 #include "functions/row_batch.h"
-#include "functions/collections/elements.h"
 
 // Functions that make an array from the elements of others.
 namespace firesteel::core {
@@ -142,16 +142,17 @@ const FunctionFamily kArrays{"Collections", Declare};
 Vector SortElements(const Vector& lists, SortDirection direction) {
   const Vector compact = CompactLists(lists);
   const EncodedKeys keys({&compact.child(), 1}, compact.child().size(), {&direction, 1});
-  return PickLists(lists.type(), lists.size(), compact.null_buffer(), compact.child(), [&](size_t row, PickedElements& picked) {
-    std::ranges::sort(PickAll(compact.values<ListEntry>()[row], picked), {},
-                      [&](uint32_t element) { return std::pair(keys[element], element); });
-    return true;
-  });
+  return PickLists(lists.type(), lists.size(), compact.null_buffer(), compact.child(),
+                   [&](size_t row, PickedElements& picked) {
+                     std::ranges::sort(PickAll(compact.values<ListEntry>()[row], picked), {},
+                                       [&](uint32_t element) { return std::pair(keys[element], element); });
+                     return true;
+                   });
 }
 
 ScalarBinding BindArrayConcat(const BindRequest& request) {
   return ArrayBinding(request, std::vector(request.arguments.size(), ExpectCommonType(request)),
- [](const KernelInput& input) { return ConcatenateLists(input.arguments); });
+                      [](const KernelInput& input) { return ConcatenateLists(input.arguments); });
 }
 
 ScalarBinding BindArrayReverse(const BindRequest& request) {

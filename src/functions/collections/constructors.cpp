@@ -1,9 +1,9 @@
 #include "functions/argument_checks.h"
 #include "functions/coercion.h"
-#include "functions/nested_rows.h"
-#include "functions/registry.h"
 #include "functions/collections/element_types.h"
 #include "functions/collections/elements.h"
+#include "functions/nested_rows.h"
+#include "functions/registry.h"
 
 namespace firesteel::core {
 namespace {

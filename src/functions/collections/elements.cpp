@@ -146,7 +146,8 @@ Vector MapChecker::operator()(const Vector& maps) const {
   }
   if (!has_repeats) return compact;
 
-  const Vector entries = MakeEntries(maps.type(), keys, StructField(compact.child(), 1).Select(Selection(std::move(last))));
+  const Vector entries =
+      MakeEntries(maps.type(), keys, StructField(compact.child(), 1).Select(Selection(std::move(last))));
   return PickLists(maps.type(), maps.size(), compact.null_buffer(), entries, [&](size_t row, PickedElements& picked) {
     const ListEntry list = compact.values<ListEntry>()[row];
     for (uint32_t entry = list.offset; entry < list.offset + list.size; ++entry) {

@@ -44,13 +44,14 @@ void DeclareForArrays(std::vector<Function>& functions) {
                        .result = "[11, 22]",
                        .min_arguments = 3,
                        .body = SpecialForm{}});
-  functions.push_back({.names = {"array_sort"},
-                       .summary = "array_sort(array[, (a, b) -> sign]): ascending with NULL last, or by the comparator.",
-                       .example = "SELECT array_sort(array('bb', 'c', 'aaa'), (a, b) -> length(a) - length(b))",
-                       .result = "[c, bb, aaa]",
-                       .min_arguments = 1,
-                       .max_arguments = 2,
-                       .body = SpecialForm{}});
+  functions.push_back(
+      {.names = {"array_sort"},
+       .summary = "array_sort(array[, (a, b) -> sign]): ascending with NULL last, or by the comparator.",
+       .example = "SELECT array_sort(array('bb', 'c', 'aaa'), (a, b) -> length(a) - length(b))",
+       .result = "[c, bb, aaa]",
+       .min_arguments = 1,
+       .max_arguments = 2,
+       .body = SpecialForm{}});
 }
 
 void DeclareForMaps(std::vector<Function>& functions) {

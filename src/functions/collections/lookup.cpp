@@ -4,9 +4,9 @@
 #include "functions/argument_checks.h"
 #include "functions/call_printers.h"
 #include "functions/coercion.h"
+#include "functions/collections/element_types.h"
 #include "functions/nested_rows.h"
 #include "functions/row_batch.h"
-#include "functions/collections/element_types.h"
 
 // Functions that look into an array or a map.
 namespace firesteel::core {
@@ -157,9 +157,10 @@ Vector PositionsIn(const KernelInput& input) {
 ScalarBinding BindArrayPosition(const BindRequest& request) {
   const DataType& array = ExpectArray(request, 0);
   const DataType element = SearchedType(request, array.element());
-  return {.signature = {{DataType::Array(element, array.contains_null()), element}, TypeId::kLong, AnyNullable(request)},
-          .kernel = PositionsIn,
-          .propagates_null = true};
+  return {
+      .signature = {{DataType::Array(element, array.contains_null()), element}, TypeId::kLong, AnyNullable(request)},
+      .kernel = PositionsIn,
+      .propagates_null = true};
 }
 
 Vector MapsContain(const KernelInput& input) {
@@ -211,7 +212,8 @@ ScalarBinding BindSize(const BindRequest& request) {
   if (type.physical() != PhysicalType::kList) FailArgumentType(request, 0, "ARRAY or MAP");
   const bool only_arrays = request.name == "array_size";
   if (only_arrays && type.Is(TypeId::kMap)) FailArgumentType(request, 0, "ARRAY");
-  const bool keeps_null = only_arrays || request.mode != ErrorMode::kLegacy || !request.settings.Get(kSizeOfNullIsMinusOne);
+  const bool keeps_null =
+      only_arrays || request.mode != ErrorMode::kLegacy || !request.settings.Get(kSizeOfNullIsMinusOne);
   const auto kernel = [keeps_null](const KernelInput& input) {
     const ListReader lists(input.arguments[0]);
     Buffer sizes = Buffer::Allocate<int32_t>(input.rows);

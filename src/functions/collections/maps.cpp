@@ -4,10 +4,10 @@
 #include "column/nested.h"
 #include "functions/argument_checks.h"
 #include "functions/coercion.h"
+#include "functions/collections/element_types.h"
 #include "functions/collections/elements.h"
 #include "functions/registry.h"
 #include "functions/row_batch.h"
-#include "functions/collections/element_types.h"
 
 namespace firesteel::core {
 namespace {
@@ -60,14 +60,17 @@ ScalarBinding BindFromEntries(const BindRequest& request) {
   const auto kernel = [type, check = MapChecker(request.settings)](const KernelInput& input) {
     return check(WithoutNullElements(input.arguments[0]).WithType(type));
   };
-  return {.signature = {{}, type, AnyNullable(request) || array.contains_null()}, .kernel = kernel, .propagates_null = true};
+  return {.signature = {{}, type, AnyNullable(request) || array.contains_null()},
+          .kernel = kernel,
+          .propagates_null = true};
 }
 
 ScalarBinding BindConcat(const BindRequest& request) {
   for (const Argument& argument : request.arguments) {
     if (!argument.type.Is(TypeId::kMap)) Fail(kNotAllMaps, "map_concat takes maps, not {}.", argument.type.ToSql());
   }
-  const DataType type = request.arguments.empty() ? DataType::Map(TypeId::kString, TypeId::kString) : ExpectCommonType(request);
+  const DataType type =
+      request.arguments.empty() ? DataType::Map(TypeId::kString, TypeId::kString) : ExpectCommonType(request);
   const auto kernel = [type, check = MapChecker(request.settings)](const KernelInput& input) {
     if (input.arguments.empty()) return Vector::Constant(Value::FromChildren(type, {}), input.rows);
     return check(ConcatenateLists(input.arguments));

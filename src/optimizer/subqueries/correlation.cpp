@@ -118,7 +118,8 @@ Decorrelated Correlation::Domain(std::span<const Attribute> columns) {
   Aggregate distinct;
   for (const Attribute& column : columns) {
     if (!column.type.IsOrderable()) {
-      Fail(kMapAsOuterColumn, "This subquery cannot read the outer column {}, since values of type {} cannot be compared.",
+      Fail(kMapAsOuterColumn,
+           "This subquery cannot read the outer column {}, since values of type {} cannot be compared.",
            QuoteName(column.name), column.type.ToSql());
     }
     distinct.keys.push_back(NameExpr(column.name, copies.at(column.id)));

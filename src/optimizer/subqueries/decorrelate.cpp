@@ -130,7 +130,8 @@ class Decorrelator {
     const Definitions stand_ins = Supply(rows, outer_columns_);
     std::vector<ExprPtr> conditions = SubstituteAll(correlation_.Conditions(rows), stand_ins);
     std::erase_if(conditions, [](const ExprPtr& test) {
-      return (IsCallTo(*test, "=") || IsCallTo(*test, "<=>")) && !test->nullable() && *test->child(0) == *test->child(1);
+      return (IsCallTo(*test, "=") || IsCallTo(*test, "<=>")) && !test->nullable() &&
+             *test->child(0) == *test->child(1);
     });
     rows = {.plan = FilterBy(conditions, rows.plan)};
     std::vector<ExprPtr> values;

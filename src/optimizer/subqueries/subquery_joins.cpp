@@ -7,9 +7,9 @@
 #include "optimizer/expr_properties.h"
 #include "optimizer/rules.h"
 #include "optimizer/subqueries/decorrelate.h"
+#include "plan/memory_table.h"
 #include "plan/python_nodes.h"
 #include "plan/subqueries.h"
-#include "plan/memory_table.h"
 
 namespace firesteel::core {
 namespace {
@@ -136,15 +136,15 @@ class SubqueryJoiner {
     return OnlyIf(JoinOneRow(rows), Boolean(true), Boolean(false));
   }
 
-  ExprPtr In() {
-    if (FiltersOneRow(*query_)) return OnlyIf(JoinOneRow(query_), MakeAnd(Equalities()), Boolean(false));
-    const std::vector<Decorrelated> matches = SureAndPossibleMatches();
-    ExprPtr is_sure = Mark(matches.front());
-    if (matches.size() == 1) return is_sure;
-    std::vector<ExprPtr> is_possible;
-    for (const Decorrelated& rows : std::span(matches).subspan(1)) is_possible.push_back(Mark(rows));
-    const ExprPtr unknown = MakeLiteral(Value::Null(TypeId::kBoolean));
-    return OnlyIf(is_sure, Boolean(true), OnlyIf(MakeOr(is_possible), unknown, Boolean(false)));
+  /// `if_unknown` stands for NULL.
+  ExprPtr In(bool if_unknown) {
+    if (FiltersOneRow(*query_)) {
+      const ExprPtr equal = MakeExpr(Coalesce{}, {MakeAnd(Equalities()), Boolean(if_unknown)}, TypeId::kBoolean, false);
+      return OnlyIf(JoinOneRow(query_), equal, Boolean(false));
+    }
+    std::vector<ExprPtr> marks;
+    for (const Decorrelated& rows : Matches(/*or_possible=*/if_unknown)) marks.push_back(Mark(rows));
+    return MakeOr(marks);
   }
 
   void FilterByExists(bool wanted) {
@@ -158,14 +158,11 @@ class SubqueryJoiner {
 
   void FilterByIn(bool wanted) {
     if (FiltersOneRow(*query_)) {
-      FilterByValue(In(), wanted);
-    } else if (wanted) {
-      Decorrelated rows = Decorrelate(query_, correlation_);
-      correlation_.Restrict(rows, Equalities());
-      Match(JoinType::kSemi, std::move(rows));
-    } else {
-      for (Decorrelated& rows : SureAndPossibleMatches()) Match(JoinType::kAnti, std::move(rows));
+      FilterByValue(In(/*if_unknown=*/!wanted), wanted);
+      return;
     }
+    for (Decorrelated& rows : Matches(/*or_possible=*/!wanted))
+      Match(wanted ? JoinType::kSemi : JoinType::kAnti, std::move(rows));
   }
 
   /// Gives the values of the query's columns.
@@ -279,7 +276,8 @@ class SubqueryJoiner {
     }
     Aggregate distinct;
     for (const Attribute& key : rows.KeyColumns()) distinct.keys.push_back(PassThrough(key));
-    rows.plan = rows.keys.empty() ? MakePlan(Limit{.count = 1}, {rows.plan}) : MakePlan(std::move(distinct), {rows.plan});
+    rows.plan =
+        rows.keys.empty() ? MakePlan(Limit{.count = 1}, {rows.plan}) : MakePlan(std::move(distinct), {rows.plan});
     return rows;
   }
 
@@ -311,12 +309,12 @@ class SubqueryJoiner {
     return tests;
   }
 
-  /// For IN: first the rows that equal the sought values, then those that might but for a NULL on one side or the other.
-  /// Apart, each is a hash join or a search among few rows.
-  std::vector<Decorrelated> SureAndPossibleMatches() {
+  /// For IN: first the rows that equal the sought values, then perhaps those that might but for a NULL on one side or
+  /// the other. Apart, each is a hash join or a search among few rows.
+  std::vector<Decorrelated> Matches(bool or_possible) {
     std::vector<std::vector<ExprPtr>> tests{Equalities()};
     for (const std::vector<ExprPtr>& nulls : {NullTests(ReferencesTo(query_->output())), NullTests(SoughtValues())}) {
-      if (nulls.empty()) continue;
+      if (nulls.empty() || !or_possible) continue;
       tests.push_back({MakeOr(nulls)});
       if (tests.front().size() == 1) continue;
       for (const ExprPtr& equal : tests.front()) {
@@ -345,14 +343,14 @@ class SubqueryJoiner {
 
 }  // namespace
 
-ExprPtr JoinForValue(PlanPtr& outer, const Expr& expr, const Settings& settings) {
+ExprPtr JoinForValue(PlanPtr& outer, const Expr& expr, bool is_negated, const Settings& settings) {
   const Subquery& subquery = *expr.As<Subquery>();
   SubqueryJoiner joiner(outer, subquery.query, expr.children(), settings);
   ExprPtr value;
   if (subquery.kind == SubqueryKind::kScalar) {
     value = joiner.Scalar(expr.origin());
   } else {
-    value = subquery.kind == SubqueryKind::kExists ? joiner.Exists() : joiner.In();
+    value = subquery.kind == SubqueryKind::kExists ? joiner.Exists() : joiner.In(/*if_unknown=*/is_negated);
   }
   outer = joiner.Finish();
   // The type of a call such as array(x) depends on this.

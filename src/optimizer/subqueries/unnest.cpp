@@ -29,6 +29,48 @@ size_t InputOf(const Expr& expr, const Inputs& inputs) {
   return static_cast<size_t>(std::ranges::find_if(inputs, gives_all) - inputs.begin());
 }
 
+/// Joins each subquery of a node's expressions with the input whose columns it reads.
+class ValueJoiner {
+ public:
+  ValueJoiner(Inputs inputs, const Settings& settings) : inputs_(std::move(inputs)), settings_(settings) {}
+
+  const Inputs& inputs() const { return inputs_; }
+
+  ExprPtr Rewrite(const ExprPtr& expr, bool is_negated) {
+    if (expr->foldable()) return expr;
+    std::vector<ExprPtr> children = expr->children();
+    for (ExprPtr& child : children) child = Rewrite(child, NegatesOperands(*expr, is_negated));
+    const ExprPtr rewritten = children == expr->children() ? expr : expr->WithChildren(std::move(children));
+    const auto* subquery = expr->As<Subquery>();
+    if (subquery == nullptr) return rewritten;
+    return ValueOf(rewritten, is_negated && subquery->kind == SubqueryKind::kIn);
+  }
+
+ private:
+  static bool NegatesOperands(const Expr& expr, bool is_negated) {
+    if (expr.Is<And>() || expr.Is<Or>()) return is_negated;
+    const auto is_false = [](const ExprPtr& operand) { return IsBooleanLiteral(*operand, false); };
+    const bool negates =
+        IsCallTo(expr, "not") || (IsCallTo(expr, "=") && std::ranges::any_of(expr.children(), is_false));
+    return negates && !is_negated;
+  }
+
+  ExprPtr ValueOf(const ExprPtr& subquery, bool is_negated) {
+    ExprPtr& value = (is_negated ? negated_values_ : values_)[subquery];
+    if (value != nullptr) return value;
+    const size_t input = InputOf(*subquery, inputs_);
+    if (input == inputs_.size()) {
+      FailAt(subquery->origin(), kReadsBothSides, "Only in an inner join can a subquery read columns of both sides.");
+    }
+    return value = JoinForValue(inputs_[input], *subquery, is_negated, settings_);
+  }
+
+  Inputs inputs_;
+  const Settings& settings_;
+  ExprMap<ExprPtr> values_;
+  ExprMap<ExprPtr> negated_values_;
+};
+
 class Unnester {
  public:
   explicit Unnester(const QueryContext& context) : context_(context) {}
@@ -53,21 +95,10 @@ class Unnester {
     return ComputeBelow(node);
   }
 
-  /// Joins each subquery with the input whose columns it reads.
   PlanPtr ComputeBelow(const PlanPtr& node) const {
-    Inputs inputs = node->inputs();
-    ExprMap<ExprPtr> values;
-    const ExprRewriter compute = [&](const ExprPtr& part) -> ExprPtr {
-      if (!part->Is<Subquery>()) return nullptr;
-      if (const auto known = values.find(part); known != values.end()) return known->second;
-      const size_t input = InputOf(*part, inputs);
-      if (input == inputs.size()) {
-        FailAt(part->origin(), kReadsBothSides, "Only in an inner join can a subquery read columns of both sides.");
-      }
-      return values[part] = JoinForValue(inputs[input], *part, context_.settings());
-    };
-    const PlanPtr rewritten = RewriteExprs(node, [&](const ExprPtr& expr) { return RewriteUp(expr, compute); });
-    return rewritten->WithInputs(std::move(inputs));
+    ValueJoiner joiner(node->inputs(), context_.settings());
+    const PlanPtr rewritten = RewriteExprs(node, [&](const ExprPtr& expr) { return joiner.Rewrite(expr, false); });
+    return rewritten->WithInputs(joiner.inputs());
   }
 
   /// Moves the conjuncts whose subqueries read both sides out of the join. nullptr if there are none.
@@ -101,8 +132,9 @@ class Unnester {
     bool wanted = true;
     for (; IsCallTo(*test, "not"); test = test->child().get()) wanted = !wanted;
     const auto* subquery = test->As<Subquery>();
-    const bool is_join = subquery != nullptr && subquery->kind != SubqueryKind::kScalar &&
-                         std::ranges::none_of(test->children(), [](const ExprPtr& child) { return HasSubquery(child); });
+    const bool is_join =
+        subquery != nullptr && subquery->kind != SubqueryKind::kScalar &&
+        std::ranges::none_of(test->children(), [](const ExprPtr& child) { return HasSubquery(child); });
     if (is_join) return JoinAsFilter(input, *test, wanted, context_.settings());
     return ComputeBelow(MakePlan(Filter{conjunct}, {input}));
   }
