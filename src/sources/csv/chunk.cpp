@@ -72,6 +72,13 @@ Extent Chunk::ReadFrom(CsvFile& file, size_t index, uint64_t begin) {
   return extent_;
 }
 
+size_t Chunk::UniformWidth() const {
+  if (!structure_.is_regular) return 0;
+  const std::string_view flags(reinterpret_cast<const char*>(ends_line_.data()), structure_.field_count);
+  const size_t width = flags.find('\1') + 1;
+  return flags.starts_with(flags.substr(width)) ? width : 0;
+}
+
 /// Always the start of a line after `offset`, or the end of the file.
 std::optional<uint64_t> Chunk::GuessRecordStart(const CsvFile& file, uint64_t offset) const {
   if (offset >= file.text.size()) return file.text.size();
@@ -120,9 +127,12 @@ void Chunk::Index(uint64_t end) {
   const uint32_t first = window_.PlaceOf(extent_.begin);
   const uint32_t last = window_.PlaceOf(end) + (lacks_line_feed ? 1 : 0);
   const size_t most_fences = 1 + (last - first) + kFieldEndsSlack;
-  if (fences_.size() < most_fences) fences_ = BudgetVector<uint32_t>(most_fences + (most_fences / 8));
+  if (fences_.size() < most_fences) {
+    fences_ = BudgetVector<uint32_t>(most_fences + (most_fences / 8));
+    ends_line_ = BudgetVector<uint8_t>(fences_.size());
+  }
   fences_[0] = first - 1;
-  structure_ = FindStructure(window_.buffer().data(), first, last, *dialect_, fences_.data() + 1);
+  structure_ = FindStructure(window_.buffer().data(), first, last, *dialect_, fences_.data() + 1, ends_line_.data());
 }
 
 bool Chunk::ParseUpTo(uint64_t limit) {

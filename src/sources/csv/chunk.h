@@ -23,6 +23,9 @@ class Chunk {
   TextWindow& window() { return window_; }
   const Structure& structure() const { return structure_; }
 
+  /// The fields of each line, if the structure is regular and all lines have as many. Otherwise 0.
+  size_t UniformWidth() const;
+
   /// If the structure is regular: the place before the first field, then the place after each field.
   const uint32_t* fences() const { return fences_.data(); }
 
@@ -37,6 +40,7 @@ class Chunk {
   const CsvDialect* dialect_ = nullptr;
   Structure structure_;
   BudgetVector<uint32_t> fences_;
+  BudgetVector<uint8_t> ends_line_;
 };
 
 }  // namespace firesteel::core::csv

@@ -23,6 +23,7 @@ struct SampleRecord {
   uint64_t end = 0;
   std::vector<std::string> fields;
   size_t used_width = 0;  ///< Up to the last field that is not empty.
+  size_t filled_count = 0;
   bool follows_blank = false;
 };
 using Sample = std::span<const SampleRecord>;
@@ -30,7 +31,9 @@ using Sample = std::span<const SampleRecord>;
 SampleRecord CopyRecord(const CsvRecordParser& parsed, uint64_t offset) {
   SampleRecord record{.begin = offset, .end = offset + parsed.consumed()};
   for (size_t index = 0; index < parsed.field_count(); ++index) {
-    if (!record.fields.emplace_back(parsed.field(index)).empty()) record.used_width = index + 1;
+    if (record.fields.emplace_back(parsed.field(index)).empty()) continue;
+    record.used_width = index + 1;
+    ++record.filled_count;
   }
   return record;
 }
@@ -116,13 +119,15 @@ void FindHeader(Reading& reading, Names columns) {
   };
   if (candidate == 0 || names_columns(sample.front())) return;
 
-  const bool is_narrow = std::ranges::all_of(sample.first(candidate),
-                                             [&](const SampleRecord& record) { return 2 * record.used_width <= wide; });
+  const Sample above = sample.first(candidate);
+  const bool is_narrow = std::ranges::all_of(above, [&](const SampleRecord& row) { return 2 * row.used_width <= wide; });
+  const bool is_sparse = std::ranges::all_of(above, [&](const SampleRecord& row) { return 2 * row.filled_count <= wide; });
   const bool is_all_words = std::ranges::none_of(found->fields, StartsLikeNumber);
-  const bool is_set_apart = found->follows_blank && is_all_words;
-  if (names_columns(*found) || is_set_apart || (is_narrow && HeadsTypedColumn(sample.subspan(candidate)))) {
+  const bool is_set_apart = is_all_words && found->follows_blank && found + 1 != sample.end() && !found[1].follows_blank;
+  const bool heads_typed_column = HeadsTypedColumn(sample.subspan(candidate));
+  if (names_columns(*found) || is_set_apart || (is_narrow && heads_typed_column)) {
     reading.header = candidate;
-  } else if (is_narrow && is_all_words) {
+  } else if ((is_narrow && is_all_words) || (is_sparse && heads_typed_column)) {
     reading.doubtful_header = candidate;
   }
 }

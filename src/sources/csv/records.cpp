@@ -1,7 +1,6 @@
 #include "sources/csv/records.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "column/batch.h"
 #include "formats/utf8.h"
@@ -24,12 +23,12 @@ void Records::Start(const CsvFile& file, Chunk& chunk, std::span<const size_t> c
   size_ = 0;
 
   const Structure& structure = chunk.structure();
-  const size_t rows = structure.line_count;
-  width_ = structure.is_regular ? structure.field_count / rows : 0;
+  width_ = is_always_scalar_ ? 0 : chunk.UniformWidth();
+  grid_rows_ = width_ == 0 ? 0 : structure.field_count / width_;
   parser_.reset();
   if (IsGrid()) {
-    const size_t batches = (rows + kMostGridRows - 1) / kMostGridRows;
-    batch_rows_ = (rows + batches - 1) / batches;
+    const size_t batches = (grid_rows_ + kMostGridRows - 1) / kMostGridRows;
+    batch_rows_ = (grid_rows_ + batches - 1) / batches;
   } else {
     parser_.emplace(chunk.dialect());
     next_offset_ = chunk.extent().begin;
@@ -52,7 +51,7 @@ bool Records::Next() {
     ParseBatch();
   } else {
     first_row_ += size_;
-    size_ = std::min(batch_rows_, chunk_->structure().line_count - first_row_);
+    size_ = std::min(batch_rows_, grid_rows_ - first_row_);
   }
   return size_ > 0;
 }
@@ -95,29 +94,16 @@ Records::Places Records::PlacesOf(size_t row) const {
 
 /// Whether every line is a record that fits the schema, with the same number of fields.
 bool Records::IsGrid() const {
-  const Structure& structure = chunk_->structure();
-  const size_t rows = structure.line_count;
-  if (is_always_scalar_ || !structure.is_regular || width_ * rows != structure.field_count) return false;
-  if (!file_->Fits(width_, file_->map.width)) return false;
-
-  const char* const bytes = text();
-  const uint32_t* fence = chunk_->fences();
-  uint32_t shortest = std::numeric_limits<uint32_t>::max();
-  char differences = 0;
-  for (size_t row = 0; row < rows; ++row, fence += width_) {
-    differences |= static_cast<char>(bytes[fence[width_]] ^ '\n');
-    shortest = std::min(shortest, fence[width_] - fence[0]);
-  }
-  if (differences != 0) return false;
-  const bool may_be_odd = shortest <= width_ + 1 || width_ == 1 || width_ > file_->map.width ||
-                          static_cast<unsigned char>(chunk_->dialect().separator.front()) <= ' ';
-  return !may_be_odd || !HasOddRow(rows);
+  if (width_ == 0 || !file_->Fits(width_, file_->map.width)) return false;
+  const bool may_be_odd = chunk_->structure().has_empty_first_field || width_ == 1 || width_ > file_->map.width ||
+ Trim(chunk_->dialect().separator).empty();
+  return !may_be_odd || !HasOddRow();
 }
 
 /// Whether a line is blank, or has text in the fields beyond the schema.
-bool Records::HasOddRow(size_t rows) const {
+bool Records::HasOddRow() const {
   const size_t schema_width = file_->map.width;
-  for (size_t row = 0; row < rows; ++row) {
+  for (size_t row = 0; row < grid_rows_; ++row) {
     const Places places = PlacesOf(row);
     const std::string_view line(text() + places.begin, text() + places.end);
     if ((file_->skips_blank_rows && line.size() < width_) || Trim(line).empty()) return true;

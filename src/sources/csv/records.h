@@ -65,7 +65,7 @@ class Records {
   Places PlacesOf(size_t row) const;
 
   bool IsGrid() const;
-  bool HasOddRow(size_t rows) const;
+  bool HasOddRow() const;
   void Refine(size_t field, RefinedColumn& column);
   Places Unescape(Places quoted);
   void SetField(RefinedColumn& column, size_t row, Places value, bool is_quoted) const;
@@ -85,6 +85,7 @@ class Records {
 
   // For a grid.
   size_t width_ = 0;
+  size_t grid_rows_ = 0;
   size_t first_row_ = 0;
   size_t batch_rows_ = 0;
 

@@ -31,8 +31,8 @@ using Doubles = hn::Vec<decltype(kDoubles)>;
 using Flags = hn::Mask<WordTag>;
 
 constexpr size_t kLanes = hn::MaxLanes(kWords);
-constexpr size_t kTileRows = 256;
 constexpr uint32_t kWordBytes = 8;
+constexpr uint64_t kZeros = 0x3030'3030'3030'3030;
 constexpr uint64_t kEightDigits = 100'000'000;
 
 HWY_INLINE Words All(uint64_t value) { return hn::Set(kWords, value); }
@@ -60,6 +60,12 @@ HWY_INLINE Words CombineDigits(Words digits) {
   return hn::Add(Multiply32(fours, All(10'000)), hn::ShiftRight<32>(fours));
 }
 
+/// 0xFF in each byte of a word that comes before the last `size`.
+HWY_INLINE Words BytesBefore(Words size) {
+  const Words half_bits = hn::ShiftLeft<2>(size);  // A single shift by 64 is undefined.
+  return hn::Shr(hn::Shr(All(~uint64_t{0}), half_bits), half_bits);
+}
+
 /// What up to eight bytes of a field say.
 struct Piece {
   Words value;
@@ -70,10 +76,9 @@ struct Piece {
 
 template <bool kAllowsPoint>
 HWY_INLINE Piece ParsePiece(Words word, Words size) {
-  const Words half_bits = hn::ShiftLeft<2>(size);  // A single shift by 64 is undefined.
-  const Words outside = hn::Shr(hn::Shr(All(~uint64_t{0}), half_bits), half_bits);
+  const Words outside = BytesBefore(size);
   const Words first_byte = hn::Xor(hn::Or(hn::ShiftLeft<8>(outside), All(0xFF)), outside);
-  Words digits = hn::AndNot(outside, hn::Xor(word, All(0x3030'3030'3030'3030)));
+  Words digits = hn::AndNot(outside, hn::Xor(word, All(kZeros)));
   const Words minus = hn::And(BytesEqual(digits, '-'), first_byte);
   digits = hn::AndNot(minus, digits);
 
@@ -127,81 +132,113 @@ HWY_INLINE Numbers ParseTwoWords(Words high_word, Words low_word, Words size) {
                    size);
 }
 
-/// Some rows' last words, gathered with scalar loads, which beat gather instructions. The last row fills the last
-/// vector.
-class Tile {
- public:
-  HWY_INLINE void Load(const FieldColumn& fields, size_t first_row, size_t rows) {
-    const char* last_words = fields.text->data() - kWordBytes;
-    const size_t stride = fields.stride;
-    const uint32_t* fence = fields.fences + (first_row * stride);
-    HWY_UNROLL(4)
-    for (size_t row = 0; row < rows; ++row, fence += stride) {
-      std::memcpy(&low_words_[row], last_words + fence[1], kWordBytes);
-      std::memcpy(&fences_[row], fence, sizeof(uint64_t));
-    }
-    for (; rows % kLanes != 0; ++rows) {
-      low_words_[rows] = low_words_[rows - 1];
-      fences_[rows] = fences_[rows - 1];
-    }
-
-    Words longest = hn::Zero(kWords);
-    for (size_t row = 0; row < rows; row += kLanes) longest = hn::Max(longest, Sizes(row));
-    is_wide_ = hn::ReduceMax(kWords, longest) > kWordBytes;
-    if (!is_wide_) return;
-    HWY_UNROLL(4)
-    for (size_t row = 0; row < rows; ++row) {
-      std::memcpy(&high_words_[row], last_words - kWordBytes + (fences_[row] >> 32U), kWordBytes);
-    }
-  }
-
-  template <bool kAllowsPoint>
-  HWY_INLINE Numbers Parse(size_t row) const {
-    const Words low_word = hn::Load(kWords, &low_words_[row]);
-    const Words size = Sizes(row);
-    if (is_wide_) return ParseTwoWords<kAllowsPoint>(hn::Load(kWords, &high_words_[row]), low_word, size);
-    return ToNumbers(ParsePiece<kAllowsPoint>(low_word, size), size);
-  }
-
- private:
-  HWY_INLINE Words Sizes(size_t row) const {
-    const Words fences = hn::Load(kWords, &fences_[row]);
-    return hn::Sub(hn::Sub(hn::ShiftRight<32>(fences), hn::And(fences, All(0xFFFF'FFFF))), All(1));
-  }
-
-  HWY_ALIGN std::array<uint64_t, kTileRows> fences_;
-  HWY_ALIGN std::array<uint64_t, kTileRows> low_words_;
-  HWY_ALIGN std::array<uint64_t, kTileRows> high_words_;
-  bool is_wide_ = false;
-};
-
-HWY_NOINLINE void Decline(uint64_t lanes, size_t first_row, size_t row_count, RowList& declined) {
-  for (; lanes != 0; lanes &= lanes - 1) {
-    const size_t row = first_row + hwy::Num0BitsBelowLS1Bit_Nonzero64(lanes);
-    if (row < row_count) declined.push_back(static_cast<uint32_t>(row));
+/// A vector of the words at `address(lane)`. Separate loads beat gather instructions.
+template <typename Tag, typename Address>
+HWY_INLINE hn::Vec<Tag> LoadEach(Tag tag, size_t first_lane, const Address& address) {
+  constexpr size_t kCount = hn::MaxLanes(Tag());
+  if constexpr (kCount == 1) {
+    uint64_t word = 0;
+    std::memcpy(&word, address(first_lane), sizeof(word));
+    return hn::Set(tag, word);
+  } else {
+    const hn::Half<Tag> half;
+    return hn::Combine(tag, LoadEach(half, first_lane + (kCount / 2), address), LoadEach(half, first_lane, address));
   }
 }
 
-/// `writer.Write(numbers, row)` stores a vector of values, and returns which of them it accepted.
+/// The fields of one vector of rows.
+struct Group {
+  HWY_INLINE Words Sizes() const {
+    const Words pairs = LoadEach(kWords, 0, [&](size_t lane) HWY_ATTR { return fences + (lane * stride); });
+    return hn::Sub(hn::Sub(hn::ShiftRight<32>(pairs), hn::And(pairs, All(0xFFFF'FFFF))), All(1));
+  }
+
+  /// The word that starts `distance` bytes before the end of each field.
+  HWY_INLINE Words WordsBefore(size_t distance) const {
+    return LoadEach(kWords, 0, [&](size_t lane) HWY_ATTR { return text - distance + fences[(lane * stride) + 1]; });
+  }
+
+  const char* text;
+  const uint32_t* fences;
+  size_t stride;
+};
+
+/// The commonest column: no sign, no NULL, at most eight bytes, and as many decimals in each row as in the first.
+template <bool kAllowsPoint>
+class UniformSpelling {
+ public:
+  HWY_INLINE explicit UniformSpelling(std::string_view first) {
+    const size_t point = kAllowsPoint && first.size() <= kWordBytes ? first.find('.') : std::string_view::npos;
+    const bool has_point = point != std::string_view::npos;
+    const size_t decimals = has_point ? first.size() - point - 1 : 0;
+    const uint64_t point_bit = has_point ? uint64_t{1} << (8 * (kWordBytes - 1 - decimals)) : 0;
+    zeros_ = All(kZeros ^ (point_bit * ('.' ^ '0')));
+    largest_ = All(0x0909'0909'0909'0909 ^ (point_bit * 9));
+    up_to_point_ = All(has_point ? (point_bit << 8U) - 1 : 0);
+    least_size_ = All(has_point ? decimals + 2 : 1);
+    divisor_ = hn::Set(kDoubles, static_cast<double>(kPowersOfTen[decimals]));
+  }
+
+  /// False unless every field has this spelling.
+  HWY_INLINE bool Parse(Words word, Words size, Numbers& numbers) const {
+    Words digits = hn::AndNot(BytesBefore(hn::Min(size, All(kWordBytes))), hn::Xor(word, zeros_));
+    const Words junk = hn::BitCast(kWords, hn::SaturatedSub(hn::BitCast(kBytes, digits), hn::BitCast(kBytes, largest_)));
+    const Words bad_size = hn::ShiftRight<63>(hn::Or(hn::Sub(size, least_size_), hn::Sub(All(kWordBytes), size)));
+    if (!hn::AllFalse(kWords, IsSet(hn::Or(junk, bad_size)))) return false;
+    if constexpr (kAllowsPoint) digits = hn::BitwiseIfThenElse(up_to_point_, hn::ShiftLeft<8>(digits), digits);
+    numbers = {CombineDigits(digits), divisor_, hn::MaskFalse(kWords), hn::Not(hn::MaskFalse(kWords))};
+    return true;
+  }
+
+ private:
+  Words zeros_;
+  Words largest_;
+  Words up_to_point_;
+  Words least_size_;
+  Doubles divisor_;
+};
+
+/// `writer.Write(numbers, row)` stores a vector of values, and returns which of them it accepted. Each loop takes more
+/// spellings than the one before and is slower, and none hands back, so the branches are easy to predict.
 template <typename Writer>
 HWY_INLINE void ParseColumn(const FieldColumn& fields, Writer& writer, RowList& declined) {
-  Tile tile;  // NOLINT(cppcoreguidelines-pro-type-member-init): Load fills what is read.
-  for (size_t first_row = 0; first_row < fields.size; first_row += kTileRows) {
-    const size_t rows = std::min(kTileRows, fields.size - first_row);
-    tile.Load(fields, first_row, rows);
-    // No call is made in this loop, so that its constants stay in registers.
-    std::array<uint8_t, kTileRows / kLanes> declined_lanes;
-    uint64_t any_declined = 0;
-    for (size_t row = 0; row < rows; row += kLanes) {
-      const Flags accepted = writer.Write(tile.Parse<Writer::kAllowsPoint>(row), first_row + row);
-      const uint64_t lanes = hn::BitsFromMask(kWords, hn::Not(accepted));
-      declined_lanes[row / kLanes] = static_cast<uint8_t>(lanes);
-      any_declined |= lanes;
+  constexpr bool kAllowsPoint = Writer::kAllowsPoint;
+  const size_t whole_rows = fields.size - (fields.size % kLanes);
+  Group group{fields.text->data(), fields.fences, fields.stride};
+  size_t row = 0;
+  // The loops make no calls, so that their constants stay in registers.
+  declined.resize(fields.size + kLanes);
+  uint32_t* next_declined = declined.data();
+  const auto write = [&](const Numbers& numbers) HWY_ATTR __attribute__((always_inline)) {
+    uint64_t lanes = hn::BitsFromMask(kWords, hn::Not(writer.Write(numbers, row)));
+    for (; HWY_UNLIKELY(lanes != 0); lanes &= lanes - 1) {
+      *next_declined++ = static_cast<uint32_t>(row + hwy::Num0BitsBelowLS1Bit_Nonzero64(lanes));
     }
-    for (size_t row = 0; any_declined != 0 && row < rows; row += kLanes) {
-      Decline(declined_lanes[row / kLanes], first_row + row, fields.size, declined);
-    }
+    row += kLanes;
+    group.fences += kLanes * group.stride;
+  };
+
+  const UniformSpelling<kAllowsPoint> uniform(fields[0]);
+  for (Numbers numbers; row < whole_rows && uniform.Parse(group.WordsBefore(kWordBytes), group.Sizes(), numbers);) {
+    write(numbers);
   }
+  while (row < whole_rows) {
+    const Words size = group.Sizes();
+    if (!hn::AllTrue(kWords, hn::Le(size, All(kWordBytes)))) break;
+    write(ToNumbers(ParsePiece<kAllowsPoint>(group.WordsBefore(kWordBytes), size), size));
+  }
+  std::array<uint32_t, 2 * kLanes> last_fences{};
+  while (row < fields.size) {
+    if (row == whole_rows) [[unlikely]] {
+      // The last row fills the last vector.
+      for (size_t lane = 0; lane < kLanes; ++lane) {
+        std::copy_n(group.fences + (std::min(lane, fields.size - 1 - row) * group.stride), 2, &last_fences[2 * lane]);
+      }
+      group = {group.text, last_fences.data(), 2};
+    }
+    write(ParseTwoWords<kAllowsPoint>(group.WordsBefore(2 * kWordBytes), group.WordsBefore(kWordBytes), group.Sizes()));
+  }
+  declined.resize(static_cast<size_t>(std::lower_bound(declined.data(), next_declined, fields.size) - declined.data()));
 }
 
 template <typename T>

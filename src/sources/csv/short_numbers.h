@@ -6,7 +6,7 @@
 #include "sources/csv/field_column.h"
 
 // SIMD parsers for the usual spelling of a number: at most 16 bytes of digits, with perhaps a minus sign and a point.
-// Each fills `values`, which is padded, and appends to `declined` the rows that it leaves to an exact parser, in order.
+// Each fills `values`, which is padded, and sets `declined` to the rows that it leaves to an exact parser, in order.
 // Those include every NULL, and their values are zero.
 namespace firesteel::core::csv {
 

@@ -1,5 +1,9 @@
 #include "sources/csv/structure.h"
 
+#include <bit>
+#include <cstring>
+#include <utility>
+
 #include "base/simd_targets.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -35,9 +39,14 @@ HWY_INLINE uint64_t Matches(const uint8_t* block, Bytes wanted) {
 
 /// Sets each bit that has an odd number of set bits at or below it.
 HWY_INLINE uint64_t PrefixParity(uint64_t mask) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  const hn::Full128<uint64_t> pair;
+  return hn::GetLane(hn::CLMulLower(hn::Set(pair, mask), hn::Set(pair, kAllBits)));
+#else
   HWY_UNROLL(6)
   for (unsigned shift = 1; shift < kBlockBytes; shift *= 2) mask ^= mask << shift;
   return mask;
+#endif
 }
 
 /// The bytes that follow those in `mask`. `carry` passes the last bit on to the next block.
@@ -47,34 +56,54 @@ HWY_INLINE uint64_t Following(uint64_t mask, uint64_t& carry) {
   return following;
 }
 
-/// Writes whole groups, so that the number of rounds is easy to predict.
-HWY_INLINE uint32_t* WriteOffsets(uint64_t mask, uint32_t block_offset, uint32_t* out) {
-  uint32_t* const end = out + hwy::PopCount(mask);
+// These two write whole groups, so that the number of rounds is easy to predict.
+
+HWY_INLINE void WriteOffsets(uint64_t mask, uint32_t block_offset, uint32_t* out) {
+  const uint32_t* const end = out + hwy::PopCount(mask);
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
   const hn::Full512<uint32_t> words;
   const hn::Full128<uint8_t> group;
-  // NOLINTBEGIN(portability-simd-intrinsics): Highway compresses bytes only into memory, which is slow on Zen 4.
-  __m512i lanes = _mm512_maskz_compress_epi8(mask, hn::Iota(kBytes, 0).raw);
-  do {
-    const auto offsets = hn::PromoteTo(words, hn::ResizeBitCast(group, Bytes{lanes}));
-    hn::StoreU(hn::Add(offsets, hn::Set(words, block_offset)), words, out);
-    lanes = _mm512_maskz_alignr_epi64(0xFF, lanes, lanes, 2);
+  // Highway compresses bytes only into memory, which is slow on Zen 4 and 5. So is the zeroing form of the instruction,
+  // which there waits for the register's old value.
+  Bytes lanes = hn::Iota(kBytes, 0);
+  lanes.raw = _mm512_mask_compress_epi8(lanes.raw, mask, lanes.raw);
+  while (true) {
+    hn::StoreU(hn::Add(hn::PromoteTo(words, hn::ResizeBitCast(group, lanes)), hn::Set(words, block_offset)), words, out);
     out += hn::MaxLanes(words);
-  } while (out < end);
-  // NOLINTEND(portability-simd-intrinsics)
+    if (out >= end) break;
+    lanes = hn::SlideDownBlocks<1>(kBytes, lanes);
+  }
 #else
-  constexpr size_t kGroup = 6;
-  constexpr uint64_t kLastBit = uint64_t{1} << (kBlockBytes - 1);
+  constexpr size_t kGroup = 4;
   do {
-    HWY_UNROLL(6)
+    HWY_UNROLL(4)
     for (size_t index = 0; index < kGroup; ++index) {
-      out[index] = block_offset + static_cast<uint32_t>(hwy::Num0BitsBelowLS1Bit_Nonzero64(mask | kLastBit));
+      // Volatile, or the compiler assembles the group in a vector, which takes longer.
+      static_cast<volatile uint32_t&>(out[index]) = block_offset + static_cast<uint32_t>(std::countr_zero(mask));
       mask &= mask - 1;
     }
     out += kGroup;
   } while (out < end);
 #endif
-  return end;
+}
+
+/// Writes a byte for each bit of `ends`, which is 1 if it is among `line_feeds`.
+HWY_INLINE void WriteLineFlags(uint64_t ends, uint64_t line_feeds, uint8_t* out) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
+  const uint64_t flags = _pext_u64(line_feeds, ends);
+  _mm_storeu_epi8(out, _mm_maskz_set1_epi8(static_cast<__mmask16>(flags), 1));
+  if (hwy::PopCount(ends) > sizeof(__m128i)) _mm512_storeu_epi8(out, _mm512_maskz_set1_epi8(flags, 1));
+#else
+  constexpr size_t kGroup = 3;
+  std::memset(out, 0, kBlockBytes);
+  do {
+    HWY_UNROLL(3)
+    for (size_t index = 0; index < kGroup; ++index) {
+      out[hwy::PopCount(ends & ~line_feeds & (line_feeds - 1))] = 1;
+      line_feeds &= line_feeds - 1;
+    }
+  } while (line_feeds != 0);
+#endif
 }
 
 struct Marks {
@@ -94,11 +123,10 @@ class QuoteTracker {
         forbids_line_feeds_(dialect.quoted_line_break == QuotedLineBreak::kEndsRecord),
         forbids_returns_(dialect.quoted_line_break != QuotedLineBreak::kTextIfWellQuoted) {}
 
-  HWY_INLINE bool is_idle() const { return (inside_ | closing_carry_ | escape_carry_) == 0; }
   bool is_regular() const { return (faults_ | inside_) == 0; }
   bool saw_escapes() const { return escapes_ != 0; }
 
-  /// Removes the marks that are between quotes. `starts_field` is 1 if a field starts with the block.
+  /// Removes the marks that are between quotes. `starts_field` marks a field that no separator in the block starts.
   HWY_INLINE void Apply(const uint8_t* block, uint64_t valid, uint64_t starts_field, Marks& marks) {
     const uint64_t escaped = has_other_escape_ ? FindEscaped(block, valid, marks.quotes) : 0;
     const uint64_t quotes = marks.quotes & ~escaped;
@@ -143,52 +171,63 @@ class QuoteTracker {
 
 class StructureFinder {
  public:
-  StructureFinder(const CsvDialect& dialect, uint32_t begin, uint32_t* field_ends)
+  StructureFinder(const CsvDialect& dialect, uint32_t* field_ends, uint8_t* ends_line)
       : separator_(Broadcast(dialect.separator.front())),
         quote_(Broadcast(dialect.quote.value_or('\0'))),
         all_bytes_(hn::Zero(kBytes)),
         quote_tracker_(dialect),
         quote_filter_(dialect.quote ? kAllBits : 0),
-        begin_(begin),
         field_ends_(field_ends),
-        out_(field_ends) {}
+        ends_line_(ends_line) {}
 
-  /// Only the bytes in `valid` belong to the text.
-  HWY_INLINE void AddBlock(const char* text, uint32_t offset, uint64_t valid) {
+  /// Makes the text start at this bit of the first block.
+  HWY_INLINE void Start(uint64_t first_bit) { field_start_carry_ = line_start_carry_ = first_bit; }
+
+  /// Only the bytes in `valid` belong to the text. Without kTracksQuotes, it declines a block that has a quote or a CR.
+  template <bool kTracksQuotes>
+  HWY_INLINE bool AddBlock(const char* text, uint32_t offset, uint64_t valid) {
     const auto* block = reinterpret_cast<const uint8_t*>(text + offset);
     Marks marks{.separators = Matches(block, separator_) & valid,
                 .line_feeds = Matches(block, Broadcast('\n')) & valid,
                 .returns = Matches(block, Broadcast('\r')) & valid,
                 .quotes = Matches(block, quote_) & valid};
-    if ((marks.quotes | marks.returns | is_pending_) != 0) AddQuotesAndReturns(block, offset, valid, marks);
+    if constexpr (kTracksQuotes) {
+      AddQuotesAndReturns(block, valid, marks);
+    } else if ((marks.quotes | marks.returns) != 0) {
+      return false;
+    }
     for (size_t lane = 0; lane < kBlockBytes; lane += kLanes) {
       all_bytes_ = hn::Or(all_bytes_, hn::LoadU(kBytes, block + lane));
     }
-    line_count_ += hwy::PopCount(marks.line_feeds);
-    out_ = WriteOffsets(marks.separators | marks.line_feeds, offset, out_);
+    const uint64_t ends = marks.separators | marks.line_feeds;
+    empty_starts_ |= Following(marks.line_feeds, line_start_carry_) & (ends | marks.returns);
+    field_start_carry_ = ends >> (kBlockBytes - 1);
+    WriteOffsets(ends, offset, field_ends_ + count_);
+    WriteLineFlags(ends, marks.line_feeds, ends_line_ + count_);
+    count_ += hwy::PopCount(ends);
+    return true;
   }
+
+  HWY_INLINE bool is_plain() const { return (quotes_ | returns_) == 0; }
 
   HWY_INLINE Structure Finish() const {
     return {.is_regular = quote_tracker_.is_regular() && lone_returns_ == 0,
-            .field_count = static_cast<size_t>(out_ - field_ends_),
-            .line_count = line_count_,
+            .field_count = count_,
             .has_quotes = quotes_ != 0,
             .has_escapes = quote_tracker_.saw_escapes(),
             .has_returns = returns_ != 0,
+            .has_empty_first_field = empty_starts_ != 0,
             .is_ascii = hn::AllTrue(kBytes, hn::Lt(all_bytes_, hn::Set(kBytes, 0x80)))};
   }
 
  private:
-  HWY_INLINE void AddQuotesAndReturns(const uint8_t* block, uint32_t offset, uint64_t valid, Marks& marks) {
+  HWY_INLINE void AddQuotesAndReturns(const uint8_t* block, uint64_t valid, Marks& marks) {
     marks.quotes &= quote_filter_;
-    if (marks.quotes != 0 || !quote_tracker_.is_idle()) {
-      const bool starts_field = offset == begin_ || (out_ != field_ends_ && out_[-1] + 1 == offset);
-      quotes_ |= marks.quotes;
-      quote_tracker_.Apply(block, valid, starts_field ? 1 : 0, marks);
-    }
+    // Once there has been a quote, every block is tracked: which of them have one is hard to predict.
+    quotes_ |= marks.quotes;
+    if (quotes_ != 0) quote_tracker_.Apply(block, valid, field_start_carry_, marks);
     returns_ |= marks.returns;
     lone_returns_ |= Following(marks.returns, return_carry_) & ~marks.line_feeds;
-    is_pending_ = return_carry_ | (quote_tracker_.is_idle() ? 0U : 1U);
   }
 
   Bytes separator_;
@@ -196,11 +235,12 @@ class StructureFinder {
   Bytes all_bytes_;
   QuoteTracker quote_tracker_;
   uint64_t quote_filter_;
-  uint32_t begin_;
   uint32_t* field_ends_;
-  uint32_t* out_;
-  size_t line_count_ = 0;
-  uint64_t is_pending_ = 0;  ///< Whether the last block left something for the next to check.
+  uint8_t* ends_line_;
+  size_t count_ = 0;
+  uint64_t field_start_carry_ = 0;
+  uint64_t line_start_carry_ = 0;
+  uint64_t empty_starts_ = 0;
   uint64_t quotes_ = 0;
   uint64_t returns_ = 0;
   uint64_t return_carry_ = 0;
@@ -208,11 +248,22 @@ class StructureFinder {
 };
 
 Structure FindStructureIn(const char* text, uint32_t begin, uint32_t end, const CsvDialect& dialect,
-                          uint32_t* field_ends) {
-  StructureFinder finder(dialect, begin, field_ends);
-  uint32_t offset = begin;
-  for (; offset + kBlockBytes <= end; offset += kBlockBytes) finder.AddBlock(text, offset, kAllBits);
-  finder.AddBlock(text, offset, (uint64_t{1} << (end - offset)) - 1);
+                          uint32_t* field_ends, uint8_t* ends_line) {
+  StructureFinder finder(dialect, field_ends, ends_line);
+  // Blocks are whole cache lines, so the first may start before the text.
+  const auto skipped = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(text + begin) % kBlockBytes);
+  uint32_t offset = begin - skipped;
+  uint64_t valid = kAllBits << skipped;
+  finder.Start(uint64_t{1} << skipped);
+  if (offset + kBlockBytes <= end) {
+    finder.AddBlock<true>(text, offset, std::exchange(valid, kAllBits));
+    offset += kBlockBytes;
+  }
+  if (finder.is_plain()) {
+    while (offset + kBlockBytes <= end && finder.AddBlock<false>(text, offset, kAllBits)) offset += kBlockBytes;
+  }
+  for (; offset + kBlockBytes <= end; offset += kBlockBytes) finder.AddBlock<true>(text, offset, kAllBits);
+  finder.AddBlock<true>(text, offset, valid & ((uint64_t{1} << (end - offset)) - 1));
   return finder.Finish();
 }
 
@@ -230,8 +281,8 @@ bool HasSimdStructure(const CsvDialect& dialect) {
 }
 
 Structure FindStructure(const char* text, uint32_t begin, uint32_t end, const CsvDialect& dialect,
-                        uint32_t* field_ends) {
-  return HWY_DYNAMIC_DISPATCH(FindStructureIn)(text, begin, end, dialect, field_ends);
+                        uint32_t* field_ends, uint8_t* ends_line) {
+  return HWY_DYNAMIC_DISPATCH(FindStructureIn)(text, begin, end, dialect, field_ends, ends_line);
 }
 
 }  // namespace firesteel::core::csv

@@ -13,10 +13,10 @@ struct Structure {
   /// field or a CR on its own, or if it ends between quotes. The counts then mean nothing.
   bool is_regular = true;
   size_t field_count = 0;
-  size_t line_count = 0;
   bool has_quotes = false;
   bool has_escapes = false;
   bool has_returns = false;
+  bool has_empty_first_field = false;
   bool is_ascii = true;
 };
 
@@ -24,11 +24,11 @@ struct Structure {
 bool HasSimdStructure(const CsvDialect& dialect);
 
 /// How many entries past the last FindStructure may overwrite.
-inline constexpr size_t kFieldEndsSlack = 64;
+inline constexpr size_t kFieldEndsSlack = 65;
 
-/// Writes the offset of every separator and line feed outside quotes to `field_ends`. text[begin, end) starts a record,
-/// ends with a line feed, and is followed by 64 readable bytes.
-Structure FindStructure(const char* text, uint32_t begin, uint32_t end, const CsvDialect& dialect,
-                        uint32_t* field_ends);
+/// Writes the offset of every separator and line feed outside quotes to `field_ends`, and to `ends_line` a 1 for
+/// each line feed and a 0 for each separator. text[begin, end) starts a record, ends with a line feed, and has 64 readable bytes on each side.
+Structure FindStructure(const char* text, uint32_t begin, uint32_t end, const CsvDialect& dialect, uint32_t* field_ends,
+                        uint8_t* ends_line);
 
 }  // namespace firesteel::core::csv

@@ -1,5 +1,6 @@
 #include "sources/csv/values.h"
 
+#include <algorithm>
 #include <limits>
 #include <string>
 
@@ -25,6 +26,14 @@ bool GroupsThousands(std::string_view text) {
     if (wants_comma != (text[place] == ',')) return false;
   }
   return true;
+}
+
+/// A cast reads a spreadsheet's day number, such as 45306, as a year.
+bool FallsBackToCast(std::string_view text, const TimeFormat& format, const ReadOptions& options) {
+  constexpr size_t kYearDigits = 4;
+  const std::string_view bare = Trim(text);
+  const bool is_day_number = bare.size() > kYearDigits && std::ranges::all_of(bare, IsDigit);
+  return format.falls_back_to_cast && !(is_day_number && options.mode == Mode::kStrict);
 }
 
 }  // namespace
@@ -59,18 +68,19 @@ std::optional<Int128> ReadDecimal(std::string_view text, const DataType& type, c
 std::optional<int32_t> ReadDate(std::string_view text, const ReadOptions& options) {
   const TimeFormat& format = options.date_format;
   const std::optional<int32_t> days = format.pattern ? format.pattern->ParseDate(text) : std::nullopt;
-  return days || !format.falls_back_to_cast ? days : ParseDate(text);
+  return days || !FallsBackToCast(text, format, options) ? days : ParseDate(text);
 }
 
 std::optional<int64_t> ReadTimestamp(std::string_view text, const ReadOptions& options) {
   const TimeFormat& format = options.timestamp_format;
   const std::optional<int64_t> time =
       format.pattern ? format.pattern->ParseTimestamp(text, options.zone) : std::nullopt;
-  return time || !format.falls_back_to_cast ? time : ParseTimestamp(text, options.zone);
+  return time || !FallsBackToCast(text, format, options) ? time : ParseTimestamp(text, options.zone);
 }
 
 std::optional<int64_t> ReadTimestampNtz(std::string_view text, const ReadOptions& options) {
   const TimeFormat& format = options.timestamp_ntz_format;
+  if (!format.pattern && !FallsBackToCast(text, format, options)) return std::nullopt;
   const std::optional<TimestampParts> parts =
       format.pattern ? format.pattern->ParseParts(text) : ParseTimestampParts(text);
   if (!parts || !parts->days || parts->zone) return std::nullopt;
