@@ -118,6 +118,8 @@ void CsvRecordParser::ReadQuotedField() {
     unquoted_.resize(offset);
     read = Unquote(false);
   }
+  if (read.fault == QuotingFault::kUnclosedQuote && position_ == opening_quote + 1)
+    unquoted_.push_back(*dialect_.quote);
   if (fault_ == QuotingFault::kNone) fault_ = read.fault;
   fields_.push_back({.offset = offset, .size = unquoted_.size() - offset, .is_quoted = true});
 }
@@ -138,8 +140,7 @@ CsvRecordParser::QuotedText CsvRecordParser::Unquote(bool may_span_lines) {
     const bool is_doubled = position_ + 1 < text_.size() && text_[position_ + 1] == byte;
     if (line_separator != 0) {
       read.spans_lines = true;
-      const bool drops_return = dialect_.quoted_line_break == QuotedLineBreak::kText && byte == '\r';
-      if (drops_return && line_separator == 2) ++position_;
+      if (dialect_.drops_quoted_returns && line_separator == 2) ++position_;
       CopyUpTo(position_ + 1);
     } else if (byte == dialect_.quote && !is_doubled) {
       if (!ReadClosingQuote(offset)) read.fault = QuotingFault::kStrayQuote;

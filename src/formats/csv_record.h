@@ -14,7 +14,7 @@ namespace firesteel::core {
 /// What a line break between quotes means.
 enum class QuotedLineBreak : uint8_t {
   kEndsRecord,        ///< Spark's multiLine=false.
-  kText,              ///< Spark's multiLine=true, which reads CRLF as LF.
+  kText,              ///< Spark's multiLine=true.
   kTextIfWellQuoted,  ///< Kept as it is, unless the field's quoting is broken: a stray quote then spoils one line only.
 };
 
@@ -28,6 +28,7 @@ struct CsvDialect {
   bool trim_leading = false;
   bool trim_trailing = false;
   QuotedLineBreak quoted_line_break = QuotedLineBreak::kTextIfWellQuoted;
+  bool drops_quoted_returns = false;  ///< Reads a CRLF between quotes as LF.
 
   /// An unquoted field without the white space that this dialect ignores.
   std::string_view Trimmed(std::string_view field) const;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "column/batch.h"
-#include "formats/utf8.h"
 
 namespace firesteel::core {
 namespace {
@@ -70,7 +69,8 @@ LineOptions ParseLineOptions(const OptionMap& options, bool is_whole_file) {
 
 FileMorsels LineMorsels(std::span<const ListedFile> files, const LineOptions& options, const QueryContext& context) {
   const int64_t test_bytes = context.settings().Get(kTestChunkBytes);
-  const uint64_t bytes = test_bytes > 0 ? static_cast<uint64_t>(test_bytes) : kMorselBytes;
+  // The first line starts after any byte-order mark, and must start in the first morsel.
+  const uint64_t bytes = test_bytes > 0 ? std::max<uint64_t>(test_bytes, kByteOrderMark.size() + 1) : kMorselBytes;
   return {files, CanSplit(options) ? bytes : FileMorsels::kWholeFiles, context};
 }
 
@@ -137,8 +137,7 @@ uint64_t LineReader::SplitWindow(uint64_t begin, uint64_t end) {
 
 void LineReader::CheckUtf8(uint64_t begin, uint64_t end) const {
   if (!options_.requires_utf8) return;
-  const uint64_t invalid = begin + FindInvalidUtf8(window_.Between(begin, end));
-  if (invalid < end) file_->FailNotUtf8(invalid);
+  if (const std::optional<uint64_t> invalid = window_.FindNonUtf8(begin, end)) file_->FailNotUtf8(*invalid);
 }
 
 }  // namespace firesteel::core

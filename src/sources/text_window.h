@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "base/memory.h"
@@ -32,6 +33,9 @@ class TextWindow {
     return {buffer_.data() + PlaceOf(begin), end - begin};
   }
   std::string_view From(uint64_t offset) const { return Between(offset, end_); }
+
+  /// The offset of the first byte in [begin, end) that is not UTF-8.
+  std::optional<uint64_t> FindNonUtf8(uint64_t begin, uint64_t end) const;
 
   /// Makes room for `bytes` more in the stash, which follows the text and holds values that are not spelled as they
   /// read. Places stay valid, but views do not.

@@ -120,10 +120,13 @@ void FindHeader(Reading& reading, Names columns) {
   if (candidate == 0 || names_columns(sample.front())) return;
 
   const Sample above = sample.first(candidate);
-  const bool is_narrow = std::ranges::all_of(above, [&](const SampleRecord& row) { return 2 * row.used_width <= wide; });
-  const bool is_sparse = std::ranges::all_of(above, [&](const SampleRecord& row) { return 2 * row.filled_count <= wide; });
+  const bool is_narrow =
+      std::ranges::all_of(above, [&](const SampleRecord& row) { return 2 * row.used_width <= wide; });
+  const bool is_sparse =
+      std::ranges::all_of(above, [&](const SampleRecord& row) { return 2 * row.filled_count <= wide; });
   const bool is_all_words = std::ranges::none_of(found->fields, StartsLikeNumber);
-  const bool is_set_apart = is_all_words && found->follows_blank && found + 1 != sample.end() && !found[1].follows_blank;
+  const bool is_set_apart =
+      is_all_words && found->follows_blank && found + 1 != sample.end() && !found[1].follows_blank;
   const bool heads_typed_column = HeadsTypedColumn(sample.subspan(candidate));
   if (names_columns(*found) || is_set_apart || (is_narrow && heads_typed_column)) {
     reading.header = candidate;
@@ -152,6 +155,11 @@ class HeadReader {
       : file_(file), options_(options), columns_(columns), context_(context), dialect_(options.dialect) {
     start_.resize(std::min<uint64_t>(file.size(), kStartBytes));
     file.Read(0, start_);
+    // Spark's multiLine takes the file's first line break for its line separator, and turns each of those into LF.
+    const std::string_view rest =
+        std::string_view(start_).substr(std::min(start_.find_first_of("\r\n"), start_.size()));
+    dialect_.drops_quoted_returns = dialect_.quoted_line_break == QuotedLineBreak::kText &&
+                                    dialect_.line_separator.empty() && rest.starts_with("\r\n");
   }
 
   FileHead Read() {

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "column/batch.h"
-#include "formats/utf8.h"
 
 namespace firesteel::core::csv {
 namespace {
@@ -79,9 +78,7 @@ std::string_view Records::RawText(size_t row) const {
 
 std::optional<uint64_t> Records::FindInvalidText() const {
   if (chunk_->structure().is_ascii) return std::nullopt;
-  const Extent& extent = chunk_->extent();
-  const uint64_t offset = extent.begin + FindInvalidUtf8(chunk_->window().Between(extent.begin, extent.end));
-  return offset < extent.end ? std::optional(offset) : std::nullopt;
+  return chunk_->window().FindNonUtf8(chunk_->extent().begin, chunk_->extent().end);
 }
 
 Records::Places Records::PlacesOf(size_t row) const {
@@ -96,7 +93,7 @@ Records::Places Records::PlacesOf(size_t row) const {
 bool Records::IsGrid() const {
   if (width_ == 0 || !file_->Fits(width_, file_->map.width)) return false;
   const bool may_be_odd = chunk_->structure().has_empty_first_field || width_ == 1 || width_ > file_->map.width ||
- Trim(chunk_->dialect().separator).empty();
+                          Trim(chunk_->dialect().separator).empty();
   return !may_be_odd || !HasOddRow();
 }
 

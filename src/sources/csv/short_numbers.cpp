@@ -182,7 +182,8 @@ class UniformSpelling {
   /// False unless every field has this spelling.
   HWY_INLINE bool Parse(Words word, Words size, Numbers& numbers) const {
     Words digits = hn::AndNot(BytesBefore(hn::Min(size, All(kWordBytes))), hn::Xor(word, zeros_));
-    const Words junk = hn::BitCast(kWords, hn::SaturatedSub(hn::BitCast(kBytes, digits), hn::BitCast(kBytes, largest_)));
+    const Words junk =
+        hn::BitCast(kWords, hn::SaturatedSub(hn::BitCast(kBytes, digits), hn::BitCast(kBytes, largest_)));
     const Words bad_size = hn::ShiftRight<63>(hn::Or(hn::Sub(size, least_size_), hn::Sub(All(kWordBytes), size)));
     if (!hn::AllFalse(kWords, IsSet(hn::Or(junk, bad_size)))) return false;
     if constexpr (kAllowsPoint) digits = hn::BitwiseIfThenElse(up_to_point_, hn::ShiftLeft<8>(digits), digits);

@@ -68,7 +68,8 @@ HWY_INLINE void WriteOffsets(uint64_t mask, uint32_t block_offset, uint32_t* out
   Bytes lanes = hn::Iota(kBytes, 0);
   lanes.raw = _mm512_mask_compress_epi8(lanes.raw, mask, lanes.raw);
   while (true) {
-    hn::StoreU(hn::Add(hn::PromoteTo(words, hn::ResizeBitCast(group, lanes)), hn::Set(words, block_offset)), words, out);
+    hn::StoreU(hn::Add(hn::PromoteTo(words, hn::ResizeBitCast(group, lanes)), hn::Set(words, block_offset)), words,
+               out);
     out += hn::MaxLanes(words);
     if (out >= end) break;
     lanes = hn::SlideDownBlocks<1>(kBytes, lanes);
@@ -121,7 +122,7 @@ class QuoteTracker {
         doubles_quotes_(dialect.escape == dialect.quote),
         has_other_escape_(dialect.escape && !doubles_quotes_),
         forbids_line_feeds_(dialect.quoted_line_break == QuotedLineBreak::kEndsRecord),
-        forbids_returns_(dialect.quoted_line_break != QuotedLineBreak::kTextIfWellQuoted) {}
+        forbids_returns_(forbids_line_feeds_ || dialect.drops_quoted_returns) {}
 
   bool is_regular() const { return (faults_ | inside_) == 0; }
   bool saw_escapes() const { return escapes_ != 0; }
@@ -280,8 +281,8 @@ bool HasSimdStructure(const CsvDialect& dialect) {
   return dialect.separator.size() == 1 && dialect.line_separator.empty();
 }
 
-Structure FindStructure(const char* text, uint32_t begin, uint32_t end, const CsvDialect& dialect,
-                        uint32_t* field_ends, uint8_t* ends_line) {
+Structure FindStructure(const char* text, uint32_t begin, uint32_t end, const CsvDialect& dialect, uint32_t* field_ends,
+                        uint8_t* ends_line) {
   return HWY_DYNAMIC_DISPATCH(FindStructureIn)(text, begin, end, dialect, field_ends, ends_line);
 }
 

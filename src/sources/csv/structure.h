@@ -27,7 +27,8 @@ bool HasSimdStructure(const CsvDialect& dialect);
 inline constexpr size_t kFieldEndsSlack = 65;
 
 /// Writes the offset of every separator and line feed outside quotes to `field_ends`, and to `ends_line` a 1 for
-/// each line feed and a 0 for each separator. text[begin, end) starts a record, ends with a line feed, and has 64 readable bytes on each side.
+/// each line feed and a 0 for each separator. text[begin, end) starts a record, ends with a line feed, and has 64
+/// readable bytes on each side.
 Structure FindStructure(const char* text, uint32_t begin, uint32_t end, const CsvDialect& dialect, uint32_t* field_ends,
                         uint8_t* ends_line);
 
