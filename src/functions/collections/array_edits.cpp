@@ -4,7 +4,6 @@
 #include <bit>
 #include <random>
 
-#include "column/compare.h"
 #include "column/nested.h"
 #include "column/scatter.h"
 #include "functions/argument_checks.h"
@@ -12,6 +11,7 @@
 #include "functions/coercion.h"
 #include "functions/collections/element_types.h"
 #include "functions/collections/elements.h"
+#include "functions/collections/row_comparer.h"
 #include "functions/row_batch.h"
 
 namespace firesteel::core {
@@ -76,15 +76,17 @@ ScalarBinding BindAppend(const BindRequest& request) {
 
 Vector Remove(const KernelInput& input) {
   const ListReader lists(input.arguments[0]);
-  return PickLists(input.arguments[0].type(), input.rows, NullsOfAny(input.arguments, input.rows), lists.elements(),
-                   [&](size_t row, PickedElements& picked) {
-                     for (uint32_t element = lists[row].offset; element < lists[row].offset + lists[row].size;
-                          ++element) {
-                       if (CompareRows(lists.elements(), element, input.arguments[1], row) != 0)
-                         picked.push_back(element);
-                     }
-                     return true;
-                   });
+  const Buffer nulls = NullsOfAny(input.arguments, input.rows);
+  return WithComparer(lists.elements(), input.arguments[1], [&](const auto& comparer) {
+    return PickLists(input.arguments[0].type(), input.rows, nulls, lists.elements(),
+                     [&](size_t row, PickedElements& picked) {
+                       const ListEntry list = lists[row];
+                       for (uint32_t element = list.offset; element < list.offset + list.size; ++element) {
+                         if (!comparer.Equal(element, row)) picked.push_back(element);
+                       }
+                       return true;
+                     });
+  });
 }
 
 ScalarBinding BindRemove(const BindRequest& request) {

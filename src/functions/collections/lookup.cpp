@@ -1,10 +1,10 @@
 
-#include "column/compare.h"
 #include "column/nested.h"
 #include "functions/argument_checks.h"
 #include "functions/call_printers.h"
 #include "functions/coercion.h"
 #include "functions/collections/element_types.h"
+#include "functions/collections/row_comparer.h"
 #include "functions/nested_rows.h"
 #include "functions/row_batch.h"
 
@@ -61,22 +61,29 @@ ScalarBinding BindElement(const BindRequest& request, Counting counting, bool ra
           .propagates_null = true};
 }
 
-/// The row of `elements` within `list` that equals row `row` of `wanted`, which is not NULL.
-std::optional<size_t> FindElement(const Vector& elements, ListEntry list, const Vector& wanted, size_t row) {
-  for (size_t index = list.offset; index < list.offset + list.size; ++index) {
-    if (CompareRows(elements, index, wanted, row) == 0) return index;
-  }
-  return std::nullopt;
+/// For each row, the INT position from 1 of the first of its list's `elements` that equals `wanted`, or 0 if none does.
+/// NULL if the list or the wanted value is.
+Vector FindElements(const KernelInput& input, const ListReader& lists, const Vector& elements) {
+  const Buffer nulls = NullsOfAny(input.arguments, input.rows);
+  return WithComparer(elements, input.arguments[1], [&](const auto& comparer) {
+    Buffer positions = Buffer::Zeroed<int32_t>(input.rows);
+    for (size_t row = 0; row < input.rows; ++row) {
+      if (nulls.exists() && nulls.data()[row] != 0) continue;
+      const ListEntry list = lists[row];
+      uint32_t index = 0;
+      while (index < list.size && !comparer.Equal(list.offset + index, row)) ++index;
+      if (index < list.size) positions.mutable_data<int32_t>()[row] = static_cast<int32_t>(index + 1);
+    }
+    return Vector::Flat(TypeId::kInt, input.rows, std::move(positions), nulls);
+  });
 }
 
 Vector ValuesAtKeys(const KernelInput& input) {
   const ListReader maps(input.arguments[0]);
-  const Vector keys = StructField(maps.elements(), 0);
-  const Vector& wanted = input.arguments[1];
+  const VectorReader<int32_t> positions(FindElements(input, maps, StructField(maps.elements(), 0)));
   ValuePicker picker(input.rows);
   for (size_t row = 0; row < input.rows; ++row) {
-    if (maps.IsNull(row) || wanted.IsNull(row)) continue;
-    if (const std::optional<size_t> entry = FindElement(keys, maps[row], wanted, row)) picker.Pick(row, *entry);
+    if (positions[row] > 0) picker.Pick(row, maps[row].offset + static_cast<size_t>(positions[row]) - 1);
   }
   return picker.Finish(StructField(maps.elements(), 1));
 }
@@ -123,8 +130,9 @@ bool HasNullElement(const Vector& elements, ListEntry list) {
 
 Vector ArraysContain(const KernelInput& input) {
   const ListReader lists(input.arguments[0]);
+  const VectorReader<int32_t> positions(FindElements(input, lists, lists.elements()));
   return BuildRows(input, TypeId::kBoolean, [&](size_t row, VectorBuilder& results) {
-    const bool found = FindElement(lists.elements(), lists[row], input.arguments[1], row).has_value();
+    const bool found = positions[row] > 0;
     if (!found && HasNullElement(lists.elements(), lists[row])) {
       results.AppendNull();
     } else {
@@ -148,10 +156,9 @@ ScalarBinding BindArrayContains(const BindRequest& request) {
 
 Vector PositionsIn(const KernelInput& input) {
   const ListReader lists(input.arguments[0]);
-  return BuildRows(input, TypeId::kLong, [&](size_t row, VectorBuilder& results) {
-    const std::optional<size_t> found = FindElement(lists.elements(), lists[row], input.arguments[1], row);
-    results.Append(static_cast<int64_t>(found.has_value() ? *found - lists[row].offset + 1 : 0));
-  });
+  const VectorReader<int32_t> positions(FindElements(input, lists, lists.elements()));
+  return BuildRows(input, TypeId::kLong,
+                   [&](size_t row, VectorBuilder& results) { results.Append(int64_t{positions[row]}); });
 }
 
 ScalarBinding BindArrayPosition(const BindRequest& request) {
@@ -165,9 +172,9 @@ ScalarBinding BindArrayPosition(const BindRequest& request) {
 
 Vector MapsContain(const KernelInput& input) {
   const ListReader maps(input.arguments[0]);
-  const Vector keys = StructField(maps.elements(), 0);
+  const VectorReader<int32_t> positions(FindElements(input, maps, StructField(maps.elements(), 0)));
   return BuildRows(input, TypeId::kBoolean, [&](size_t row, VectorBuilder& results) {
-    results.Append(static_cast<int8_t>(FindElement(keys, maps[row], input.arguments[1], row).has_value()));
+    results.Append(static_cast<int8_t>(positions[row] > 0));
   });
 }
 
@@ -180,29 +187,31 @@ ScalarBinding BindMapContainsKey(const BindRequest& request) {
           .propagates_null = true};
 }
 
-/// `sign` is 1 for the greatest element of each array, and -1 for the least.
-Vector Extremes(const Vector& arrays, int sign) {
+Vector Extremes(const Vector& arrays, bool greatest) {
   const ListReader lists(arrays);
-  const Vector& elements = lists.elements();
-  ValuePicker picker(arrays.size());
-  for (size_t row = 0; row < arrays.size(); ++row) {
-    if (lists.IsNull(row)) continue;
-    std::optional<size_t> best;
-    for (size_t index = lists[row].offset; index < lists[row].offset + lists[row].size; ++index) {
-      if (elements.IsNull(index)) continue;
-      if (!best.has_value() || sign * CompareRows(elements, index, elements, *best) > 0) best = index;
+  const Vector elements = lists.elements().Flatten();
+  const uint8_t* nulls = elements.nulls();
+  return WithComparer(elements, elements, [&](const auto& comparer) {
+    ValuePicker picker(arrays.size());
+    for (size_t row = 0; row < arrays.size(); ++row) {
+      if (lists.IsNull(row)) continue;
+      std::optional<size_t> best;
+      for (size_t index = lists[row].offset; index < lists[row].offset + lists[row].size; ++index) {
+        if (nulls != nullptr && nulls[index] != 0) continue;
+        if (!best.has_value() || (greatest ? comparer.Less(*best, index) : comparer.Less(index, *best))) best = index;
+      }
+      if (best.has_value()) picker.Pick(row, *best);
     }
-    if (best.has_value()) picker.Pick(row, *best);
-  }
-  return picker.Finish(elements);
+    return picker.Finish(elements);
+  });
 }
 
 ScalarBinding BindArrayExtreme(const BindRequest& request) {
   const DataType array = ExpectArrayOrNull(request, 0);
   ExpectOrderable(request, array);
-  const int sign = request.name == "array_max" ? 1 : -1;
+  const bool greatest = request.name == "array_max";
   return {.signature = {{array}, array.element(), true},
-          .kernel = [sign](const KernelInput& input) { return Extremes(input.arguments[0], sign); },
+          .kernel = [greatest](const KernelInput& input) { return Extremes(input.arguments[0], greatest); },
           .propagates_null = true};
 }
 

@@ -7,6 +7,7 @@
 #include "optimizer/expr_properties.h"
 #include "optimizer/rules.h"
 #include "optimizer/subqueries/decorrelate.h"
+#include "optimizer/subqueries/searches.h"
 #include "plan/memory_table.h"
 #include "plan/python_nodes.h"
 #include "plan/subqueries.h"
@@ -263,12 +264,16 @@ class SubqueryJoiner {
   }
 
   void Match(JoinType type, Decorrelated rows) {
-    if (rows.keys.empty() && ComparesOnlyKeys(rows)) rows.plan = MakePlan(Limit{.count = 1}, {rows.plan});
+    if (rows.keys.empty()) {
+      if (ComparesOnlyKeys(rows)) rows.plan = MakePlan(Limit{.count = 1}, {rows.plan});
+      rows = OnlyExtremes(rows, correlation_).value_or(rows);
+    }
     plan_ = JoinWith(type, plan_, rows, {});
   }
 
   /// At most one row for each outer row, which has one if it had any.
   Decorrelated OneRowEach(Decorrelated rows) {
+    if (std::optional<Decorrelated> extremes = OnlyExtremes(rows, correlation_)) return *std::move(extremes);
     if (!ComparesOnlyKeys(rows)) {
       Decorrelated domain = correlation_.Domain(correlation_.OuterColumnsOf(correlation_.Conditions(rows)));
       domain.plan = JoinWith(JoinType::kSemi, domain.plan, rows, StandIns(domain));
@@ -300,28 +305,11 @@ class SubqueryJoiner {
     return equalities;
   }
 
-  /// For each of `values` that can be NULL, whether it is.
-  std::vector<ExprPtr> NullTests(std::span<const ExprPtr> values) const {
-    std::vector<ExprPtr> tests;
-    for (const ExprPtr& value : values) {
-      if (value->nullable()) tests.push_back(Call("isnull", value));
-    }
-    return tests;
-  }
-
-  /// For IN: first the rows that equal the sought values, then perhaps those that might but for a NULL on one side or
-  /// the other. Apart, each is a hash join or a search among few rows.
+  /// For IN: the rows that equal the sought values, and then perhaps those that might but for a NULL.
   std::vector<Decorrelated> Matches(bool or_possible) {
-    std::vector<std::vector<ExprPtr>> tests{Equalities()};
-    for (const std::vector<ExprPtr>& nulls : {NullTests(ReferencesTo(query_->output())), NullTests(SoughtValues())}) {
-      if (nulls.empty() || !or_possible) continue;
-      tests.push_back({MakeOr(nulls)});
-      if (tests.front().size() == 1) continue;
-      for (const ExprPtr& equal : tests.front()) {
-        tests.back().push_back(equal->nullable() ? MakeExpr(Coalesce{}, {equal, Boolean(true)}, equal->type(), false)
-                                                 : equal);
-      }
-    }
+    std::vector<std::vector<ExprPtr>> tests;
+    if (or_possible) tests = TestsForUnknownEquality(SoughtValues(), ReferencesTo(query_->output()), correlation_);
+    tests.insert(tests.begin(), Equalities());
     const Decorrelated candidates = Decorrelate(query_, correlation_);
     if (tests.size() > 1) candidates_.emplace(candidates.plan);
     std::vector<Decorrelated> matches;

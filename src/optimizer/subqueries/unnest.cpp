@@ -49,7 +49,9 @@ class ValueJoiner {
  private:
   static bool NegatesOperands(const Expr& expr, bool is_negated) {
     if (expr.Is<And>() || expr.Is<Or>()) return is_negated;
-    const auto is_false = [](const ExprPtr& operand) { return IsBooleanLiteral(*operand, false); };
+    const auto is_false = [](const ExprPtr& operand) {
+      return operand->type().Is(TypeId::kBoolean) && IsBooleanLiteral(*operand, false);
+    };
     const bool negates =
         IsCallTo(expr, "not") || (IsCallTo(expr, "=") && std::ranges::any_of(expr.children(), is_false));
     return negates && !is_negated;
