@@ -60,8 +60,11 @@ Analyzed ReadAnalysis(const Batch& row, const Settings& settings) {
 }
 
 /// The function sees the value of each constant argument, and NULL for the others.
-Analyzed CallAnalyze(const PlanBinder& query, const PythonCall& call, const std::vector<ExprPtr>& arguments) {
-  const ExprPtr question = MakeExpr(call, arguments, DataType(), /*nullable=*/true);
+Analyzed CallAnalyze(const PlanBinder& query, const PythonCall& call, std::vector<ExprPtr> arguments) {
+  for (ExprPtr& argument : arguments) {
+    if (!argument->foldable()) argument = MakeExpr(Placeholder{}, {}, argument->type(), /*nullable=*/true);
+  }
+  const ExprPtr question = MakeExpr(call, std::move(arguments), DataType(), /*nullable=*/true);
   PythonJob job(JobKind::kAnalyze, {&question, 1}, AnalysisSchema(), query.analysis.context);
   std::vector<Vector> values;
   for (const ExprPtr& input : job.inputs()) {

@@ -7,7 +7,7 @@ import shutil
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from firesteel import task
 from firesteel.engine import FOLDER_VARIABLE
@@ -34,8 +34,9 @@ def take_accumulator_updates() -> bytes:
 
 
 def _set_task_context(partition: int) -> None:
-    from pyspark.taskcontext import TaskContext
+    from pyspark.taskcontext import BarrierTaskContext, TaskContext
 
+    BarrierTaskContext.get = _refuse_barrier  # type: ignore[method-assign]
     context = TaskContext._getOrCreate()
     context._partitionId = partition
     context._stageId = context._attemptNumber = 0
@@ -43,6 +44,10 @@ def _set_task_context(partition: int) -> None:
     context._cpus = 1
     context._localProperties = {}
     context._resources = {}
+
+
+def _refuse_barrier() -> NoReturn:
+    raise NotImplementedError("BarrierTaskContext is not supported: tasks cannot wait for one another.")
 
 
 def _accumulators() -> dict[int, Any]:

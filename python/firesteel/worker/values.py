@@ -8,6 +8,7 @@ import array
 import contextlib
 import datetime
 import decimal
+import functools
 import itertools
 import math
 import zoneinfo
@@ -23,6 +24,10 @@ from firesteel.worker.java_text import java_text
 
 _NONE = type(None)
 _ARRAY_CODES = {pa.int8(): "b", pa.int16(): "h", pa.int32(): "i", pa.int64(): "q", pa.float64(): "d"}
+_PLAIN_CLASSES = {_NONE, int, str, bool, list, tuple, dict, Row, datetime.datetime, decimal.Decimal}
+_NUMBERS = (int, float, decimal.Decimal)
+_COLLECTIONS = (list, tuple, range, set, frozenset)
+_MICROS_EXACT_AS_FLOAT = 2**32 * 1_000_000
 _WIDE_DECIMALS = decimal.Context(prec=100)
 
 
@@ -38,26 +43,44 @@ class Conversion:
     binary_as_bytes: bool
 
     def to_values(self, column: pa.Array) -> list[Any]:
-        values: list[Any] = column.to_pylist()
-        convert = self._reader(column.type)
-        return values if convert is None else list(map(convert, values))
+        given = column.type
+        values: list[Any]
+        if pa.types.is_struct(given):
+            values = _to_rows(given.names, [self.to_values(field) for field in column.flatten()], len(column))
+        elif pa.types.is_nested(given):
+            values = self._to_collections(column)
+        elif pa.types.is_timestamp(given) and given.tz is not None:
+            values = [micros if micros is None else _local_time(micros) for micros in column.view(pa.int64()).tolist()]
+        elif given.id == pa.lib.Type_INTERVAL_MONTHS:
+            values = column.view(pa.int32()).to_pylist()
+        elif _exact_class(given) is bytes and not self.binary_as_bytes:
+            values = [value if value is None else bytearray(value) for value in column.to_pylist()]
+        else:
+            values = column.to_pylist()
+        if pa.types.is_nested(given) and column.null_count:
+            return [value if valid else None for value, valid in zip(values, column.is_valid().tolist(), strict=True)]
+        return values
 
     def to_array(self, values: Sequence[Any], wanted: pa.DataType) -> pa.Array:
         classes = set(map(type, values))
-        exact = _exact_class(wanted)
-        if classes <= {exact, _NONE} and not (self.from_pandas and exact is float):
-            with contextlib.suppress(OverflowError, pa.ArrowInvalid):
-                return _pack(values, wanted, _NONE in classes)
-        if not classes <= {int, str, bool, list, tuple, dict, _NONE}:
+        with contextlib.suppress(OverflowError, TypeError, ValueError):  # Going value by value finds the one to blame.
+            if (packed := self._pack_at_once(values, classes, wanted)) is not None:
+                return packed
+        if not classes <= _PLAIN_CLASSES:
             values = [self._plain(value) for value in values]
         if pa.types.is_nested(wanted):
             return self._to_nested(values, wanted)
         convert = self._writer(wanted)
-        converted = [None if value is None else self._checked(convert, value, wanted) for value in values]
-        return _pack(converted, wanted, None in converted)
+        converted = []
+        for value in values:
+            try:
+                converted.append(None if value is None else convert(value))
+            except (TypeError, ValueError, ArithmeticError):
+                self.refuse(value, wanted)
+        return pa.array(converted, wanted)
 
     def fields_of(self, value: Any, wanted: pa.StructType, names: list[str]) -> Sequence[Any]:
-        if isinstance(value, tuple | list):
+        if isinstance(value, (tuple, list)):
             if len(value) != len(names):
                 self.refuse(value, wanted, f"It has {len(value)} fields instead of {len(names)}.")
             return value
@@ -75,39 +98,38 @@ class Conversion:
             f"which is not a value of its declared type {declared}. {remedy}"
         ) from None
 
-    def _reader(self, given: pa.DataType) -> Callable[[Any], Any] | None:
-        """What turns Arrow's Python values into PySpark's, if anything must."""
-        convert: Callable[[Any], Any] | None = None
-        if pa.types.is_timestamp(given) and given.tz is not None:
-            convert = _to_local_time
-        elif given in (pa.binary(), pa.large_binary()) and not self.binary_as_bytes:
-            convert = bytearray
-        elif pa.types.is_nested(given):
-            convert = self._nested_reader(given)
-        if convert is None:
-            return None
-        return lambda value: None if value is None else convert(value)
+    def _pack_at_once(self, values: Sequence[Any], classes: set[type], wanted: pa.DataType) -> pa.Array | None:
+        """For values that are either kept exactly or refused by the packing itself."""
+        exact = _exact_class(wanted)
+        if classes == {exact} and wanted in _ARRAY_CODES and not (exact is float and self.from_pandas):
+            # pa.array would import pandas, which takes longer than many a query.
+            packed = array.array(_ARRAY_CODES[wanted], values)
+            return pa.Array.from_buffers(wanted, len(values), [None, pa.py_buffer(packed)])
+        if classes <= {exact, _NONE} or (exact is float and classes <= {int, float, _NONE}):
+            return pa.array(values, wanted, from_pandas=self.from_pandas)
+        if exact is str and classes == {int}:
+            return pa.array(list(map(str, values)), wanted)
+        return None
 
-    def _nested_reader(self, given: pa.DataType) -> Callable[[Any], Any] | None:
-        if pa.types.is_map(given):
-            key, item = self._reader(given.key_type) or _same, self._reader(given.item_type) or _same
-            return lambda entries: {key(name): item(value) for name, value in entries}
-        if pa.types.is_struct(given):
-            new_row = Row(*given.names)
-            readers = [self._reader(field.type) or _same for field in given]
-            return lambda fields: new_row(*[read(v) for read, v in zip(readers, fields.values(), strict=True)])
-        element = self._reader(given.value_type)
-        return None if element is None else lambda elements: list(map(element, elements))
+    def _to_collections(self, column: pa.ListArray) -> list[Any]:
+        ranges = itertools.pairwise(column.offsets.tolist())
+        if pa.types.is_map(column.type):
+            entries = list(zip(*map(self.to_values, column.values.flatten()), strict=True))
+            return [dict(entries[begin:end]) for begin, end in ranges]
+        elements = self.to_values(column.values)
+        return [elements[begin:end] for begin, end in ranges]
 
     def _plain(self, value: Any) -> Any:
         """NumPy's, pandas' and Arrow's values as Python's own."""
-        if isinstance(value, np.datetime64 | np.timedelta64):
+        if type(value) in _PLAIN_CLASSES:
+            return value
+        if isinstance(value, (np.datetime64, np.timedelta64)):
             value = value.astype(f"{value.dtype.kind}8[us]").item()
         elif isinstance(value, np.generic):
             value = value.item()
         elif isinstance(value, pa.Scalar):
             value = value.as_py()
-        elif isinstance(value, pa.Array | pa.ChunkedArray):
+        elif isinstance(value, (pa.Array, pa.ChunkedArray)):
             return value.to_pylist()
         elif isinstance(value, np.ndarray) and value.dtype.kind in "mM":
             return list(value)
@@ -130,7 +152,9 @@ class Conversion:
             fields = [self.to_array([row[i] for row in rows], field.type) for i, field in enumerate(wanted)]
             return pa.StructArray.from_arrays(fields, fields=list(wanted), mask=mask)
 
-        lists = [() if value is None else self._elements_of(value, wanted) for value in values]
+        lists = values
+        if pa.types.is_map(wanted) or set(map(type, values)) != {list}:
+            lists = [() if value is None else self._elements_of(value, wanted) for value in values]
         offsets = pa.array([0, *itertools.accumulate(map(len, lists))], pa.int32())
         elements = list(itertools.chain.from_iterable(lists))
         if not pa.types.is_map(wanted):
@@ -145,16 +169,10 @@ class Conversion:
         is_map = pa.types.is_map(wanted)
         if is_map and isinstance(value, Mapping):
             return list(value.items())
-        is_list = isinstance(value, list | tuple | range | set | frozenset)
+        is_list = isinstance(value, _COLLECTIONS)
         if not is_list or (is_map and not all(isinstance(entry, tuple) and len(entry) == 2 for entry in value)):
             self.refuse(value, wanted)
         return list(value)
-
-    def _checked(self, convert: Callable[[Any], Any], value: Any, wanted: pa.DataType) -> Any:
-        try:
-            return convert(value)
-        except (TypeError, ValueError, ArithmeticError):
-            self.refuse(value, wanted)
 
     def _writer(self, wanted: pa.DataType) -> Callable[[Any], Any]:
         """What makes one value exactly of this type, or raises."""
@@ -171,22 +189,25 @@ class Conversion:
             return lambda value: _to_decimal(self._number(value), wanted, rounding)
         if pa.types.is_timestamp(wanted):
             return _to_wall_clock if wanted.tz is None else self._to_instant
-        return {bool: _to_boolean, bytes: _to_bytes, datetime.date: _to_date}.get(exact, _require(exact))
+        writers: dict[type, Callable[[Any], Any]] = {bool: _to_boolean, bytes: _to_bytes, datetime.date: _to_date}
+        return writers.get(exact, _require(exact))
 
     def _number(self, value: Any) -> int | float | decimal.Decimal:
         if isinstance(value, str) and not self.pickled:
             return decimal.Decimal(value)
-        if not isinstance(value, int | float | decimal.Decimal):
+        if not isinstance(value, _NUMBERS):
             raise TypeError
         return value
 
-    def _to_instant(self, value: Any) -> datetime.datetime:
+    def _to_instant(self, value: Any) -> int:
+        """In microseconds. The seconds come as a float, which could not hold those too."""
         moment = _to_datetime(value)
         if moment.tzinfo is None and self.time_zone is not None:
             moment = moment.replace(tzinfo=_zone(self.time_zone))
-        return moment.astimezone(datetime.timezone.utc)
+        return round(moment.timestamp() - moment.microsecond / 1e6) * 1_000_000 + moment.microsecond
 
 
+@functools.lru_cache(maxsize=256)
 def _exact_class(wanted: pa.DataType) -> type:
     """The class whose values Arrow takes as they are. NoneType if each needs a look."""
     checks = (
@@ -195,6 +216,7 @@ def _exact_class(wanted: pa.DataType) -> type:
         (pa.types.is_string, str),
         (pa.types.is_large_string, str),
         (pa.types.is_boolean, bool),
+        (pa.types.is_decimal, decimal.Decimal),
         (pa.types.is_binary, bytes),
         (pa.types.is_large_binary, bytes),
         (pa.types.is_date, datetime.date),
@@ -203,25 +225,25 @@ def _exact_class(wanted: pa.DataType) -> type:
     return next((exact for is_of_type, exact in checks if is_of_type(wanted)), _NONE)
 
 
-def _pack(values: Sequence[Any], wanted: pa.DataType, has_none: bool) -> pa.Array:
-    """pa.array imports pandas, which takes longer than many a query."""
-    if has_none or wanted not in _ARRAY_CODES:
-        return pa.array(values, wanted)
-    return pa.Array.from_buffers(wanted, len(values), [None, pa.py_buffer(array.array(_ARRAY_CODES[wanted], values))])
+def _to_rows(names: list[str], columns: list[list[Any]], count: int) -> list[Row]:
+    """Row's own constructor is several times slower."""
+    values = zip(*columns, strict=True) if columns else itertools.repeat((), count)
+    rows = list(map(tuple.__new__, itertools.repeat(Row), values))
+    for row in rows:
+        row.__dict__["__fields__"] = names
+    return rows
 
 
-def _same(value: Any) -> Any:
-    return value
-
-
+@functools.cache
 def _zone(name: str) -> datetime.tzinfo | None:
     return datetime.datetime.strptime(name, "%z").tzinfo if name[0] in "+-" else zoneinfo.ZoneInfo(name)
 
 
-def _to_local_time(moment: datetime.datetime) -> datetime.datetime:
-    """The fold tells apart the two times that a clock shows twice."""
-    whole_seconds = moment.replace(microsecond=0).timestamp()
-    return datetime.datetime.fromtimestamp(whole_seconds).replace(microsecond=moment.microsecond)
+def _local_time(micros: int) -> datetime.datetime:
+    if abs(micros) < _MICROS_EXACT_AS_FLOAT:
+        return datetime.datetime.fromtimestamp(micros / 1e6)
+    seconds, fraction = divmod(micros, 1_000_000)
+    return datetime.datetime.fromtimestamp(seconds).replace(microsecond=fraction)
 
 
 def _arrow_text(value: Any) -> str:
@@ -277,6 +299,8 @@ def _to_date(value: Any) -> datetime.date:
 
 
 def _to_datetime(value: Any) -> datetime.datetime:
+    if type(value) is datetime.datetime:
+        return value
     if isinstance(value, datetime.datetime):
         return datetime.datetime.combine(value.date(), value.timetz())  # No longer a pandas.Timestamp.
     return datetime.datetime.combine(value, datetime.time())

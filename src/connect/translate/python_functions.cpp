@@ -60,7 +60,19 @@ ExprPtr ReadTableCall(const pb::CommonInlineUserDefinedTableFunction& message, T
 
 ExprPtr TranslateCall(const pb::Expression& expression, Translation& translation) {
   const auto& message = expression.common_inline_user_defined_function();
-  return ReadCall(message, kValueKinds, translation)->WithChildren(translation.TranslateEach(message.arguments()));
+  std::vector<ExprPtr> arguments;
+  for (const pb::Expression& argument : message.arguments()) {
+    // The client sends f("*") as the name of a column.
+    const bool is_star = argument.unresolved_attribute().unparsed_identifier() == "*";
+    arguments.push_back(is_star ? MakeUnresolved(UnresolvedStar{}) : translation.Translate(argument));
+  }
+  return ReadCall(message, kValueKinds, translation)->WithChildren(std::move(arguments));
+}
+
+ExprPtr TranslateNamedArgument(const pb::Expression& expression, Translation& translation) {
+  const pb::NamedArgumentExpression& message = expression.named_argument_expression();
+  const ExprPtr name = MakeLiteral(Value::String(std::string(message.key())));
+  return MakeUnresolvedCall("named_argument", {name, translation.Translate(message.value())});
 }
 
 ExprPtr TranslateTableArgument(const pb::Expression& expression, Translation& translation) {
@@ -82,7 +94,7 @@ PlanPtr TranslateTableCall(const pb::Relation& relation, Translation& translatio
 PlanPtr TranslateMap(const pb::Relation& relation, Translation& translation) {
   const pb::MapPartitions& message = relation.map_partitions();
   const ExprPtr call = ReadCall(message.func(), kMapKinds, translation);
-  if (message.is_barrier()) Fail(kUnsupportedFeature, "Barrier mode is not supported. Leave out barrier=True.");
+  // In one process the tasks of a barrier stage start and fail together anyway. The worker refuses BarrierTaskContext.
   return MakePlan(UnresolvedPythonMap{.call = call}, {translation.Translate(message.input())});
 }
 
@@ -118,6 +130,7 @@ bool RegisterTableFunction(const pb::Command& command, Translation& translation,
 }
 
 const ExpressionTranslator kCall(pb::Expression::kCommonInlineUserDefinedFunction, TranslateCall);
+const ExpressionTranslator kNamedArgument(pb::Expression::kNamedArgumentExpression, TranslateNamedArgument);
 const ExpressionTranslator kTableArgument(pb::Expression::kSubqueryExpression, TranslateTableArgument);
 const RelationTranslator kTableCall(pb::Relation::kCommonInlineUserDefinedTableFunction, TranslateTableCall);
 const RelationTranslator kMap(pb::Relation::kMapPartitions, TranslateMap);

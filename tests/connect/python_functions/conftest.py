@@ -1,6 +1,6 @@
 """These tests share one session, and so its workers, which take a moment to start.
 
-Define each Python function inside its test: one at the top of a module is pickled by name, and workers cannot import it.
+Define each Python function inside its test: one at the top of a module is pickled by name, which workers cannot import.
 """
 
 import pytest

@@ -136,6 +136,18 @@ def test_map_functions_see_each_partition_once(spark, rows):
     assert rows(evens) == [(0,), (1,), (0,), (1,)]
 
 
+def test_barrier_tasks_run_but_cannot_wait_for_one_another(spark):
+    def wait(batches):
+        from pyspark import BarrierTaskContext
+
+        BarrierTaskContext.get().barrier()
+        return batches
+
+    assert spark.range(3).mapInArrow(lambda batches: batches, "id long", barrier=True).count() == 3
+    with pytest.raises(PythonException, match="BarrierTaskContext is not supported"):
+        spark.range(3).mapInArrow(wait, "id long", barrier=True).count()
+
+
 def test_a_limit_stops_an_endless_function_and_keeps_its_worker(spark, rows):
     def endless(_):
         import os

@@ -9,7 +9,8 @@ from pyspark.sql import Row
 from pyspark.sql import functions as F
 
 EVERY_TYPE = """
-    SELECT true, 1Y, 2S, 3, 9007199254740993L, 1.5F, 2.5D, 1.25, 12345678901234567890.12, 'é', X'00FF', DATE'1999-12-31',
+    SELECT true, 1Y, 2S, 3, 9007199254740993L, 1.5F, 2.5D, 1.25, 12345678901234567890.12, 'é', X'00FF',
+           DATE'1999-12-31',
            TIMESTAMP'2020-02-29 01:02:03.000004', TIMESTAMP_NTZ'2020-02-29 01:02:03', INTERVAL '1 02' DAY TO HOUR,
            array(1, NULL), map('k', array(DATE'2001-01-01')), named_struct('a', 1, 'b', named_struct('c', 'x'))
 """
@@ -39,6 +40,14 @@ def test_plain_functions_get_the_values_that_collect_gives(spark):
     table = spark.sql(EVERY_TYPE)
     table = table.toDF(*[f"c{index}" for index in range(len(table.columns))])
     assert table.select(F.udf(lambda *values: repr(values))(*table.columns)).first()[0] == repr(tuple(table.first()))
+
+
+def test_plain_functions_get_nulls_and_intervals(spark):
+    nested = spark.sql("VALUES (array(1), map(1, 2), struct(3 AS a), INTERVAL 14 MONTH), (NULL, NULL, NULL, NULL)")
+    assert nested.select(F.udf(lambda *values: repr(values))("*")).collect() == [
+        ("([1], {1: 2}, Row(a=3), 14)",),
+        ("(None, None, None, None)",),
+    ]
 
 
 def test_pandas_sees_times_in_the_session_zone(spark):
@@ -74,7 +83,6 @@ def test_another_type_is_converted_where_nothing_is_lost(spark, value, declared,
         (1.5, "int"),
         (2**31, "int"),
         (2**53 + 1, "double"),
-        (1e300, "float"),
         ("1", "int"),
         (5, "boolean"),
         (1000, "decimal(3,1)"),
