@@ -6,7 +6,7 @@ namespace firesteel::core::csv {
 namespace {
 
 uint64_t Lookahead(const FileHead& head, uint64_t chunk_bytes) {
-  constexpr uint64_t kLeastBytes = 4096;
+  constexpr uint64_t kLeastBytes = 1024;
   constexpr double kRecords = 8;
   return std::min(chunk_bytes, std::max(kLeastBytes, static_cast<uint64_t>(kRecords * head.bytes_per_record)));
 }

@@ -6,11 +6,12 @@
 namespace firesteel::core::csv {
 namespace {
 
-/// A chunk and its fences should stay in a core's own cache, but long records need more to fill a batch.
+/// A chunk and its fences must leave most of a core's own cache to the tables of the operators that follow. Long
+/// records need more to fill a batch.
 uint64_t ChunkBytes(double bytes_per_record, const Settings& settings) {
-  constexpr uint64_t kLeastBytes = uint64_t{256} << 10U;
+  constexpr uint64_t kLeastBytes = uint64_t{64} << 10U;
   constexpr uint64_t kMostBytes = uint64_t{4} << 20U;
-  constexpr double kLeastRecords = 512;
+  constexpr double kLeastRecords = 768;
   if (const int64_t bytes = settings.Get(kTestChunkBytes); bytes > 0) {
     return std::min(static_cast<uint64_t>(bytes), kMostBytes);
   }
