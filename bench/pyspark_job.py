@@ -38,7 +38,9 @@ def plain_udf(spark: SparkSession) -> object:
 
 
 def pandas_udf(spark: SparkSession) -> object:
-    return spark.range(ROWS).select(F.sum(F.pandas_udf(pandas_function, "long")("id"))).collect()  # type: ignore[attr-defined]
+    # The lambda hides the type hints. Naming pandas in them would import it for Spark's first answer too.
+    function = F.pandas_udf(lambda numbers: pandas_function(numbers), "long")  # type: ignore[attr-defined]
+    return spark.range(ROWS).select(F.sum(function("id"))).collect()
 
 
 def with_column(spark: SparkSession) -> object:

@@ -9,6 +9,7 @@ from pyspark.sql.pandas.types import _create_converter_to_pandas
 from pyspark.sql.types import ArrayType, MapType, StructType, TimestampType, _make_type_verifier
 
 _ARROW_TYPES = {"b": pa.bool_(), "f": pa.float64(), "i": pa.int64(), "u": pa.int64()}
+_NEEDING_NO_CONVERTER = {"boolean", "byte", "double", "float", "integer", "long", "short", "string"}
 
 
 def _arrow_enabled(session: Any) -> bool:
@@ -66,9 +67,19 @@ def _python_value(value: Any) -> Any:
     return value.to_pytimedelta() if isinstance(value, pd.Timedelta) else value
 
 
+def _to_pandas_directly(frame: Any) -> Any:
+    """The client's way copies every column a second time."""
+    table, _ = frame._to_table()
+    result = table.rename_columns(list(map(str, range(table.num_columns)))).to_pandas()
+    result.columns = frame.columns
+    return result
+
+
 def to_pandas(through_arrow: Any, frame: Any) -> Any:
     """Without Arrow, arrays are lists and structs are Rows. Other types come out the same either way."""
     session = frame.sparkSession
+    if frame.columns and all(field.dataType.typeName() in _NEEDING_NO_CONVERTER for field in frame._schema):
+        return _to_pandas_directly(frame)
     if _arrow_enabled(session) or not any(
         isinstance(field.dataType, ArrayType | MapType | StructType) for field in frame._schema
     ):

@@ -93,6 +93,14 @@ def test_pandas_values_survive_as_without_arrow(spark: SparkSession, third: obje
     assert [(type(value), value) for value in back.iloc[0]] == [(type(third), third), (Row, Row(n=1))]
 
 
+@pytest.mark.parametrize("rows", [0, 1, 2], ids=["empty", "without nulls", "with nulls"])
+def test_plain_columns_reach_pandas_as_they_do_beside_others(spark: SparkSession, rows: int) -> None:
+    types = ["boolean", "tinyint", "smallint", "int", "bigint", "float", "double", "string"]
+    plain = [F.when(F.col("id") == 0, 1).cast(name).alias("same") for name in types]
+    beside_a_date = spark.range(rows).select(*plain, F.current_date()).toPandas().iloc[:, :-1]
+    pd.testing.assert_frame_equal(spark.range(rows).select(*plain).toPandas(), beside_a_date)
+
+
 def test_rows_are_checked_against_a_schema(spark: SparkSession) -> None:
     with pytest.raises(TypeError, match="can not accept"):
         spark.createDataFrame([(1.5,)], "n int")
