@@ -14,6 +14,7 @@
 namespace firesteel {
 
 class GroupedData;
+class PivotedData;
 struct FrameState;
 
 struct StructField {
@@ -75,6 +76,32 @@ class DataFrame {
   DataFrame except(const DataFrame& other) const;
   DataFrame exceptAll(const DataFrame& other) const;
 
+  /// By the hash of `keys`, or in turn if there are none.
+  DataFrame repartition(int partitions, const Columns& keys = {}) const;
+  DataFrame repartition(const Columns& keys) const;
+  DataFrame repartitionByRange(int partitions, const Columns& keys) const;
+  DataFrame coalesce(int partitions) const;
+  DataFrame sortWithinPartitions(const Columns& keys) const;
+
+  DataFrame sample(double fraction, std::optional<int64_t> seed = {}, bool with_replacement = false) const;
+  std::vector<DataFrame> randomSplit(const std::vector<double>& weights, std::optional<int64_t> seed = {}) const;
+
+  /// With no `values`, all columns but the ids.
+  DataFrame unpivot(const Columns& ids, const Columns& values, const std::string& variable_name,
+                    const std::string& value_name) const;
+  /// These run the query at once. The values of the index, or of the first column, name the new columns.
+  DataFrame transpose() const;
+  DataFrame transpose(const std::string& index) const;
+
+  /// In these four, no `columns` means all.
+  DataFrame fillna(const Value& value, const Strings& columns = {}) const;
+  DataFrame dropna(const Strings& columns = {}, std::optional<int> min_present = {}) const;
+  DataFrame replace(const Value& from, const Value& to, const Strings& columns = {}) const;
+  DataFrame describe(const Strings& columns = {}) const;
+
+  DataFrame summary(const Strings& statistics = {}) const;
+  DataFrame crosstab(const std::string& rows, const std::string& columns) const;
+
   void createTempView(const std::string& name) const;
   void createOrReplaceTempView(const std::string& name) const;
 
@@ -89,8 +116,11 @@ class DataFrame {
   int64_t count() const;
   std::vector<Row> collect() const;
   std::vector<Row> head(int rows) const { return limit(rows).collect(); }
+  std::vector<Row> tail(int rows) const;
   /// Nothing if there are no rows.
   std::optional<Row> first() const;
+  double cov(const std::string& first, const std::string& second) const;
+  double corr(const std::string& first, const std::string& second) const;
 
   /// Cells are cut to `truncate` characters, unless it is 0.
   std::string showString(size_t rows = 20, size_t truncate = 20, bool vertical = false) const;
@@ -117,6 +147,8 @@ class GroupedData {
   DataFrame agg(const Columns& aggregates) const;
   /// Gives the keys, then a column named "count".
   DataFrame count() const;
+  /// With no `values`, agg() runs the query once to find them.
+  PivotedData pivot(const ColumnOrName& column, const std::vector<ColumnOrValue>& values = {}) const;
 
  private:
   friend class DataFrame;
@@ -128,6 +160,23 @@ class GroupedData {
   DataFrame input_;
   Columns keys_;
   GroupingSets sets_;
+};
+
+/// What pivot() gives.
+class PivotedData {
+ public:
+  /// Gives the keys, then a column for each value and aggregate.
+  DataFrame agg(const Columns& aggregates) const;
+
+ private:
+  friend class GroupedData;
+  PivotedData(DataFrame input, Columns keys, Column column, std::vector<ColumnOrValue> values)
+      : input_(std::move(input)), keys_(std::move(keys)), column_(std::move(column)), values_(std::move(values)) {}
+
+  DataFrame input_;
+  Columns keys_;
+  Column column_;
+  std::vector<ColumnOrValue> values_;
 };
 
 }  // namespace firesteel

@@ -21,4 +21,8 @@ Term ExtractFields(const PlanBinder& query, Term value, std::span<const std::str
 
 std::vector<Term> ExpandStar(ExprBinder& binder, const UnresolvedStar& star, const Origin& origin);
 
+/// Whether `expr` stands for any number of columns.
+bool IsStarOrRegex(const Expr& expr);
+std::vector<Term> ExpandStarOrRegex(ExprBinder& binder, const Expr& expr);
+
 }  // namespace firesteel::core

@@ -61,8 +61,8 @@ std::vector<Term> ExprBinder::BindList(std::span<const ExprPtr> exprs) {
   std::vector<Term> terms;
   terms.reserve(exprs.size());
   for (const ExprPtr& expr : exprs) {
-    if (const auto* star = expr->As<UnresolvedStar>()) {
-      std::vector<Term> expanded = WithOrigin(expr->origin(), [&] { return ExpandStar(*this, *star, expr->origin()); });
+    if (IsStarOrRegex(*expr)) {
+      std::vector<Term> expanded = WithOrigin(expr->origin(), [&] { return ExpandStarOrRegex(*this, *expr); });
       std::ranges::move(expanded, std::back_inserter(terms));
     } else {
       terms.push_back(Bind(expr));

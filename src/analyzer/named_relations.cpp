@@ -5,6 +5,7 @@
 #include "analyzer/views.h"
 #include "catalog/names.h"
 #include "plan/subqueries.h"
+#include "analyzer/partitions.h"
 #include "plan/unresolved_plans.h"
 
 namespace firesteel::core {
@@ -111,6 +112,7 @@ Relation BindWith(const PlanBinder& query, const UnresolvedWith& with, const Pla
 }
 
 Relation BindHint(const PlanBinder& query, const UnresolvedHint& hint, const Plan& node) {
+  if (const PlanPtr partitioned = LowerPartitioningHint(hint, node.input())) return query.Bind(partitioned);
   if (!std::ranges::contains(kBroadcastHints, AsciiLower(hint.name))) return query.Bind(node.input());
   PlanBinder inner = query;
   for (const ExprPtr& parameter : hint.parameters) {

@@ -90,7 +90,7 @@ void SelectList::Add(const ExprPtr& item, std::optional<Term> bound) {
   const Expr& value = alias != nullptr ? *item->child() : *item;
   if (IsGeneratorCall(value)) {
     AddGenerator(value, alias != nullptr ? std::span(alias->names) : std::span<const std::string>());
-  } else if (item->Is<UnresolvedStar>()) {
+  } else if (IsStarOrRegex(*item)) {
     std::ranges::move(binder_.BindList({&item, 1}), std::back_inserter(items_));
   } else {
     if (bound.has_value()) bound->expr = aggregation_.WithGroupingNulls(bound->expr);

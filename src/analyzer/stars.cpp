@@ -1,9 +1,12 @@
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "analyzer/columns.h"
 #include "analyzer/outer_scope.h"
 #include "analyzer/special_forms.h"
+#include "functions/strings/regex.h"
+#include "plan/unresolved_frames.h"
 #include "catalog/names.h"
 
 namespace firesteel::core {
@@ -120,11 +123,12 @@ Exclusions FindExclusions(const PlanBinder& query, std::span<const Term> values,
   return exclusions;
 }
 
-Term RejectStar(ExprBinder& /*binder*/, const UnresolvedStar& /*star*/, const Expr& /*node*/) {
+template <typename Star>
+Term RejectStar(ExprBinder& /*binder*/, const Star& /*star*/, const Expr& /*node*/) {
   Fail(kMisplacedStar, "A star can stand only in a SELECT list or among the arguments of a function.");
 }
 
-const ExprRule kStarRule(RejectStar);
+const std::array kRules{ExprRule(RejectStar<UnresolvedStar>), ExprRule(RejectStar<UnresolvedRegex>)};
 
 }  // namespace
 
@@ -133,6 +137,17 @@ std::vector<Term> ExpandStar(ExprBinder& binder, const UnresolvedStar& star, con
   if (star.except.empty()) return values;
   const Exclusions exclusions = FindExclusions(binder.query, values, star.except);
   return Exclude(binder.query, std::move(values), exclusions, origin);
+}
+
+bool IsStarOrRegex(const Expr& expr) { return expr.Is<UnresolvedStar>() || expr.Is<UnresolvedRegex>(); }
+
+std::vector<Term> ExpandStarOrRegex(ExprBinder& binder, const Expr& expr) {
+  const auto* written = expr.As<UnresolvedRegex>();
+  if (written == nullptr) return ExpandStar(binder, *expr.As<UnresolvedStar>(), expr.origin());
+  Regex regex(Format("{}^(?:{})$", binder.query.case_sensitive ? "" : "(?i)", written->pattern));
+  std::vector<Term> columns = ExpandStar(binder, written->among, expr.origin());
+  std::erase_if(columns, [&](const Term& column) { return !regex.Find(column.ColumnName(), 0, {}); });
+  return columns;
 }
 
 }  // namespace firesteel::core

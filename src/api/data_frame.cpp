@@ -1,12 +1,12 @@
 #include "firesteel/data_frame.h"
 
 #include <atomic>
-#include <map>
 
 #include "api/internals.h"
 #include "firesteel/functions.h"
 #include "plan/grouping_sets.h"
 #include "session/temporary_views.h"
+#include "plan/join_types.h"
 #include "sql/parser.h"
 
 namespace firesteel {
@@ -14,22 +14,8 @@ namespace {
 
 using SetKind = core::UnresolvedSetOperation::Kind;
 
-constexpr core::ErrorClass kUnsupportedJoinType{"UNSUPPORTED_JOIN_TYPE", "0A000", core::ErrorKind::kAnalysis};
-
 core::JoinType ParseJoinType(const std::string& how) {
-  using enum core::JoinType;
-  static const std::map<std::string, core::JoinType> kTypes = {
-      {"inner", kInner},      {"cross", kInner}, {"left", kLeft},     {"leftouter", kLeft}, {"right", kRight},
-      {"rightouter", kRight}, {"full", kFull},   {"outer", kFull},    {"fullouter", kFull}, {"semi", kSemi},
-      {"leftsemi", kSemi},    {"anti", kAnti},   {"leftanti", kAnti},
-  };
-  std::string name = core::AsciiLower(how);
-  std::erase(name, '_');
-  const auto found = kTypes.find(name);
-  if (found == kTypes.end()) {
-    Raise(kUnsupportedJoinType, "'{}' is no type of join. Use inner, cross, left, right, full, semi or anti.", how);
-  }
-  return found->second;
+  return Guarded([&] { return core::ParseJoinType(how); });
 }
 
 core::ExprPtr IntLiteral(int number) { return core::MakeLiteral(core::Value::Int(number)); }

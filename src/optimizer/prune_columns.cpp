@@ -3,6 +3,8 @@
 
 #include "optimizer/plan_helpers.h"
 #include "optimizer/rules.h"
+#include "plan/partition_nodes.h"
+#include "plan/observations.h"
 #include "plan/memory_table.h"
 #include "plan/shared_rows.h"
 
@@ -146,6 +148,7 @@ PlanPtr Prune(const PlanPtr& node, const ColumnSet& needed) {
   if (node->Is<Filter>() || node->Is<Join>() || node->Is<Generate>() || node->Is<Sort>() || node->Is<Limit>()) {
     return PruneBelowCarrier(node, needed);
   }
+  if (OnlyMovesRows(*node) || node->Is<Tail>() || node->Is<Observe>()) return PruneBelowCarrier(node, needed);
   return MapInputs(node, [](const PlanPtr& input) { return PruneTo(input, input->output()); });
 }
 

@@ -5,6 +5,7 @@
 #include "optimizer/join_filters.h"
 #include "optimizer/plan_helpers.h"
 #include "optimizer/python_calls.h"
+#include "plan/partition_nodes.h"
 #include "optimizer/rules.h"
 #include "plan/shared_rows.h"
 
@@ -73,6 +74,7 @@ std::optional<Definitions> FilterableColumns(const Plan& node) {
   if (const auto* aggregate = node.As<Aggregate>(); aggregate != nullptr && !aggregate->keys.empty()) {
     return DefinitionsOf(aggregate->keys);
   }
+  if (OnlyMovesRows(node)) return Unchanged(node.input()->output());
   const auto* sort = node.As<Sort>();
   if (node.Is<Generate>() || (sort != nullptr && !sort->limit.has_value())) return Unchanged(node.input()->output());
   return std::nullopt;

@@ -32,6 +32,9 @@ PlanPtr PushLimits(const PlanPtr& plan, const Settings& settings);
 
 PlanPtr RemoveUnobservedSorts(const PlanPtr& plan, const Settings& settings);
 
+/// Drops each repartition, coalesce and sort within partitions whose effect nothing above it can see.
+PlanPtr RemoveUnobservedRepartitions(const PlanPtr& plan, const Settings& settings);
+
 /// Aggregates the large side of a join by its join keys first, so that the join sees a row for each key.
 PlanPtr AggregateBelowJoins(const PlanPtr& plan, const Settings& settings);
 

@@ -4,6 +4,7 @@
 
 #include "eval/binding.h"
 #include "optimizer/plan_helpers.h"
+#include "plan/partition_nodes.h"
 #include "optimizer/rules.h"
 
 namespace firesteel::core {
@@ -66,6 +67,22 @@ PlanPtr RemoveSorts(const PlanPtr& node, bool order_is_observed, const Settings&
   return MapInputs(node, [&](const PlanPtr& input) { return RemoveSorts(input, observes_input, settings); });
 }
 
+/// Whether it can matter which partition each row of the node's input is in, or where.
+bool ObservesPlacement(const Plan& node, bool output_is_observed, const Settings& settings) {
+  if (!IsDeterministic(node)) return true;
+  // Spark promises no order among ties, nor after a shuffle.
+  if (node.Is<Sort>() || node.Is<Repartition>()) return false;
+  if (const auto* window = node.As<Window>()) return window->order_by.empty();
+  if (OnlyMovesRows(node)) return output_is_observed;
+  return ObservesInputOrder(node, output_is_observed, settings);
+}
+
+PlanPtr RemoveMoves(const PlanPtr& node, bool is_observed, const Settings& settings) {
+  if (OnlyMovesRows(*node) && !is_observed) return RemoveMoves(node->input(), false, settings);
+  const bool observes_input = ObservesPlacement(*node, is_observed, settings);
+  return MapInputs(node, [&](const PlanPtr& input) { return RemoveMoves(input, observes_input, settings); });
+}
+
 }  // namespace
 
 PlanPtr PushLimits(const PlanPtr& plan, const Settings& /*settings*/) {
@@ -76,6 +93,10 @@ PlanPtr PushLimits(const PlanPtr& plan, const Settings& /*settings*/) {
 
 PlanPtr RemoveUnobservedSorts(const PlanPtr& plan, const Settings& settings) {
   return RemoveSorts(plan, true, settings);
+}
+
+PlanPtr RemoveUnobservedRepartitions(const PlanPtr& plan, const Settings& settings) {
+  return RemoveMoves(plan, true, settings);
 }
 
 }  // namespace firesteel::core

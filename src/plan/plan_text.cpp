@@ -11,6 +11,7 @@
 #include "plan/expr_nodes.h"
 #include "plan/plan_nodes.h"
 #include "plan/python_nodes.h"
+#include "plan/partition_nodes.h"
 #include "plan/table.h"
 
 namespace firesteel::core {
@@ -207,6 +208,17 @@ std::string Describe(const Generate& generate) {
                 List(generate.arguments), List(generate.columns));
 }
 
+std::string Describe(const Repartition& repartition) {
+  const std::string text = Format("Repartition into {}{}", repartition.merges_small ? "at most " : "", repartition.count);
+  if (repartition.placement == Placement::kRoundRobin) return text;
+  if (repartition.placement == Placement::kByRange) return Format("{} ranges of [{}]", text, List(repartition.keys));
+  return Format("{} by {}", text, Text(repartition.keys.front().expr));
+}
+
+std::string Describe(const MergePartitions& merge) { return Format("MergePartitions into at most {}", merge.count); }
+std::string Describe(const SortPartitions& sort) { return Format("SortPartitions by [{}]", List(sort.keys)); }
+std::string Describe(const Tail& tail) { return Format("Tail {}", tail.count); }
+
 template <typename... Kinds>
 Printers<Plan> PrintersFor() {
   return {{&KindOf<Kinds>(), [](const Plan& node) { return Describe(*node.As<Kinds>()); }}...};
@@ -214,7 +226,7 @@ Printers<Plan> PrintersFor() {
 
 std::string NodeText(const Plan& node) {
   static const Printers<Plan> kPrinters =
-      PrintersFor<Scan, Project, Filter, Aggregate, Expand, Join, Sort, Limit, Window, Generate, Union>();
+      PrintersFor<Scan, Project, Filter, Aggregate, Expand, Join, Sort, Limit, Window, Generate, Union, Repartition, MergePartitions, SortPartitions, Tail>();
   const NodeKind& kind = node.payload().kind();
   const auto found = kPrinters.find(&kind);
   if (found != kPrinters.end()) return found->second(node);

@@ -110,6 +110,14 @@ PlanPtr ParseTableName(Cursor& sql);
 PlanPtr ParseValues(Cursor& sql);
 PlanPtr ParseLateralViews(Cursor& sql, PlanPtr input);
 
+// reshaping.cpp
+
+/// PIVOT or UNPIVOT.
+PlanPtr AcceptPivot(Cursor& sql, const PlanPtr& input);
+
+/// `input` itself if no TABLESAMPLE follows.
+PlanPtr ParseTableSample(Cursor& sql, PlanPtr input);
+
 // queries.cpp
 
 PlanPtr ParseQuery(Cursor& sql);

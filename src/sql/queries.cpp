@@ -3,12 +3,14 @@
 
 #include "plan/memory_table.h"
 #include "plan/recursion.h"
+#include "plan/unresolved_frames.h"
 #include "sql/grammar.h"
 
 namespace firesteel::core {
 namespace {
 
 constexpr ErrorClass kDuplicatedCteNames{"DUPLICATED_CTE_NAMES", "42602", ErrorKind::kParse};
+constexpr ErrorClass kOrdersCombined{"UNSUPPORTED_FEATURE.COMBINATION_QUERY_RESULT_CLAUSES", "0A000", ErrorKind::kParse};
 constexpr ErrorClass kTrailingComma{"TRAILING_COMMA_IN_SELECT", "42601", ErrorKind::kAnalysis};
 
 struct PlacedHint {
@@ -123,14 +125,32 @@ PlanPtr ParseSetOperations(Cursor& sql) {
   return left;
 }
 
+/// CLUSTER BY; or DISTRIBUTE BY, SORT BY, or both.
+PlanPtr ParsePartitioning(Cursor& sql, PlanPtr input) {
+  const uint32_t begin = sql.offset();
+  const bool clusters = sql.Accept({"CLUSTER", "BY"});
+  UnresolvedSort sort{.from_sql = true};
+  if (clusters || sql.Accept({"DISTRIBUTE", "BY"})) {
+    UnresolvedRepartition repartition;
+    for (ExprPtr& key : ParseList(sql, ParseExpr)) repartition.keys.push_back({std::move(key)});
+    if (clusters) sort.keys = repartition.keys;
+    input = MakePlan(std::move(repartition), {std::move(input)}, sql.Since(begin));
+  }
+  if (!clusters && sql.Accept({"SORT", "BY"})) sort.keys = ParseList(sql, ParseSortKey);
+  return sort.keys.empty() ? input : MakePlan(UnresolvedSortPartitions{sort}, {std::move(input)}, sql.Since(begin));
+}
+
 PlanPtr ParseOrderBy(Cursor& sql, PlanPtr input) {
   if (const uint32_t begin = sql.offset(); sql.Accept("ORDER")) {
     sql.Expect("BY");
     UnresolvedSort sort{.keys = ParseList(sql, ParseSortKey), .from_sql = true};
     input = MakePlan(std::move(sort), {std::move(input)}, sql.Since(begin));
+  } else {
+    input = ParsePartitioning(sql, std::move(input));
   }
-  for (const std::string_view keyword : {"SORT", "CLUSTER", "DISTRIBUTE"}) {
-    if (sql.At({keyword, "BY"})) sql.FailUnsupported(Format("{} BY", keyword), "ORDER BY sorts the whole result.");
+  if (IsAnyOf(sql.Peek(), {"SORT", "CLUSTER", "DISTRIBUTE"}) && sql.Peek(1).Is("BY")) {
+    FailAt(sql.OriginOf(sql.Peek()), kOrdersCombined,
+           "Only DISTRIBUTE BY and SORT BY go together. ORDER BY and CLUSTER BY each stand alone.");
   }
   if (sql.At("WINDOW")) sql.FailUnsupported("WINDOW in this place", "Put it before ORDER BY, in its SELECT.");
   return input;

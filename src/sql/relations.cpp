@@ -11,13 +11,15 @@ constexpr ErrorClass kInvalidLateralJoin{"INVALID_LATERAL_JOIN_TYPE", "42613", E
 constexpr ErrorClass kLateralUsing{"UNSUPPORTED_FEATURE.LATERAL_JOIN_USING", "0A000", ErrorKind::kParse};
 constexpr ErrorClass kLateralTable{"INVALID_SQL_SYNTAX.LATERAL_WITHOUT_SUBQUERY_OR_TABLE_VALUED_FUNC", "42000",
                                    ErrorKind::kParse};
+constexpr ErrorClass kLateralWithPivot{"NOT_ALLOWED_IN_FROM.LATERAL_WITH_PIVOT", "42601", ErrorKind::kParse};
+constexpr ErrorClass kLateralWithUnpivot{"NOT_ALLOWED_IN_FROM.LATERAL_WITH_UNPIVOT", "42601", ErrorKind::kParse};
 
 /// Spark's alias for a subquery that has none. It hides the qualifiers inside.
 constexpr std::string_view kAnonymousSubquery = "__auto_generated_subquery_name";
 
 /// Reads [AS] name [(columns)]. Without one, `relation` is named `default_name`, if there is any.
 PlanPtr ParseTableAlias(Cursor& sql, PlanPtr relation, uint32_t begin, std::string_view default_name = {}) {
-  if (sql.At({"TABLESAMPLE", "("})) sql.FailUnsupported("TABLESAMPLE");
+  relation = ParseTableSample(sql, std::move(relation));
   UnresolvedAlias alias{.name = std::string(default_name)};
   if (sql.Accept("AS") || AtBareTableAlias(sql)) {
     alias.name = ParseName(sql);
@@ -162,13 +164,17 @@ PlanPtr ParseFrom(Cursor& sql) {
       plan = MakeJoin({}, is_lateral, {std::move(plan), std::move(right)}, sql.Since(begin));
     } else if (PlanPtr joined = AcceptJoin(sql, plan)) {
       plan = std::move(joined);
+    } else if (PlanPtr reshaped = AcceptPivot(sql, plan)) {
+      plan = std::move(reshaped);
     } else {
       break;
     }
   }
   plan = ParseLateralViews(sql, std::move(plan));
-  if (sql.At("PIVOT")) sql.FailUnsupported("PIVOT", "Use aggregates with FILTER (WHERE ...).");
-  if (sql.At("UNPIVOT")) sql.FailUnsupported("UNPIVOT", "Use UNION ALL.");
+  if (sql.At("PIVOT") || sql.At("UNPIVOT")) {
+    FailAt(sql.OriginOf(sql.Peek()), sql.At("PIVOT") ? kLateralWithPivot : kLateralWithUnpivot,
+           "This cannot follow LATERAL VIEW. Put that in a subquery.");
+  }
   return plan;
 }
 

@@ -247,6 +247,22 @@ AggregateBinding BindExactPercentile(const BindRequest& request) {
           .new_accumulator = [=] { return std::make_unique<ExactPercentileAccumulator>(state_type, wanted); }};
 }
 
+AggregateBinding BindSketch(const Percentiles& wanted, std::vector<DataType> argument_types, double error) {
+  return {.signature = {.argument_types = std::move(argument_types), .result_type = wanted.ResultType()},
+          .state_type = TypeId::kBinary,
+          .new_accumulator = [=] { return std::make_unique<ApproximatePercentileAccumulator>(wanted, error); },
+          .order_sensitive = true};
+}
+
+AggregateBinding BindApproximateQuantiles(const BindRequest& request) {
+  std::vector<DataType> argument_types{ExpectType(request, 0, DataType(TypeId::kDouble))};
+  const Percentiles wanted = ExpectPercentiles(request, TypeId::kDouble, argument_types);
+  argument_types.emplace_back(TypeId::kDouble);
+  const double error = ExpectConstantValue(request, 2, TypeId::kDouble).AsDouble();
+  if (error < 0 || std::isnan(error)) FailArgumentRange(request, 2, "at least 0");
+  return BindSketch(wanted, std::move(argument_types), std::min(error, 1.0));
+}
+
 AggregateBinding BindApproximatePercentile(const BindRequest& request) {
   const DataType& input = request.arguments[0].type;
   std::vector<DataType> argument_types{input.IsAnsiInterval() || input.IsDatetime() ? input
@@ -254,11 +270,7 @@ AggregateBinding BindApproximatePercentile(const BindRequest& request) {
   const Percentiles wanted = ExpectPercentiles(request, argument_types[0], argument_types);
   if (!request.arguments[2].type.IsIntegral()) FailArgumentType(request, 2, "INTEGRAL");
   argument_types.push_back(request.arguments[2].type);
-  const double error = 1.0 / ExpectPositiveConstant(request, 2);
-  return {.signature = {.argument_types = std::move(argument_types), .result_type = wanted.ResultType()},
-          .state_type = TypeId::kBinary,
-          .new_accumulator = [=] { return std::make_unique<ApproximatePercentileAccumulator>(wanted, error); },
-          .order_sensitive = true};
+  return BindSketch(wanted, std::move(argument_types), 1.0 / ExpectPositiveConstant(request, 2));
 }
 
 void Declare(std::vector<Function>& functions) {
@@ -286,6 +298,13 @@ void Declare(std::vector<Function>& functions) {
                        .max_arguments = 3,
                        .defaults = {"10000"},
                        .body = AggregateFunction{BindApproximatePercentile}});
+  functions.push_back({.names = {"approx_quantiles"},
+                       .summary = "percentile_approx for DOUBLEs, with the error in rank given as a fraction of the "
+                                  "rows. DataFrame.approxQuantile calls it.",
+                       .example = "SELECT approx_quantiles(x, array(0.5), 0) FROM VALUES (1), (2), (9) AS t(x)",
+                       .result = "[2.0]",
+                       .min_arguments = 3,
+                       .body = AggregateFunction{BindApproximateQuantiles}});
 }
 
 const FunctionFamily kPercentiles{"Aggregate", Declare};

@@ -1,57 +1,16 @@
-#include <cmath>
 #include <optional>
 
+#include "functions/aggregates/arguments.h"
 #include "functions/call_printers.h"
 #include "functions/coercion.h"
-#include "functions/math/strict_math.h"
-#include "functions/misc/murmur3.h"
+#include "functions/misc/poisson_random.h"
+#include "functions/misc/xorshift_random.h"
 
 // Functions whose values depend on a row's partition and its place there.
 namespace firesteel::core {
 namespace {
 
 constexpr ErrorClass kSeedNotConstant{"SEED_EXPRESSION_IS_UNFOLDABLE", "42K08", ErrorKind::kAnalysis};
-
-/// Gives the same numbers as Spark's XORShiftRandom.
-class XorShiftRandom {
- public:
-  explicit XorShiftRandom(uint64_t seed) {
-    constexpr uint32_t kScalaArraySeed = 0x3C074A61;
-    const uint64_t big_endian = std::byteswap(seed);
-    const uint32_t low = SparkMurmur3(BytesOf(big_endian), kScalaArraySeed);
-    state_ = (uint64_t{SparkMurmur3(BytesOf(big_endian), low)} << 32U) | low;
-  }
-
-  double NextUniform() {
-    const uint64_t high = NextBits(26);
-    return static_cast<double>((high << 27U) + NextBits(27)) * 0x1p-53;
-  }
-
-  /// The polar method, which makes two values at a time.
-  double NextGaussian() {
-    if (const std::optional<double> spare = std::exchange(spare_gaussian_, std::nullopt)) return *spare;
-    while (true) {
-      const double x = (2 * NextUniform()) - 1;
-      const double y = (2 * NextUniform()) - 1;
-      const double square = (x * x) + (y * y);
-      if (square >= 1 || square == 0) continue;
-      const double factor = std::sqrt(-2 * StrictLog(square) / square);
-      spare_gaussian_ = y * factor;
-      return x * factor;
-    }
-  }
-
- private:
-  uint64_t NextBits(unsigned count) {
-    state_ ^= state_ << 21U;
-    state_ ^= state_ >> 35U;
-    state_ ^= state_ << 4U;
-    return state_ & ((uint64_t{1} << count) - 1);
-  }
-
-  uint64_t state_;
-  std::optional<double> spare_gaussian_;
-};
 
 /// `start(partition)` gives a function that is called for each row of that partition in turn.
 template <typename Start>
@@ -89,6 +48,16 @@ ScalarBinding BindRandom(const BindRequest& request) {
                     });
 }
 
+ScalarBinding BindPoisson(const BindRequest& request) {
+  constexpr double kLargestMean = 1e6;
+  const double mean = ExpectConstantValue(request, 1, TypeId::kDouble).AsDouble();
+  const bool is_valid = mean >= 0 && mean <= kLargestMean;
+  if (!is_valid) FailArgumentRange(request, 1, "from 0 to a million");
+  return BindSeries(TypeId::kInt, [seed = ExpectSeed(request), mean](uint32_t partition) {
+    return [random = PoissonRandom(mean, seed, partition)]() mutable { return random.Next(); };
+  });
+}
+
 ScalarBinding BindIncreasingId(const BindRequest& /*request*/) {
   return BindSeries(TypeId::kLong, [](uint32_t partition) {
     return [next = static_cast<int64_t>(uint64_t{partition} << 33U)]() mutable { return next++; };
@@ -117,6 +86,12 @@ void Declare(std::vector<Function>& functions) {
                        .result = "1.6845611254444919",
                        .max_arguments = 1,
                        .body = ScalarFunction{.bind = BindRandom, .deterministic = false}});
+  functions.push_back({.names = {"poisson"},
+                       .summary = "poisson(seed, mean): a random count, as sampling with replacement draws it.",
+                       .example = "SELECT poisson(1, 3)",
+                       .result = "6",
+                       .min_arguments = 2,
+                       .body = ScalarFunction{.bind = BindPoisson, .deterministic = false}});
   functions.push_back({.names = {"monotonically_increasing_id"},
                        .summary = "A unique, increasing number: the partition times 2^33, plus the row's place in it.",
                        .example = "SELECT monotonically_increasing_id()",

@@ -71,9 +71,6 @@ TEST(ParseStatement, SuggestsTheKeywordThatWasMistyped) {
 
 TEST(ParseStatement, NamesWhatIsNotSupported) {
   const std::vector<std::pair<std::string, std::string>> cases{
-      {"SELECT * FROM t PIVOT (sum(a) FOR b IN (1))", "PIVOT"},
-      {"SELECT * FROM t TABLESAMPLE (1 PERCENT)", "TABLESAMPLE"},
-      {"SELECT * FROM t SORT BY a", "SORT BY"},
       {"CREATE INDEX i ON t (a)", "CREATE INDEX"},
       {"delete FROM t", "DELETE"},
       {"SELECT 1 GROUP BY CUBE (a, b, c, d, e, f, g, h, i, j, k, l, m)", "grouping sets"}};
