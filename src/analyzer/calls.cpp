@@ -11,6 +11,7 @@
 #include "analyzer/special_forms.h"
 #include "catalog/names.h"
 #include "eval/binding.h"
+#include "analyzer/within_group.h"
 #include "functions/argument_checks.h"
 
 namespace firesteel::core {
@@ -18,8 +19,6 @@ namespace {
 
 constexpr ErrorClass kUnknownFunction{"UNRESOLVED_ROUTINE", "42883", ErrorKind::kAnalysis};
 constexpr ErrorClass kNamedArguments{"NAMED_PARAMETERS_NOT_SUPPORTED", "4274K", ErrorKind::kAnalysis};
-constexpr ErrorClass kUnsupportedModifier{"INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX", "42000",
-                                          ErrorKind::kAnalysis};
 constexpr ErrorClass kCountOfTableStar{"INVALID_USAGE_OF_STAR_WITH_TABLE_IDENTIFIER_IN_COUNT", "42000",
                                        ErrorKind::kAnalysis};
 constexpr ErrorClass kWindowWithoutOver{"WINDOW_FUNCTION_WITHOUT_OVER_CLAUSE", "42601", ErrorKind::kAnalysis};
@@ -70,6 +69,7 @@ void CheckArgumentCount(const CallSite& site) {
 }
 
 std::vector<Term> BindArguments(ExprBinder& binder, std::string_view name, const Expr& node) {
+  if (FindWithinGroup(node) != nullptr) return binder.BindList(std::span(node.children()).first(node.children().size() - 1));
   const auto* star = node.children().size() == 1 ? node.child()->As<UnresolvedStar>() : nullptr;
   if (name != "count" || star == nullptr || node.As<UnresolvedCall>()->distinct)
     return binder.BindList(node.children());
@@ -210,6 +210,7 @@ CallSite BindCallSite(ExprBinder& binder, const Expr& node) {
   AppendDefaults(binder, site, node.origin());
   site.text = PrintCall(site, call.distinct);
   PadComparedChars(site, binder.settings());
+  if (const Expr* clause = FindWithinGroup(node)) AddWithinGroup(binder, call, *clause, site);
   return site;
 }
 
@@ -228,6 +229,10 @@ AggregateCall BindAggregateCall(ExprBinder& binder, const Expr& node) {
   call.arguments = CastArguments(std::move(arguments), signature, mode);
   call.column = NewAttribute(std::move(site.text), signature.result_type, signature.nullable);
   return call;
+}
+
+std::string SortKeyText(const Term& key, SortDirection direction) {
+  return Format("{} {} NULLS {}", key.text, direction.ascending ? "ASC" : "DESC", direction.nulls_first ? "FIRST" : "LAST");
 }
 
 bool IsGeneratorCall(const Expr& expr) {

@@ -11,6 +11,8 @@
 namespace firesteel::core {
 
 inline constexpr ErrorClass kMisplacedExpression{"UNSUPPORTED_EXPR_FOR_OPERATOR", "42K0E", ErrorKind::kAnalysis};
+inline constexpr ErrorClass kUnsupportedModifier{"INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX", "42000",
+                                          ErrorKind::kAnalysis};
 inline constexpr ErrorClass kAggregateInGroupBy{"GROUP_BY_AGGREGATE", "42903", ErrorKind::kAnalysis};
 
 /// A call whose arguments are bound, but not yet cast.
@@ -38,6 +40,9 @@ bool IsGeneratorCall(const Expr& expr);
 
 /// `names` is empty for the generator's own column names.
 Generate BindGenerator(ExprBinder& binder, const Expr& node, bool outer, std::span<const std::string> names);
+
+/// "a DESC NULLS LAST", as in generated names.
+std::string SortKeyText(const Term& key, SortDirection direction);
 
 /// SQL that is part of the registry, such as a macro, with every node placed at `origin`.
 ExprPtr ParseBuiltInSql(std::string_view sql, const Origin& origin);

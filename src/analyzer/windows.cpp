@@ -48,8 +48,7 @@ std::vector<std::string> BindKeys(ExprBinder& binder, const WindowSpec& spec, Wi
     const Term key = binder.Bind(written);
     CheckSortable(key, written->origin());
     window.order_by.push_back({key.expr->deterministic() ? key.expr : binder.definitions->Define(key.expr), direction});
-    order.push_back(Format("{} {} NULLS {}", key.text, direction.ascending ? "ASC" : "DESC",
-                           direction.nulls_first ? "FIRST" : "LAST"));
+    order.push_back(SortKeyText(key, direction));
   }
   if (!order.empty()) clauses.push_back("ORDER BY " + JoinText(order, ", "));
   return clauses;

@@ -28,6 +28,7 @@ template const NodeKind& KindOf<UnresolvedObserve>();
 template const NodeKind& KindOf<UnresolvedAsOfJoin>();
 template const NodeKind& KindOf<UnresolvedRegex>();
 template const NodeKind& KindOf<UnresolvedFieldEdit>();
+template const NodeKind& KindOf<UnresolvedWithinGroup>();
 
 PlanPtr MakeDescribe(PlanPtr input, std::vector<ExprPtr> columns) {
   if (!columns.empty()) input = MakePlan(UnresolvedSelect{.items = std::move(columns)}, {std::move(input)});

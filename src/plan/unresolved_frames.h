@@ -200,4 +200,10 @@ struct UnresolvedFieldEdit {
   std::vector<std::string> path;
 };
 
+/// WITHIN GROUP (ORDER BY children), as the last child of an UnresolvedCall.
+struct UnresolvedWithinGroup {
+  static constexpr std::string_view kName = "UnresolvedWithinGroup";
+  std::vector<SortDirection> directions;
+};
+
 }  // namespace firesteel::core

@@ -1,6 +1,7 @@
 #include <utility>
 
 #include "plan/python_nodes.h"
+#include "plan/unresolved_frames.h"
 #include "sql/grammar.h"
 
 namespace firesteel::core {
@@ -155,6 +156,19 @@ Arguments ParseArguments(Cursor& sql, UnresolvedCall& call) {
   return arguments;
 }
 
+ExprPtr ParseWithinGroup(Cursor& sql) {
+  sql.Expect("ORDER");
+  sql.Expect("BY");
+  UnresolvedWithinGroup clause;
+  Arguments keys;
+  for (const auto& [key, direction] : ParseList(sql, ParseSortKey)) {
+    keys.push_back(key);
+    clause.directions.push_back(direction);
+  }
+  sql.Expect(")");
+  return MakeUnresolved(std::move(clause), std::move(keys));
+}
+
 }  // namespace
 
 bool AcceptDistinct(Cursor& sql) {
@@ -166,7 +180,7 @@ bool AcceptDistinct(Cursor& sql) {
 ExprPtr ParseCall(Cursor& sql, const std::vector<std::string>& name, uint32_t begin) {
   UnresolvedCall call{.name = AsciiLower(JoinText(name, "."))};
   Arguments arguments = ParseArguments(sql, call);
-  if (sql.At({"WITHIN", "GROUP", "("})) sql.FailUnsupported("WITHIN GROUP");
+  if (sql.Accept({"WITHIN", "GROUP", "("})) arguments.push_back(ParseWithinGroup(sql));
   if (sql.Accept({"FILTER", "("})) {
     sql.Expect("WHERE");
     call.filter = ParseExpr(sql);

@@ -10,6 +10,7 @@
 #include "functions/aggregates/numbers.h"
 #include "functions/aggregates/quantile_sketch.h"
 #include "functions/coercion.h"
+#include "functions/aggregates/within_group.h"
 #include "functions/registry.h"
 
 namespace firesteel::core {
@@ -23,6 +24,9 @@ struct Percentiles {
   std::vector<double> fractions;
   bool is_array = false;
   DataType value_type;
+  bool descending = false;
+  bool discrete = false;  ///< Whether to take one of the values, rather than interpolate.
+  size_t value_argument = 0;
 
   DataType ResultType() const { return is_array ? DataType::Array(value_type, /*contains_null=*/false) : value_type; }
 };
@@ -72,13 +76,17 @@ class Distribution {
 
   bool empty() const { return total_ == 0; }
 
-  /// Interpolates between the two nearest values.
-  double Percentile(double fraction) {
+  double Percentile(double fraction, const Percentiles& wanted) {
+    const auto value_at = [&](double place) {
+      const auto rank = static_cast<Int128>(place);
+      return ValueAt(wanted.descending ? total_ - 1 - rank : rank);
+    };
+    if (wanted.discrete) return value_at(std::max(std::ceil(static_cast<double>(total_) * fraction) - 1, 0.0));
     const double position = static_cast<double>(total_ - 1) * fraction;
     const double below = std::floor(position);
     const double above = std::ceil(position);
-    const double low = ValueAt(static_cast<Int128>(below));
-    const double high = above == below ? low : ValueAt(static_cast<Int128>(above));
+    const double low = value_at(below);
+    const double high = above == below ? low : value_at(above);
     if (SlotsEqual(low, high)) return low;
     return ((above - position) * low) + ((position - below) * high);
   }
@@ -124,7 +132,7 @@ class ExactPercentileAccumulator final : public ListAccumulator {
 
   void Update(std::span<const uint32_t> groups, std::span<const Vector> arguments) override {
     const NonNullRows rows(groups, arguments);
-    const Vector values = SlotsAsDoubles(rows.arguments()[0]);
+    const Vector values = SlotsAsDoubles(rows.arguments()[wanted_.value_argument]);
     if (!IsWeighted()) {
       Append(rows.groups(), values);
       return;
@@ -145,7 +153,7 @@ class ExactPercentileAccumulator final : public ListAccumulator {
     Distribution distribution;
     for (const ListEntry rows : std::span(lists.values<ListEntry>(), count)) {
       distribution.Assign(values.values<double>(), IsWeighted() ? frequencies.values<int64_t>() : nullptr, rows);
-      results.AddGroup(!distribution.empty(), [&](double fraction) { return distribution.Percentile(fraction); });
+      results.AddGroup(!distribution.empty(), [&](double fraction) { return distribution.Percentile(fraction, wanted_); });
     }
     return std::move(results).Finish();
   }
@@ -208,15 +216,16 @@ class ApproximatePercentileAccumulator final : public Accumulator {
   BudgetVector<QuantileSketch> sketches_;
 };
 
-/// Reads the second argument, and adds the type that it must have to `argument_types`.
+/// Reads the argument that follows `argument_types`, and adds the type that it must have to them.
 Percentiles ExpectPercentiles(const BindRequest& request, DataType value_type, std::vector<DataType>& argument_types) {
-  Percentiles wanted{.is_array = request.arguments[1].type.Is(TypeId::kArray), .value_type = std::move(value_type)};
+  const size_t index = argument_types.size();
+  Percentiles wanted{.is_array = request.arguments[index].type.Is(TypeId::kArray), .value_type = std::move(value_type)};
   argument_types.push_back(
-      ExpectType(request, 1, wanted.is_array ? DataType::Array(TypeId::kDouble) : TypeId::kDouble));
-  const Value given = ExpectConstantValue(request, 1, argument_types.back());
+      ExpectType(request, index, wanted.is_array ? DataType::Array(TypeId::kDouble) : TypeId::kDouble));
+  const Value given = ExpectConstantValue(request, index, argument_types.back());
   for (const Value& fraction : wanted.is_array ? given.children() : std::vector{given}) {
     const bool in_range = !fraction.is_null() && fraction.AsDouble() >= 0 && fraction.AsDouble() <= 1;
-    if (!in_range) FailArgumentRange(request, 1, "from 0 to 1");
+    if (!in_range) FailArgumentRange(request, index, "from 0 to 1");
     wanted.fractions.push_back(fraction.AsDouble());
   }
   return wanted;
@@ -242,6 +251,23 @@ AggregateBinding BindExactPercentile(const BindRequest& request) {
     weighted = !IsConstantOne(request.arguments[2]);
   }
   const DataType state_type = ExactPercentileAccumulator::StateType(weighted);
+  return {.signature = {.argument_types = std::move(argument_types), .result_type = wanted.ResultType()},
+          .state_type = state_type,
+          .new_accumulator = [=] { return std::make_unique<ExactPercentileAccumulator>(state_type, wanted); }};
+}
+
+AggregateBinding BindOrderedPercentile(const BindRequest& request) {
+  if (request.arguments.size() == 1) Fail(kWithinGroupMissing, "`{}` needs WITHIN GROUP (ORDER BY ...).", request.name);
+  const DataType& input = request.arguments[1].type;
+  if (!input.IsAnsiInterval()) ExpectNumeric(request, 1);
+  const DataType value_type = input.IsAnsiInterval() ? input : TypeId::kDouble;
+  std::vector<DataType> argument_types;
+  Percentiles wanted = ExpectPercentiles(request, value_type.id(), argument_types);
+  wanted.descending = !WithinGroupDirections(request, 1).front().ascending;
+  wanted.discrete = request.name == "percentile_disc";
+  wanted.value_argument = 1;
+  argument_types.insert(argument_types.end(), {value_type, TypeId::kBoolean, TypeId::kBoolean});
+  const DataType state_type = ExactPercentileAccumulator::StateType(/*weighted=*/false);
   return {.signature = {.argument_types = std::move(argument_types), .result_type = wanted.ResultType()},
           .state_type = state_type,
           .new_accumulator = [=] { return std::make_unique<ExactPercentileAccumulator>(state_type, wanted); }};
@@ -283,6 +309,18 @@ void Declare(std::vector<Function>& functions) {
                        .max_arguments = 3,
                        .defaults = {"1L"},
                        .body = AggregateFunction{BindExactPercentile}});
+  functions.push_back({.names = {"percentile_cont"},
+                       .summary = "The percentile of the key of WITHIN GROUP, interpolated between values.",
+                       .example = "SELECT percentile_cont(0.25) WITHIN GROUP (ORDER BY x) FROM VALUES (10), (20) AS t(x)",
+                       .result = "12.5",
+                       .min_arguments = 1,
+                       .body = AggregateFunction{BindOrderedPercentile}});
+  functions.push_back({.names = {"percentile_disc"},
+                       .summary = "The first value of the key of WITHIN GROUP that reaches a fraction of the rows.",
+                       .example = "SELECT percentile_disc(0.25) WITHIN GROUP (ORDER BY x) FROM VALUES (10), (20) AS t(x)",
+                       .result = "10.0",
+                       .min_arguments = 1,
+                       .body = AggregateFunction{BindOrderedPercentile}});
   functions.push_back({.names = {"median"},
                        .summary = "The middle value, or the average of the two middle values.",
                        .example = "SELECT median(x) FROM VALUES (1), (2), (4), (9) AS t(x)",

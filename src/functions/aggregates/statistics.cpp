@@ -125,6 +125,37 @@ Statistic Correlation(const CoMoments& moments, ErrorMode mode) {
        "corr divides by zero when an argument has only one value. With ANSI mode off it gives NULL.");
 }
 
+// The regression functions take y, then x. So the moments' x is their y.
+
+Statistic IfAny(const CoMoments& moments, double value) { return moments.n > 0 ? Statistic(value) : std::nullopt; }
+Statistic SquaresOfX(const CoMoments& moments) { return IfAny(moments, moments.yy); }
+Statistic SquaresOfY(const CoMoments& moments) { return IfAny(moments, moments.xx); }
+Statistic Products(const CoMoments& moments) { return IfAny(moments, moments.xy); }
+Statistic Slope(const CoMoments& moments) { return moments.yy == 0 ? std::nullopt : Statistic(moments.xy / moments.yy); }
+
+Statistic Intercept(const CoMoments& moments) {
+  return Slope(moments).transform([&](double slope) { return moments.x_mean - (slope * moments.y_mean); });
+}
+
+Statistic Determination(const CoMoments& moments) {
+  if (moments.yy == 0) return std::nullopt;
+  const double correlation = moments.xx == 0 ? 1 : moments.xy / std::sqrt(moments.xx * moments.yy);
+  return correlation * correlation;
+}
+
+struct Product {
+  bool has_rows = false;
+  double value = 1;
+
+  void Add(std::same_as<double> auto factor) { Merge({true, factor}); }
+  void Merge(const Product& later) {
+    has_rows = has_rows || later.has_rows;
+    value *= later.value;
+  }
+};
+
+Statistic ProductOf(const Product& product) { return product.has_rows ? Statistic(product.value) : std::nullopt; }
+
 Signature DoublesToDouble(const BindRequest& request) {
   Signature signature{.result_type = TypeId::kDouble};
   for (size_t index = 0; index < request.arguments.size(); ++index) {
@@ -145,6 +176,12 @@ AggregateBinding BindCorrelation(const BindRequest& request) {
 }
 
 void DeclareMoments(std::vector<Function>& functions) {
+  functions.push_back({.names = {"product"},
+                       .summary = "The product of the values, as a DOUBLE.",
+                       .example = "SELECT product(x) FROM VALUES (2), (3), (5) AS t(x)",
+                       .result = "30.0",
+                       .min_arguments = 1,
+                       .body = AggregateOf(ProductOf)});
   functions.push_back({.names = {"var_samp", "variance"},
                        .summary = "The variance of a sample.",
                        .example = "SELECT var_samp(x) FROM VALUES (1), (3), (5) AS t(x)",
@@ -204,6 +241,46 @@ void DeclareCoMoments(std::vector<Function>& functions) {
                        .body = AggregateFunction{BindCorrelation}});
 }
 
+void DeclareRegression(std::vector<Function>& functions) {
+  functions.push_back({.names = {"regr_slope"},
+                       .summary = "regr_slope(y, x): the slope of the least-squares line.",
+                       .example = "SELECT regr_slope(y, x) FROM VALUES (3, 1), (7, 3) AS t(y, x)",
+                       .result = "2.0",
+                       .min_arguments = 2,
+                       .body = AggregateOf(Slope)});
+  functions.push_back({.names = {"regr_intercept"},
+                       .summary = "regr_intercept(y, x): the y of the least-squares line where x is 0.",
+                       .example = "SELECT regr_intercept(y, x) FROM VALUES (3, 1), (7, 3) AS t(y, x)",
+                       .result = "1.0",
+                       .min_arguments = 2,
+                       .body = AggregateOf(Intercept)});
+  functions.push_back({.names = {"regr_r2"},
+                       .summary = "regr_r2(y, x): the share of the variance of y that the least-squares line explains.",
+                       .example = "SELECT regr_r2(y, x) FROM VALUES (3, 1), (7, 3) AS t(y, x)",
+                       .result = "1.0",
+                       .min_arguments = 2,
+                       .body = AggregateOf(Determination)});
+  functions.push_back({.names = {"regr_sxx"},
+                       .summary = "regr_sxx(y, x): the sum of the squared distances of x from its mean.",
+                       .example = "SELECT regr_sxx(y, x) FROM VALUES (3, 1), (7, 3) AS t(y, x)",
+                       .result = "2.0",
+                       .min_arguments = 2,
+                       .body = AggregateOf(SquaresOfX)});
+  functions.push_back({.names = {"regr_syy"},
+                       .summary = "regr_syy(y, x): the sum of the squared distances of y from its mean.",
+                       .example = "SELECT regr_syy(y, x) FROM VALUES (3, 1), (7, 3) AS t(y, x)",
+                       .result = "8.0",
+                       .min_arguments = 2,
+                       .body = AggregateOf(SquaresOfY)});
+  functions.push_back({.names = {"regr_sxy"},
+                       .summary = "regr_sxy(y, x): the sum of the products of the distances from the means.",
+                       .example = "SELECT regr_sxy(y, x) FROM VALUES (3, 1), (7, 3) AS t(y, x)",
+                       .result = "4.0",
+                       .min_arguments = 2,
+                       .body = AggregateOf(Products)});
+}
+
+const FunctionFamily kRegression{"Aggregate", DeclareRegression};
 const FunctionFamily kMoments{"Aggregate", DeclareMoments};
 const FunctionFamily kCoMoments{"Aggregate", DeclareCoMoments};
 

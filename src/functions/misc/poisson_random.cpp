@@ -2,29 +2,20 @@
 
 #include <cmath>
 
+#include "functions/misc/java_random.h"
+
 namespace firesteel::core {
 namespace {
 
 constexpr double kLargestPart = 40;
 
-/// The nextLong() of java.util.Random that follows `skipped` others.
-uint64_t JavaRandomLong(uint64_t seed, uint32_t skipped) {
-  constexpr uint64_t kMultiplier = 0x5DEECE66D;
-  uint64_t state = seed ^ kMultiplier;
-  const auto next_int = [&state] {
-    state = (state * kMultiplier) + 11;
-    return static_cast<uint64_t>(int64_t{static_cast<int32_t>(state >> 16U)});
-  };
-  for (uint64_t step = 0; step < 2 * uint64_t{skipped}; ++step) next_int();
-  const uint64_t high = next_int();
-  return (high << 32U) + next_int();
-}
-
 }  // namespace
 
 PoissonRandom::PoissonRandom(double mean, uint64_t seed, uint32_t partition)
     : parts_(static_cast<int>(mean / kLargestPart) + 1), least_product_(std::exp(-mean / parts_)) {
-  const uint64_t own_seed = JavaRandomLong(seed, partition);
+  JavaRandom seeds(seed);
+  for (uint32_t earlier = 0; earlier < partition; ++earlier) seeds.NextLong();
+  const uint64_t own_seed = seeds.NextLong();
   words_[0] = static_cast<uint32_t>(own_seed >> 32U);
   words_[1] = static_cast<uint32_t>(own_seed);
   for (size_t i = 2; i < kWords; ++i) {

@@ -35,6 +35,32 @@ class DataFrameTest : public testing::Test {
   DataFrame teams = spark.createDataFrame({{1, "red"}, {3, "blue"}}, "team INT, colour STRING");
 };
 
+TEST_F(DataFrameTest, PartitionsAndSamples) {
+  const DataFrame ids = spark.sql("SELECT * FROM range(0, 10, 1, 2)");
+  const Column is_in_first = expr("spark_partition_id() = 0");
+  EXPECT_THAT(Rows(ids.repartition(3, "id").filter(is_in_first)), ElementsAre("{3}", "{6}", "{7}"));
+  EXPECT_THAT(Rows(ids.repartitionByRange(5, desc("id")).filter(is_in_first)), ElementsAre("{8}", "{9}"));
+  EXPECT_EQ(ids.coalesce(1).sortWithinPartitions(desc("id")).tail(1).at(0).getLong(0), 0);
+  EXPECT_THAT(Rows(ids.sample(0.5, 1)), ElementsAre("{2}", "{3}", "{6}", "{7}", "{8}"));
+  const std::vector<DataFrame> parts = ids.randomSplit({1, 2});
+  EXPECT_THAT(Rows(parts[0].unionAll(parts[1])), testing::UnorderedElementsAreArray(Rows(ids)));
+}
+
+TEST_F(DataFrameTest, Reshapes) {
+  const DataFrame wide = people.groupBy("team").pivot("name", {"Ann", "Bo"}).agg(sum("age")).orderBy("team");
+  EXPECT_THAT(Rows(wide), ElementsAre("{1, 30, 20}", "{2, NULL, NULL}"));
+  EXPECT_THAT(Rows(wide.unpivot("team", {}, "name", "age").dropna()), ElementsAre("{1, Ann, 30}", "{1, Bo, 20}"));
+  EXPECT_THAT(Rows(people.transpose()), ElementsAre("{age, 30, 20, NULL}", "{team, 1, 1, 2}"));
+}
+
+TEST_F(DataFrameTest, FillsAndSummarises) {
+  EXPECT_THAT(Rows(people.fillna(40).replace(20, 50, "age").select("age")), ElementsAre("{30}", "{50}", "{40}"));
+  EXPECT_THAT(Rows(people.describe("age").limit(2)), ElementsAre("{count, 2}", "{mean, 25.0}"));
+  EXPECT_THAT(Rows(people.summary("max")), ElementsAre("{max, Cy, 30, 2}"));
+  EXPECT_THAT(Rows(people.crosstab("team", "age")), UnorderedElementsAre("{1, 1, 1, 0}", "{2, 0, 0, 1}"));
+  EXPECT_DOUBLE_EQ(people.corr("team", "team"), 1);
+}
+
 TEST_F(DataFrameTest, SelectsAndFilters) {
   const DataFrame adults = people.filter(col("age") > 25 || col("name") == "Cy").select({"name", col("age") + 1});
   EXPECT_THAT(adults.columns(), ElementsAre("name", "(age + 1)"));
