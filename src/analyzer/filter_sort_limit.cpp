@@ -1,6 +1,7 @@
 #include <array>
 
 #include "analyzer/expr_binder.h"
+#include "analyzer/local_rows.h"
 #include "eval/evaluator.h"
 #include "plan/recursion.h"
 
@@ -84,6 +85,7 @@ Relation BindFilter(const PlanBinder& query, const UnresolvedFilter& filter, con
   ReachingBinder reaching(query, relation, Clause::kWhere);
   ExprPtr predicate = BindPredicate(reaching.binder(), filter.predicate, kFilterNotBoolean).expr;
   relation = reaching.Supply({&predicate, 1});
+  relation.plan = AsSeenByRowFunctions(query, relation.plan, {&predicate, 1});
   relation.plan = MakePlan(Filter{predicate}, {relation.plan}, node.origin());
   return relation;
 }

@@ -6,6 +6,7 @@
 
 #include "analyzer/lowering.h"
 #include "plan/partition_nodes.h"
+#include "analyzer/local_rows.h"
 #include "plan/unresolved_frames.h"
 
 namespace firesteel::core {
@@ -78,8 +79,9 @@ Relation BindSampleBy(const PlanBinder& query, const UnresolvedSampleBy& sample,
   }
   cases.push_back(DoubleLiteral(0));
   const ExprPtr fraction = cases.size() == 1 ? cases.front() : MakeExpr(CaseWhen{}, cases, TypeId::kDouble, false);
-  PlanPtr plan = relation.plan;
-  const ExprPtr drawn = Draw(BindSql(binder, "rand(_1)", {SeedLiteral(sample.seed)}), plan);
+  const ExprPtr random = BindSql(binder, "rand(_1)", {SeedLiteral(sample.seed)});
+  PlanPtr plan = AsSeenByRowFunctions(query, relation.plan, {&random, 1});
+  const ExprPtr drawn = Draw(random, plan);
   relation.plan = MakePlan(Filter{BindSql(binder, "_1 < _2", {drawn, fraction})}, {plan}, node.origin());
   return relation;
 }

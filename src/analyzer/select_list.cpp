@@ -4,6 +4,7 @@
 
 #include "analyzer/calls.h"
 #include "analyzer/columns.h"
+#include "analyzer/local_rows.h"
 #include "catalog/names.h"
 
 namespace firesteel::core {
@@ -192,6 +193,7 @@ Relation SelectList::Build() && {
     relation.plan = BuildAggregation();
     relation.scope = MakeScope({});
   }
+  if (generators_.empty()) relation.plan = AsSeenByRowFunctions(binder_.query, relation.plan, ExprsOf(items_));
   for (Generate& generator : generators_) {
     relation.plan = definitions_.Provide(relation.plan, generator.arguments);
     relation.plan = MakePlan(std::move(generator), {relation.plan});

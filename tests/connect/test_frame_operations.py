@@ -69,6 +69,11 @@ def test_places_rows_as_spark_does(ten: DataFrame) -> None:
     assert values(ten.sortWithinPartitions(sf.desc("id"))) == [4, 3, 2, 1, 0, 9, 8, 7, 6, 5]
 
 
+def test_row_functions_see_local_data_as_one_partition(gaps: DataFrame) -> None:
+    numbered = gaps.withColumn("n", sf.monotonically_increasing_id()).select("n", sf.spark_partition_id())
+    assert rows(numbered) == [(0, 0), (1, 0), (2, 0), (3, 0)]
+
+
 def test_many_rows_fall_into_even_ranges(spark: SparkSession) -> None:
     ranged = spark.range(200_000).select((sf.col("id") * 7919 % 200_000).alias("n")).repartitionByRange(4, "n")
     parts = rows(ranged.groupBy(sf.spark_partition_id().alias("p")).agg(sf.min("n"), sf.max("n")).sort("p"))

@@ -1,0 +1,28 @@
+#include "analyzer/local_rows.h"
+
+#include <algorithm>
+
+#include "plan/partition_nodes.h"
+#include "plan/plan_identity.h"
+
+namespace firesteel::core {
+namespace {
+
+/// So it is in classic PySpark.
+const Setting<bool> kLocalDataIsRdd{"spark.firesteel.classicBinding", "false"};
+
+bool IsComputedWhilePlanning(const Plan& plan) {
+  if (!plan.Is<Project>() && !plan.Is<Filter>()) return IsLocal(plan);
+  bool is_sample = false;  // Any other node that is random already sees one partition.
+  ForEachExpr(plan, [&](const ExprPtr& expr) { is_sample = is_sample || !expr->deterministic(); });
+  return !is_sample && IsComputedWhilePlanning(*plan.input());
+}
+
+}  // namespace
+
+PlanPtr AsSeenByRowFunctions(const PlanBinder& query, const PlanPtr& input, std::span<const ExprPtr> exprs) {
+  if (std::ranges::all_of(exprs, &Expr::deterministic) || !IsComputedWhilePlanning(*input)) return input;
+  return query.settings.Get(kLocalDataIsRdd) ? input : MakePlan(MergePartitions{1}, {input});
+}
+
+}  // namespace firesteel::core
