@@ -161,7 +161,8 @@ class Pivot {
     if (EmptyCellsAreNull()) return plan;
     Aggregate aggregate = *plan->As<Aggregate>();
     for (AggregateCall& call : aggregate.aggregates) {
-      if (std::ranges::contains(kPickByOrder, call.function)) call.arguments.at(1) = MakeLiteral(Value::Boolean(true));
+      if (!std::ranges::contains(kPickByOrder, call.function)) continue;
+      call.arguments = {call.arguments.front(), MakeLiteral(Value::Boolean(true))};
     }
     return MakePlan(std::move(aggregate), plan->inputs());
   }

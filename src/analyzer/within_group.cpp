@@ -54,6 +54,7 @@ void AddWithinGroup(ExprBinder& binder, const UnresolvedCall& call, const Expr& 
   for (const ExprPtr& key : clause.children()) CheckSortable(keys.emplace_back(binder.Bind(key)), key->origin());
   const std::string order =
       is_list ? CheckListOrder(call, site, keys, directions) : CheckValueOrder(call, site, keys, directions.front());
+  if (is_list) site.text.replace(0, site.name.size(), "listagg");
   site.text += Format(" WITHIN GROUP (ORDER BY {})", order);
   for (size_t i = 0; i < keys.size(); ++i) {
     site.arguments.push_back(keys[i]);

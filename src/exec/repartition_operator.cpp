@@ -139,7 +139,7 @@ std::vector<size_t> CutIntoChunks(std::span<const Batch> batches, uint32_t parti
 
 /// A counting sort, so that rows keep their order within each partition.
 std::vector<Batch> Divide(const Batch& rows, std::span<const uint32_t> partitions, uint32_t count) {
-  BudgetVector<uint32_t> next(size_t{count} + 1);
+  BudgetVector<uint32_t> next(size_t{count} + 1, 0);
   for (const uint32_t partition : partitions) ++next[partition + 1];
   std::partial_sum(next.begin(), next.end(), next.begin());
   BudgetVector<uint32_t> order(partitions.size());
@@ -180,7 +180,7 @@ std::vector<Batch> Shuffle(std::vector<Batch> batches, const Schema& schema, con
 /// Renumbers the partitions of `batches` so that each has about a thread's share of the bytes, within limits. Gives
 /// their new count.
 uint32_t MergeSmallPartitions(std::span<Batch> batches, uint32_t count, const QueryContext& context) {
-  BudgetVector<double> bytes(count);
+  BudgetVector<double> bytes(count, 0);
   for (const Batch& batch : batches) bytes[batch.position().partition] += static_cast<double>(batch.EstimateBytes());
   const double share = std::reduce(bytes.begin(), bytes.end()) / static_cast<double>(context.threads());
   const auto advised = static_cast<double>(context.settings().Get(kAdvisoryPartitionBytes).bytes);
