@@ -109,7 +109,8 @@ ExprPtr FindMatch(ExprBinder& binder, const UnresolvedAsOfJoin& written, Timelin
   ExprPtr match = timeline.Look(written.direction != Direction::kForward, written.allows_equal_times);
   if (written.direction == Direction::kNearest) {
     const ExprPtr later = timeline.Look(/*backward=*/false, written.allows_equal_times);
-    match = BindSql(binder, "if(_1 IS NULL OR _4 - _5 < _5 - _2, _3, _1)", {match, TimeOf(match), later, TimeOf(later), time});
+    match = BindSql(binder, "if(_1 IS NULL OR _4 - _5 < _5 - _2, _3, _1)",
+                    {match, TimeOf(match), later, TimeOf(later), time});
   }
   if (written.tolerance == nullptr) return match;
   const std::string_view sql = written.allows_equal_times ? "CASE WHEN _2 >= _3 - _4 AND _2 <= _3 + _4 THEN _1 END"
@@ -149,7 +150,8 @@ Relation BindAsOfJoin(const PlanBinder& query, const UnresolvedAsOfJoin& written
   // An ordinary join gives the names, the keys and the columns. Its plan is then replaced.
   UnresolvedJoin ordinary = written.join;
   const ExprPtr same_time = MakeUnresolvedCall("=", {written.left_time, written.right_time});
-  ordinary.condition = ordinary.condition == nullptr ? same_time : MakeUnresolved(And{}, {ordinary.condition, same_time});
+  ordinary.condition =
+      ordinary.condition == nullptr ? same_time : MakeUnresolved(And{}, {ordinary.condition, same_time});
   Relation relation = query.Bind(MakePlan(ordinary, node.inputs(), node.origin()));
   if (!ordinary.using_columns.empty()) relation.scope = WithBothKeys(relation);
   ExprBinder binder(query, relation, Clause::kOther);
@@ -161,7 +163,8 @@ Relation BindAsOfJoin(const PlanBinder& query, const UnresolvedAsOfJoin& written
   PlanPtr plan = MakePlan(Filter{BindSql(binder, "_1 IS NOT NULL", {timeline.left_row()})}, {timeline.plan()});
   plan = AppendColumns(plan, {match});
   const ExprPtr right_row = MakeColumnRef(match.column);
-  if (ordinary.type == JoinType::kInner) plan = MakePlan(Filter{BindSql(binder, "_1 IS NOT NULL", {right_row})}, {plan});
+  if (ordinary.type == JoinType::kInner)
+    plan = MakePlan(Filter{BindSql(binder, "_1 IS NOT NULL", {right_row})}, {plan});
 
   Project result;
   const size_t left_width = left.plan->output().size();
@@ -169,8 +172,8 @@ Relation BindAsOfJoin(const PlanBinder& query, const UnresolvedAsOfJoin& written
   for (size_t index = 0; index < relation.plan->output().size(); ++index) {
     const Attribute& column = relation.plan->output()[index];
     if (!defined.insert(column.id).second) continue;
-    result.columns.push_back(
-        {column, index < left_width ? TupleField(timeline.left_row(), index) : TupleField(right_row, index - left_width)});
+    result.columns.push_back({column, index < left_width ? TupleField(timeline.left_row(), index)
+                                                         : TupleField(right_row, index - left_width)});
   }
   relation.plan = MakePlan(std::move(result), {plan}, node.origin());
   return relation;

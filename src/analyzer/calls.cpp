@@ -9,9 +9,9 @@
 #include "analyzer/outer_scope.h"
 #include "analyzer/python_calls.h"
 #include "analyzer/special_forms.h"
+#include "analyzer/within_group.h"
 #include "catalog/names.h"
 #include "eval/binding.h"
-#include "analyzer/within_group.h"
 #include "functions/argument_checks.h"
 
 namespace firesteel::core {
@@ -69,7 +69,8 @@ void CheckArgumentCount(const CallSite& site) {
 }
 
 std::vector<Term> BindArguments(ExprBinder& binder, std::string_view name, const Expr& node) {
-  if (FindWithinGroup(node) != nullptr) return binder.BindList(std::span(node.children()).first(node.children().size() - 1));
+  if (FindWithinGroup(node) != nullptr)
+    return binder.BindList(std::span(node.children()).first(node.children().size() - 1));
   const auto* star = node.children().size() == 1 ? node.child()->As<UnresolvedStar>() : nullptr;
   if (name != "count" || star == nullptr || node.As<UnresolvedCall>()->distinct)
     return binder.BindList(node.children());
@@ -232,7 +233,8 @@ AggregateCall BindAggregateCall(ExprBinder& binder, const Expr& node) {
 }
 
 std::string SortKeyText(const Term& key, SortDirection direction) {
-  return Format("{} {} NULLS {}", key.text, direction.ascending ? "ASC" : "DESC", direction.nulls_first ? "FIRST" : "LAST");
+  return Format("{} {} NULLS {}", key.text, direction.ascending ? "ASC" : "DESC",
+                direction.nulls_first ? "FIRST" : "LAST");
 }
 
 bool IsGeneratorCall(const Expr& expr) {

@@ -12,7 +12,7 @@ namespace firesteel::core {
 
 inline constexpr ErrorClass kMisplacedExpression{"UNSUPPORTED_EXPR_FOR_OPERATOR", "42K0E", ErrorKind::kAnalysis};
 inline constexpr ErrorClass kUnsupportedModifier{"INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX", "42000",
-                                          ErrorKind::kAnalysis};
+                                                 ErrorKind::kAnalysis};
 inline constexpr ErrorClass kAggregateInGroupBy{"GROUP_BY_AGGREGATE", "42903", ErrorKind::kAnalysis};
 
 /// A call whose arguments are bound, but not yet cast.

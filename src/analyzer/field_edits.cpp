@@ -21,8 +21,10 @@ Term Edit(ExprBinder& binder, Term original, std::span<const std::string> path, 
   const ExprPtr name = MakeLiteral(Value::String(path.front()));
   if (path.size() > 1) {
     // The struct is read twice, which in a chain of edits would double the expression at each step.
-    if (binder.definitions != nullptr && original.expr->depth() > 2) original.expr = binder.definitions->Define(original.expr);
-    const Term inner = Edit(binder, ExtractFields(binder.query, original, path.first(1), origin), path.subspan(1), value, origin);
+    if (binder.definitions != nullptr && original.expr->depth() > 2)
+      original.expr = binder.definitions->Define(original.expr);
+    const Term inner =
+        Edit(binder, ExtractFields(binder.query, original, path.first(1), origin), path.subspan(1), value, origin);
     return Edit(binder, original, path.first(1), &inner, origin);
   }
   if (value == nullptr) {

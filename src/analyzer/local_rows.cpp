@@ -4,6 +4,7 @@
 
 #include "plan/partition_nodes.h"
 #include "plan/plan_identity.h"
+#include "plan/table.h"
 
 namespace firesteel::core {
 namespace {
@@ -12,7 +13,7 @@ namespace {
 const Setting<bool> kLocalDataIsRdd{"spark.firesteel.classicBinding", "false"};
 
 bool IsComputedWhilePlanning(const Plan& plan) {
-  if (!plan.Is<Project>() && !plan.Is<Filter>()) return IsLocal(plan);
+  if (!plan.Is<Project>() && !plan.Is<Filter>()) return IsLocal(plan) && plan.As<Scan>()->table->Size().rows > 1;
   bool is_sample = false;  // Any other node that is random already sees one partition.
   ForEachExpr(plan, [&](const ExprPtr& expr) { is_sample = is_sample || !expr->deterministic(); });
   return !is_sample && IsComputedWhilePlanning(*plan.input());

@@ -84,7 +84,8 @@ Relation BindDropNulls(const PlanBinder& query, const UnresolvedDropNulls& drop,
   std::vector<ExprPtr> present;
   for (const Term& column : BindColumnsOrAll(binder, drop.columns)) {
     const bool may_be_nan = column.expr->type().IsFloating();
-    present.push_back(BindSql(binder, may_be_nan ? "_1 IS NOT NULL AND NOT isnan(_1)" : "_1 IS NOT NULL", {column.expr}));
+    present.push_back(
+        BindSql(binder, may_be_nan ? "_1 IS NOT NULL AND NOT isnan(_1)" : "_1 IS NOT NULL", {column.expr}));
   }
   const int64_t least = drop.min_present.value_or(std::ssize(present));
   relation.plan = MakePlan(Filter{AtLeast(binder, least, std::move(present))}, {relation.plan}, node.origin());

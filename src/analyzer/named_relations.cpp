@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <array>
 
+#include "analyzer/partitions.h"
 #include "analyzer/views.h"
 #include "catalog/names.h"
 #include "plan/subqueries.h"
-#include "analyzer/partitions.h"
 #include "plan/unresolved_plans.h"
 
 namespace firesteel::core {

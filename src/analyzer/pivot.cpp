@@ -70,7 +70,8 @@ std::vector<Heading> FindHeadings(const PlanBinder& query, const PlanPtr& input,
 /// The columns are the slot, from 0, and the value.
 PlanPtr NumberHeadings(std::span<const Heading> headings, const DataType& type) {
   std::vector<std::vector<Value>> rows;
-  for (const Heading& heading : headings) rows.push_back({Value::Int(static_cast<int32_t>(rows.size())), heading.value});
+  for (const Heading& heading : headings)
+    rows.push_back({Value::Int(static_cast<int32_t>(rows.size())), heading.value});
   return MakeScan(MakeValuesTable({{"slot", TypeId::kInt, false}, {"value", type}}, rows));
 }
 

@@ -4,9 +4,9 @@
 #include <random>
 #include <utility>
 
+#include "analyzer/local_rows.h"
 #include "analyzer/lowering.h"
 #include "plan/partition_nodes.h"
-#include "analyzer/local_rows.h"
 #include "plan/unresolved_frames.h"
 
 namespace firesteel::core {

@@ -5,9 +5,9 @@
 #include "analyzer/columns.h"
 #include "analyzer/outer_scope.h"
 #include "analyzer/special_forms.h"
+#include "catalog/names.h"
 #include "functions/strings/regex.h"
 #include "plan/unresolved_frames.h"
-#include "catalog/names.h"
 
 namespace firesteel::core {
 namespace {

@@ -86,8 +86,8 @@ std::string WrittenName(const Expr& column) {
 }
 
 ExprPtr TextOrNull(const ExprPtr& column) {
-  return MakeUnresolvedCall("coalesce", {MakeUnresolved(UnresolvedCast{TypeId::kString}, {column}),
-                                         MakeLiteral(Value::String("null"))});
+  return MakeUnresolvedCall(
+      "coalesce", {MakeUnresolved(UnresolvedCast{TypeId::kString}, {column}), MakeLiteral(Value::String("null"))});
 }
 
 Relation BindCrosstab(const PlanBinder& query, const UnresolvedCrosstab& crosstab, const Plan& node) {
@@ -111,7 +111,8 @@ std::vector<ExprPtr> BindAsDoubles(ExprBinder& binder, std::span<const ExprPtr> 
   std::vector<ExprPtr> numbers;
   for (const Term& column : binder.BindList(columns)) {
     if (!column.expr->type().IsNumeric()) {
-      Fail(kInvalidOperand, "This statistic needs numbers, but \"{}\" is {}.", column.text, column.expr->type().ToSql());
+      Fail(kInvalidOperand, "This statistic needs numbers, but \"{}\" is {}.", column.text,
+           column.expr->type().ToSql());
     }
     numbers.push_back(MakeCast(column.expr, TypeId::kDouble, binder.query.mode));
   }
@@ -129,8 +130,9 @@ Relation BindPairStatistic(const PlanBinder& query, const UnresolvedPairStatisti
   const std::vector<ExprPtr> pair = BindAsDoubles(totals.binder(), statistic.columns);
   if (pair.size() != 2) Fail(kInvalidOperand, "This statistic takes two columns.");
   const bool is_covariance = statistic.kind == UnresolvedPairStatistic::Kind::kCovariance;
-  const std::string_view sql = is_covariance ? "coalesce(covar_samp(coalesce(_1, 0D), coalesce(_2, 0D)), 0D)"
-                                             : "coalesce(corr(coalesce(_1, 0D), coalesce(_2, 0D)), CAST('NaN' AS DOUBLE))";
+  const std::string_view sql = is_covariance
+                                   ? "coalesce(covar_samp(coalesce(_1, 0D), coalesce(_2, 0D)), 0D)"
+                                   : "coalesce(corr(coalesce(_1, 0D), coalesce(_2, 0D)), CAST('NaN' AS DOUBLE))";
   return OneRowOf(totals, {NameExpr(is_covariance ? "cov" : "corr", BindSql(totals.binder(), sql, pair))});
 }
 

@@ -66,7 +66,8 @@ class Matcher {
     if (given.Is(TypeId::kStruct)) return MatchStruct(given, wanted, path);
     const bool is_array = given.Is(TypeId::kArray);
     if (given.contains_null() && !wanted.contains_null()) {
-      Fail(is_array ? kNullElements : kNullValues, "{} may hold NULL, which the schema does not allow.", QuoteParts(path));
+      Fail(is_array ? kNullElements : kNullValues, "{} may hold NULL, which the schema does not allow.",
+           QuoteParts(path));
     }
     if (is_array) return DataType::Array(MatchType(given.element(), wanted.element(), path), given.contains_null());
     return DataType::Map(MatchType(given.key(), wanted.key(), path), MatchType(given.value(), wanted.value(), path),
@@ -107,8 +108,8 @@ Relation BindToSchema(const PlanBinder& query, const UnresolvedToSchema& to, con
       continue;
     }
     const Attribute column{NewColumnId(), field.name, field.type, field.nullable, field.metadata};
-    computed.push_back(
-        {column, source != nullptr ? Convert(query, source->reference, field.type) : MakeLiteral(Value::Null(field.type))});
+    computed.push_back({column, source != nullptr ? Convert(query, source->reference, field.type)
+                                                  : MakeLiteral(Value::Null(field.type))});
     columns.push_back(MakeColumn(column));
   }
   return ReplaceColumns(input, std::move(columns), std::move(computed));

@@ -98,7 +98,8 @@ Generate StackGroups(const PlanBinder& query, const UnresolvedUnpivot& unpivot, 
 
 ExprPtr AnyHasValue(const PlanBinder& query, std::span<const Attribute> columns) {
   std::vector<ExprPtr> tests;
-  for (const Attribute& column : columns) tests.push_back(MakeCall("isnotnull", {MakeColumnRef(column)}, query.settings));
+  for (const Attribute& column : columns)
+    tests.push_back(MakeCall("isnotnull", {MakeColumnRef(column)}, query.settings));
   return MakeOr(tests);
 }
 
@@ -150,11 +151,13 @@ std::vector<std::vector<Value>> ReadByIndex(ExprBinder& binder, const Term& inde
   const int64_t most = std::clamp<int64_t>(query.settings.Get(kMaxTransposedRows), 0, INT32_MAX);
   const PlanPtr named = MakePlan(Filter{BindSql(binder, "_1 IS NOT NULL", {index.expr})}, {binder.input.plan});
   Project cells{{NameExpr(index.text, MakeCast(index.expr, TypeId::kString, query.mode))}};
-  for (const Term& value : values) cells.columns.push_back(NameExpr(value.text, MakeCast(value.expr, type, query.mode)));
+  for (const Term& value : values)
+    cells.columns.push_back(NameExpr(value.text, MakeCast(value.expr, type, query.mode)));
   const PlanPtr sorted = MakePlan(Sort{{SortKey{index.expr}}, most + 1}, {named});
   std::vector<std::vector<Value>> rows = RunPlanForRows(MakePlan(std::move(cells), {sorted}), query.analysis.context);
   if (std::cmp_greater(rows.size(), most)) {
-    Fail(kTooManyRows, "More than {} rows would become columns. Raise {} to allow that.", most, kMaxTransposedRows.key());
+    Fail(kTooManyRows, "More than {} rows would become columns. Raise {} to allow that.", most,
+         kMaxTransposedRows.key());
   }
   return rows;
 }

@@ -1,12 +1,12 @@
 #include "analyzer/within_group.h"
 
-
 #include "plan/unresolved_frames.h"
 
 namespace firesteel::core {
 namespace {
 
-constexpr ErrorClass kWrongKeyCount{"INVALID_WITHIN_GROUP_EXPRESSION.WRONG_NUM_ORDERINGS", "42K0K", ErrorKind::kAnalysis};
+constexpr ErrorClass kWrongKeyCount{"INVALID_WITHIN_GROUP_EXPRESSION.WRONG_NUM_ORDERINGS", "42K0K",
+                                    ErrorKind::kAnalysis};
 constexpr ErrorClass kDistinctUnsupported{"INVALID_WITHIN_GROUP_EXPRESSION.DISTINCT_UNSUPPORTED", "42K0K",
                                           ErrorKind::kAnalysis};
 constexpr ErrorClass kKeyIsNotTheValue{"INVALID_WITHIN_GROUP_EXPRESSION.MISMATCH_WITH_DISTINCT_INPUT", "42K0K",
@@ -31,7 +31,8 @@ std::string CheckValueOrder(const UnresolvedCall& call, const CallSite& site, st
   if (call.distinct) Fail(kDistinctUnsupported, "{} does not take DISTINCT.", QuoteName(site.name));
   const size_t wanted = is_mode && !site.arguments.empty() ? 0 : 1;
   if (keys.size() != wanted) {
-    Fail(kWrongKeyCount, "This call of {} takes {} keys WITHIN GROUP, not {}.", QuoteName(site.name), wanted, keys.size());
+    Fail(kWrongKeyCount, "This call of {} takes {} keys WITHIN GROUP, not {}.", QuoteName(site.name), wanted,
+         keys.size());
   }
   // Spark names the order of mode() the other way round.
   return keys.front().text + (direction.ascending == is_mode ? " DESC" : "");

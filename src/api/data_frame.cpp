@@ -5,8 +5,8 @@
 #include "api/internals.h"
 #include "firesteel/functions.h"
 #include "plan/grouping_sets.h"
-#include "session/temporary_views.h"
 #include "plan/join_types.h"
+#include "session/temporary_views.h"
 #include "sql/parser.h"
 
 namespace firesteel {

@@ -73,7 +73,8 @@ std::vector<Row> DataFrame::tail(int rows) const { return Derive(core::Unresolve
 
 DataFrame DataFrame::unpivot(const Columns& ids, const Columns& values, const std::string& variable_name,
                              const std::string& value_name) const {
-  core::UnresolvedUnpivot unpivot{.ids = Internals::Unwrap(ids), .label_name = variable_name, .value_names = {value_name}};
+  core::UnresolvedUnpivot unpivot{
+      .ids = Internals::Unwrap(ids), .label_name = variable_name, .value_names = {value_name}};
   if (!values.items.empty()) {
     std::vector<core::UnpivotGroup>& groups = unpivot.groups.emplace();
     for (const core::ExprPtr& value : Internals::Unwrap(values)) groups.push_back({{value}});

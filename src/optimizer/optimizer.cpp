@@ -22,10 +22,8 @@ constexpr Rule kCollapseProjects{"CollapseProjects", CollapseProjects};
 
 // Every rule does all of its work in one pass, so no batch is repeated and planning time stays predictable.
 constexpr std::array kShrinkPlan{
-    kPruneColumns,
-    Rule{"RemoveUnobservedRepartitions", RemoveUnobservedRepartitions},
-    kCollapseProjects,
-    Rule{"CollapseUnions", CollapseUnions},
+    kPruneColumns,        Rule{"RemoveUnobservedRepartitions", RemoveUnobservedRepartitions},
+    kCollapseProjects,    Rule{"CollapseUnions", CollapseUnions},
     kSimplifyExpressions,
 };
 

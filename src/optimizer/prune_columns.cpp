@@ -3,9 +3,9 @@
 
 #include "optimizer/plan_helpers.h"
 #include "optimizer/rules.h"
-#include "plan/partition_nodes.h"
-#include "plan/observations.h"
 #include "plan/memory_table.h"
+#include "plan/observations.h"
+#include "plan/partition_nodes.h"
 #include "plan/shared_rows.h"
 
 namespace firesteel::core {

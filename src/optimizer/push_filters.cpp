@@ -5,8 +5,8 @@
 #include "optimizer/join_filters.h"
 #include "optimizer/plan_helpers.h"
 #include "optimizer/python_calls.h"
-#include "plan/partition_nodes.h"
 #include "optimizer/rules.h"
+#include "plan/partition_nodes.h"
 #include "plan/shared_rows.h"
 
 // Conjuncts travel down in the order in which they were to be tried. One that may fail never overtakes an earlier one

@@ -4,8 +4,8 @@
 
 #include "eval/binding.h"
 #include "optimizer/plan_helpers.h"
-#include "plan/partition_nodes.h"
 #include "optimizer/rules.h"
+#include "plan/partition_nodes.h"
 
 namespace firesteel::core {
 namespace {

@@ -9,9 +9,9 @@
 
 #include "functions/literal_text.h"
 #include "plan/expr_nodes.h"
+#include "plan/partition_nodes.h"
 #include "plan/plan_nodes.h"
 #include "plan/python_nodes.h"
-#include "plan/partition_nodes.h"
 #include "plan/table.h"
 
 namespace firesteel::core {
@@ -209,7 +209,8 @@ std::string Describe(const Generate& generate) {
 }
 
 std::string Describe(const Repartition& repartition) {
-  const std::string text = Format("Repartition into {}{}", repartition.merges_small ? "at most " : "", repartition.count);
+  const std::string text =
+      Format("Repartition into {}{}", repartition.merges_small ? "at most " : "", repartition.count);
   if (repartition.placement == Placement::kRoundRobin) return text;
   if (repartition.placement == Placement::kByRange) return Format("{} ranges of [{}]", text, List(repartition.keys));
   return Format("{} by {}", text, Text(repartition.keys.front().expr));
@@ -226,7 +227,8 @@ Printers<Plan> PrintersFor() {
 
 std::string NodeText(const Plan& node) {
   static const Printers<Plan> kPrinters =
-      PrintersFor<Scan, Project, Filter, Aggregate, Expand, Join, Sort, Limit, Window, Generate, Union, Repartition, MergePartitions, SortPartitions, Tail>();
+      PrintersFor<Scan, Project, Filter, Aggregate, Expand, Join, Sort, Limit, Window, Generate, Union, Repartition,
+                  MergePartitions, SortPartitions, Tail>();
   const NodeKind& kind = node.payload().kind();
   const auto found = kPrinters.find(&kind);
   if (found != kPrinters.end()) return found->second(node);

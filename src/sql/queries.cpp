@@ -10,7 +10,8 @@ namespace firesteel::core {
 namespace {
 
 constexpr ErrorClass kDuplicatedCteNames{"DUPLICATED_CTE_NAMES", "42602", ErrorKind::kParse};
-constexpr ErrorClass kOrdersCombined{"UNSUPPORTED_FEATURE.COMBINATION_QUERY_RESULT_CLAUSES", "0A000", ErrorKind::kParse};
+constexpr ErrorClass kOrdersCombined{"UNSUPPORTED_FEATURE.COMBINATION_QUERY_RESULT_CLAUSES", "0A000",
+                                     ErrorKind::kParse};
 constexpr ErrorClass kTrailingComma{"TRAILING_COMMA_IN_SELECT", "42601", ErrorKind::kAnalysis};
 
 struct PlacedHint {

@@ -80,7 +80,8 @@ double ParseFraction(Cursor& sql) {
   sql.Expect("OUT");
   sql.Expect("OF");
   const double fraction = buckets / ParseNumber<double>(sql);
-  if (sql.At("ON")) FailAt(sql.OriginOf(sql.Peek()), kUnsupportedSample, "TABLESAMPLE cannot take buckets ON a column.");
+  if (sql.At("ON"))
+    FailAt(sql.OriginOf(sql.Peek()), kUnsupportedSample, "TABLESAMPLE cannot take buckets ON a column.");
   return fraction;
 }
 
@@ -112,7 +113,8 @@ PlanPtr ParseTableSample(Cursor& sql, PlanPtr input) {
   const uint32_t begin = sql.offset();
   if (!sql.Accept({"TABLESAMPLE", "("})) return input;
   if (sql.At(")")) FailAt(sql.Since(begin), kEmptySample, "TABLESAMPLE needs a PERCENT, or a number of ROWS.");
-  if (sql.Peek(1).Is(")")) FailAt(sql.OriginOf(sql.Peek()), kUnsupportedSample, "Write PERCENT or ROWS after the size.");
+  if (sql.Peek(1).Is(")"))
+    FailAt(sql.OriginOf(sql.Peek()), kUnsupportedSample, "Write PERCENT or ROWS after the size.");
   if (!sql.At("BUCKET") && !sql.Peek(sql.At("-") ? 2 : 1).Is("PERCENT")) {
     UnresolvedLimit limit{.count = ParseExpr(sql)};
     sql.Expect("ROWS");

@@ -65,6 +65,7 @@ def test_places_rows_as_spark_does(ten: DataFrame) -> None:
     assert partitions(ten.repartitionByRange(3, sf.desc("id"))) == {0: [6, 7, 8, 9], 1: [3, 4, 5], 2: [0, 1, 2]}
     by_id = ten.repartitionById(3, ten.id.cast("int") - 4)
     assert partitions(by_id) == {0: [1, 4, 7], 1: [2, 5, 8], 2: [0, 3, 6, 9]}
+    assert list(partitions(ten.repartition("id"))) == [0], "small partitions become one"
     assert partitions(ten.coalesce(1)) == {0: list(range(10))}
     assert values(ten.sortWithinPartitions(sf.desc("id"))) == [4, 3, 2, 1, 0, 9, 8, 7, 6, 5]
 
@@ -181,7 +182,9 @@ def test_edits_fields(nested: DataFrame) -> None:
 
 def test_fits_a_schema_by_name(gaps: DataFrame, nested: DataFrame) -> None:
     assert rows(gaps.to(schema("S STRING, extra INT, i STRING")))[0] == ("a", None, "1")
-    wanted = "m MAP<STRING, STRUCT<y: INT>>, l ARRAY<STRUCT<y: STRING, x: DOUBLE>>, s STRUCT<b: STRUCT<z: INT, D: LONG>>"
+    wanted = (
+        "m MAP<STRING, STRUCT<y: INT>>, l ARRAY<STRUCT<y: STRING, x: DOUBLE>>, s STRUCT<b: STRUCT<z: INT, D: LONG>>"
+    )
     assert rows(nested.to(schema(wanted))) == [
         ({"k": (0,)}, [("why", 0.0)], None),
         ({"k": (1,)}, [("why", 1.0)], ((None, 3),)),
@@ -223,7 +226,9 @@ def test_knows_plans_that_mean_the_same(spark: SparkSession) -> None:
     ],
 )
 def test_joins_as_of_a_time(spark: SparkSession, options: dict[str, Any], expected: list[int | None]) -> None:
-    left: Any = spark.createDataFrame([("a", None), ("a", 0), ("a", 4), ("a", 8), ("a", 12), ("b", 2)], "k STRING, t INT")
+    left: Any = spark.createDataFrame(
+        [("a", None), ("a", 0), ("a", 4), ("a", 8), ("a", 12), ("b", 2)], "k STRING, t INT"
+    )
     right = spark.createDataFrame([("a", 1), ("a", 4), ("a", 9), ("b", 3), ("a", None)], "k STRING, u INT")
     if "tolerance" in options:
         options = {**options, "tolerance": sf.lit(options["tolerance"])}

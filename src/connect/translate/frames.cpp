@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "catalog/column_names.h"
+#include "connect/client_session.h"
 #include "connect/translate/translation.h"
 #include "plan/join_types.h"
-#include "connect/client_session.h"
 #include "plan/unresolved_frames.h"
 
 namespace firesteel::core {
@@ -27,7 +27,8 @@ ExprPtr ColumnNamed(const std::string& name) { return MakeUnresolved(UnresolvedC
 template <typename Strings>
 std::vector<ExprPtr> ColumnsNamed(const Strings& names) {
   std::vector<ExprPtr> columns;
-  for (const std::string& name : names) columns.push_back(name == "*" ? MakeUnresolved(UnresolvedStar()) : ColumnNamed(name));
+  for (const std::string& name : names)
+    columns.push_back(name == "*" ? MakeUnresolved(UnresolvedStar()) : ColumnNamed(name));
   return columns;
 }
 
@@ -79,7 +80,8 @@ PlanPtr TranslateSample(const pb::Relation& relation, Translation& translation) 
 PlanPtr TranslateSampleBy(const pb::Relation& relation, Translation& translation) {
   const pb::StatSampleBy& message = relation.sample_by();
   UnresolvedSampleBy sample{.column = translation.Translate(message.col()), .seed = SeedOf(message)};
-  for (const auto& part : message.fractions()) sample.strata.push_back({ValueFromProto(part.stratum()), part.fraction()});
+  for (const auto& part : message.fractions())
+    sample.strata.push_back({ValueFromProto(part.stratum()), part.fraction()});
   return Above(message, translation, std::move(sample));
 }
 
@@ -196,8 +198,9 @@ PlanPtr TranslateFrequentItems(const pb::Relation& relation, Translation& transl
 
 PlanPtr TranslateObserve(const pb::Relation& relation, Translation& translation) {
   const pb::CollectMetrics& message = relation.collect_metrics();
-  return Above(message, translation,
-               UnresolvedObserve{message.name(), translation.TranslateEach(message.metrics()), relation.common().plan_id()});
+  return Above(
+      message, translation,
+      UnresolvedObserve{message.name(), translation.TranslateEach(message.metrics()), relation.common().plan_id()});
 }
 
 UnresolvedAsOfJoin::Direction ParseDirection(const std::string& direction) {
@@ -240,7 +243,8 @@ ExprPtr TranslateFieldEdit(const pb::Expression& expression, Translation& transl
   std::vector operands{translation.Translate(edit.struct_expression())};
   if (edit.has_value_expression()) operands.push_back(translation.Translate(edit.value_expression()));
   const std::string& name = edit.field_name();
-  return MakeUnresolved(UnresolvedFieldEdit{name.empty() ? std::vector{name} : SplitColumnName(name)}, std::move(operands));
+  return MakeUnresolved(UnresolvedFieldEdit{name.empty() ? std::vector{name} : SplitColumnName(name)},
+                        std::move(operands));
 }
 
 const std::array kRelations{

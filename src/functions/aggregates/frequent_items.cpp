@@ -7,9 +7,9 @@
 #include "base/hash.h"
 #include "column/key_encoder.h"
 #include "column/nested.h"
+#include "column/vector_builder.h"
 #include "functions/aggregates/arguments.h"
 #include "functions/argument_checks.h"
-#include "column/vector_builder.h"
 #include "functions/registry.h"
 
 namespace firesteel::core {
@@ -77,7 +77,8 @@ class FrequentItemsAccumulator final : public Accumulator {
 
   void Update(std::span<const uint32_t> groups, std::span<const Vector> arguments) override {
     const EncodedKeys keys(arguments.first(1), groups.size());
-    for (size_t row = 0; row < groups.size(); ++row) groups_[groups[row]].Add(keys[row], arguments[0], row, 1, capacity_);
+    for (size_t row = 0; row < groups.size(); ++row)
+      groups_[groups[row]].Add(keys[row], arguments[0], row, 1, capacity_);
   }
 
   void Merge(std::span<const uint32_t> groups, const Vector& states) override {

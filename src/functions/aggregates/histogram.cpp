@@ -84,7 +84,8 @@ class HistogramAccumulator final : public Accumulator {
   void Update(std::span<const uint32_t> groups, std::span<const Vector> arguments) override {
     const NonNullRows rows(groups, arguments.first(1));
     const Vector values = SlotsAsDoubles(rows.arguments()[0]);
-    for (size_t row = 0; row < rows.size(); ++row) histograms_[rows.groups()[row]].Add(values.values<double>()[row], most_bins_);
+    for (size_t row = 0; row < rows.size(); ++row)
+      histograms_[rows.groups()[row]].Add(values.values<double>()[row], most_bins_);
   }
 
   void Merge(std::span<const uint32_t> groups, const Vector& states) override {
@@ -97,7 +98,8 @@ class HistogramAccumulator final : public Accumulator {
   Vector States(size_t first, size_t count) const override {
     VectorBuilder states(TypeId::kBinary, count);
     for (const Histogram& histogram : std::span(histograms_).subspan(first, count)) {
-      states.AppendString({reinterpret_cast<const char*>(histogram.bins().data()), histogram.bins().size() * sizeof(Bin)});
+      states.AppendString(
+          {reinterpret_cast<const char*>(histogram.bins().data()), histogram.bins().size() * sizeof(Bin)});
     }
     return states.Finish();
   }

@@ -26,7 +26,8 @@ double Bias(double estimate, unsigned precision) {
   constexpr size_t kNeighbours = 6;
   std::span<const BiasSample> samples = BiasSamples(precision);
   const auto distance = [&](size_t index) { return std::abs(samples[index].estimate - estimate); };
-  const auto above = static_cast<size_t>(std::ranges::lower_bound(samples, estimate, {}, &BiasSample::estimate) - samples.begin());
+  const auto above =
+      static_cast<size_t>(std::ranges::lower_bound(samples, estimate, {}, &BiasSample::estimate) - samples.begin());
   size_t low = above + 1 > kNeighbours ? above + 1 - kNeighbours : 0;
   size_t high = std::min(low + kNeighbours, samples.size());
   for (; high < samples.size() && distance(high) < distance(low); ++high) ++low;
@@ -88,13 +89,16 @@ AggregateBinding BindDistinctEstimate(const BindRequest& request) {
   const double precision = std::ceil(2 * std::log(1.106 / deviation) / std::log(2.0));
   const bool is_valid = precision >= kLeastPrecision && precision <= kMostPrecision;
   if (!is_valid) Fail(kImpossibleDeviation, "The relative deviation must be from 0.00014 to 0.39, not {}.", deviation);
-  const Kernel hash =
-      GetFunction<ScalarFunction>("xxhash64")
-          .bind({.name = request.name, .arguments = request.arguments.first(1), .mode = request.mode, .settings = request.settings})
-          .kernel;
-  return {.signature = {.result_type = TypeId::kLong, .nullable = false},
-          .state_type = TypeId::kBinary,
-          .new_accumulator = [=] { return std::make_unique<DistinctEstimator>(static_cast<unsigned>(precision), hash); }};
+  const Kernel hash = GetFunction<ScalarFunction>("xxhash64")
+                          .bind({.name = request.name,
+                                 .arguments = request.arguments.first(1),
+                                 .mode = request.mode,
+                                 .settings = request.settings})
+                          .kernel;
+  return {
+      .signature = {.result_type = TypeId::kLong, .nullable = false},
+      .state_type = TypeId::kBinary,
+      .new_accumulator = [=] { return std::make_unique<DistinctEstimator>(static_cast<unsigned>(precision), hash); }};
 }
 
 void Declare(std::vector<Function>& functions) {

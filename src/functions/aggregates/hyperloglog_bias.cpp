@@ -330,7 +330,9 @@ constexpr auto kPrecision18 = std::to_array<BiasSample>({
 }  // namespace
 
 std::span<const BiasSample> BiasSamples(unsigned precision) {
-  static constexpr auto kByPrecision = std::to_array<std::span<const BiasSample>>({kPrecision4, kPrecision5, kPrecision6, kPrecision7, kPrecision8, kPrecision9, kPrecision10, kPrecision11, kPrecision12, kPrecision13, kPrecision14, kPrecision15, kPrecision16, kPrecision17, kPrecision18});
+  static constexpr auto kByPrecision = std::to_array<std::span<const BiasSample>>(
+      {kPrecision4, kPrecision5, kPrecision6, kPrecision7, kPrecision8, kPrecision9, kPrecision10, kPrecision11,
+       kPrecision12, kPrecision13, kPrecision14, kPrecision15, kPrecision16, kPrecision17, kPrecision18});
   return kByPrecision.at(precision - 4);
 }
 

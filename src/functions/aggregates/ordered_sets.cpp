@@ -64,14 +64,15 @@ AggregateBinding BindMode(const BindRequest& request) {
   const bool is_ordered = request.arguments.size() == kArgumentsPerKey;
   const SortDirection among_ties = is_ordered ? WithinGroupDirections(request, 0).front() : SortDirection();
   const DataType list = DataType::Array(type);
-  return {.signature = {.result_type = type},
-          .state_type = list,
-          .new_accumulator = [=] { return std::make_unique<ModeAccumulator>(list, among_ties); }};
+  return {.signature = {.result_type = type}, .state_type = list, .new_accumulator = [=] {
+            return std::make_unique<ModeAccumulator>(list, among_ties);
+          }};
 }
 
 /// Spark writes the order among ties the other way round.
 std::string PrintMode(std::string_view /*name*/, std::span<const std::string> arguments) {
-  if (arguments.size() == 2 && arguments[1] == "true") return Format("mode() WITHIN GROUP (ORDER BY {} DESC)", arguments[0]);
+  if (arguments.size() == 2 && arguments[1] == "true")
+    return Format("mode() WITHIN GROUP (ORDER BY {} DESC)", arguments[0]);
   return Format("mode({})", arguments.empty() ? "" : arguments[0]);
 }
 
@@ -87,7 +88,8 @@ class JoiningAccumulator final : public ListAccumulator {
   void Update(std::span<const uint32_t> groups, std::span<const Vector> arguments) override {
     std::vector<Vector> fields{arguments[0]};
     for (size_t key = 2; key < arguments.size(); key += kArgumentsPerKey) fields.push_back(arguments[key]);
-    const Vector entries = Vector::Struct(entry_, groups.size(), arguments[0].Flatten().null_buffer(), std::move(fields));
+    const Vector entries =
+        Vector::Struct(entry_, groups.size(), arguments[0].Flatten().null_buffer(), std::move(fields));
     ListAccumulator::Update(groups, {&entries, 1});
   }
 
@@ -151,10 +153,9 @@ AggregateBinding BindListagg(const BindRequest& request) {
   const DataType entry = DataType::Struct(std::move(fields));
   return {.signature = signature,
           .state_type = DataType::Array(entry),
-          .new_accumulator =
-              [entry, text = delimiter.is_null() ? "" : delimiter.AsString(), order = WithinGroupDirections(request, 2)] {
-                return std::make_unique<JoiningAccumulator>(entry, text, order);
-              },
+          .new_accumulator = [entry, text = delimiter.is_null() ? "" : delimiter.AsString(),
+                              order = WithinGroupDirections(
+                                  request, 2)] { return std::make_unique<JoiningAccumulator>(entry, text, order); },
           .order_sensitive = true};
 }
 

@@ -11,7 +11,8 @@ namespace {
 
 class PairAccumulator final : public Accumulator {
  public:
-  PairAccumulator(std::unique_ptr<Accumulator> inner, size_t argument) : inner_(std::move(inner)), argument_(argument) {}
+  PairAccumulator(std::unique_ptr<Accumulator> inner, size_t argument)
+      : inner_(std::move(inner)), argument_(argument) {}
 
   void Grow(size_t count) override { inner_->Grow(count); }
   void Merge(std::span<const uint32_t> groups, const Vector& states) override { inner_->Merge(groups, states); }

@@ -9,8 +9,8 @@
 #include "functions/aggregates/list_accumulator.h"
 #include "functions/aggregates/numbers.h"
 #include "functions/aggregates/quantile_sketch.h"
-#include "functions/coercion.h"
 #include "functions/aggregates/within_group.h"
+#include "functions/coercion.h"
 #include "functions/registry.h"
 
 namespace firesteel::core {
@@ -153,7 +153,8 @@ class ExactPercentileAccumulator final : public ListAccumulator {
     Distribution distribution;
     for (const ListEntry rows : std::span(lists.values<ListEntry>(), count)) {
       distribution.Assign(values.values<double>(), IsWeighted() ? frequencies.values<int64_t>() : nullptr, rows);
-      results.AddGroup(!distribution.empty(), [&](double fraction) { return distribution.Percentile(fraction, wanted_); });
+      results.AddGroup(!distribution.empty(),
+                       [&](double fraction) { return distribution.Percentile(fraction, wanted_); });
     }
     return std::move(results).Finish();
   }
@@ -309,18 +310,20 @@ void Declare(std::vector<Function>& functions) {
                        .max_arguments = 3,
                        .defaults = {"1L"},
                        .body = AggregateFunction{BindExactPercentile}});
-  functions.push_back({.names = {"percentile_cont"},
-                       .summary = "The percentile of the key of WITHIN GROUP, interpolated between values.",
-                       .example = "SELECT percentile_cont(0.25) WITHIN GROUP (ORDER BY x) FROM VALUES (10), (20) AS t(x)",
-                       .result = "12.5",
-                       .min_arguments = 1,
-                       .body = AggregateFunction{BindOrderedPercentile}});
-  functions.push_back({.names = {"percentile_disc"},
-                       .summary = "The first value of the key of WITHIN GROUP that reaches a fraction of the rows.",
-                       .example = "SELECT percentile_disc(0.25) WITHIN GROUP (ORDER BY x) FROM VALUES (10), (20) AS t(x)",
-                       .result = "10.0",
-                       .min_arguments = 1,
-                       .body = AggregateFunction{BindOrderedPercentile}});
+  functions.push_back(
+      {.names = {"percentile_cont"},
+       .summary = "The percentile of the key of WITHIN GROUP, interpolated between values.",
+       .example = "SELECT percentile_cont(0.25) WITHIN GROUP (ORDER BY x) FROM VALUES (10), (20) AS t(x)",
+       .result = "12.5",
+       .min_arguments = 1,
+       .body = AggregateFunction{BindOrderedPercentile}});
+  functions.push_back(
+      {.names = {"percentile_disc"},
+       .summary = "The first value of the key of WITHIN GROUP that reaches a fraction of the rows.",
+       .example = "SELECT percentile_disc(0.25) WITHIN GROUP (ORDER BY x) FROM VALUES (10), (20) AS t(x)",
+       .result = "10.0",
+       .min_arguments = 1,
+       .body = AggregateFunction{BindOrderedPercentile}});
   functions.push_back({.names = {"median"},
                        .summary = "The middle value, or the average of the two middle values.",
                        .example = "SELECT median(x) FROM VALUES (1), (2), (4), (9) AS t(x)",

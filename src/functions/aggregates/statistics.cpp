@@ -131,7 +131,9 @@ Statistic IfAny(const CoMoments& moments, double value) { return moments.n > 0 ?
 Statistic SquaresOfX(const CoMoments& moments) { return IfAny(moments, moments.yy); }
 Statistic SquaresOfY(const CoMoments& moments) { return IfAny(moments, moments.xx); }
 Statistic Products(const CoMoments& moments) { return IfAny(moments, moments.xy); }
-Statistic Slope(const CoMoments& moments) { return moments.yy == 0 ? std::nullopt : Statistic(moments.xy / moments.yy); }
+Statistic Slope(const CoMoments& moments) {
+  return moments.yy == 0 ? std::nullopt : Statistic(moments.xy / moments.yy);
+}
 
 Statistic Intercept(const CoMoments& moments) {
   return Slope(moments).transform([&](double slope) { return moments.x_mean - (slope * moments.y_mean); });
