@@ -87,9 +87,10 @@ void AppendDefaults(ExprBinder& binder, CallSite& site, const Origin& origin) {
   }
 }
 
-std::string PrintCall(const CallSite& site, bool distinct) {
+std::string PrintCall(const CallSite& site, bool distinct, const Origin& origin) {
   std::vector<std::string> texts = TextsOf(site.arguments);
   if (distinct && !texts.empty()) texts.front().insert(0, "DISTINCT ");
+  if (site.name == "negative" && origin.known() && (*origin.sql)[origin.begin] == '-') return Format("(- {})", texts[0]);
   if (site.function.print) return site.function.print(site.name, texts);
   return Format("{}({})", site.name, JoinText(texts, ", "));
 }
@@ -209,7 +210,7 @@ CallSite BindCallSite(ExprBinder& binder, const Expr& node) {
     site.arguments.push_back({.expr = MakeLiteral(Value::Boolean(true)), .text = "true"});
   }
   AppendDefaults(binder, site, node.origin());
-  site.text = PrintCall(site, call.distinct);
+  site.text = PrintCall(site, call.distinct, node.origin());
   PadComparedChars(site, binder.settings());
   if (const Expr* clause = FindWithinGroup(node)) AddWithinGroup(binder, call, *clause, site);
   return site;

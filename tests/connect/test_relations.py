@@ -139,3 +139,8 @@ def test_time_windows(spark) -> None:
 def test_a_chain_of_unions(spark) -> None:
     parts = [spark.range(n, n + 1) for n in range(25)]
     assert rows(reduce(lambda left, right: left.union(right), parts)) == [(n,) for n in range(25)]
+
+
+def test_a_small_outer_join_keeps_the_order_of_its_outer_side(spark) -> None:
+    down, some = spark.range(3, 0, -1), spark.range(2, 3)
+    assert rows(down.join(some, "id", "left")) == rows(some.join(down, "id", "right")) == [(3,), (2,), (1,)]

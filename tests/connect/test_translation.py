@@ -50,7 +50,7 @@ def test_a_bound_frame_keeps_its_view_and_its_ancestors_columns(spark) -> None:
     column = source["id"]
     first = bind(source, "first")
     second = bind(first.withColumn("twice", column * 2), "second")
-    third = bind(second.filter(column > 0), "third", "first", "second")
+    third = bind(second.filter(column > 0), "third", "first")
     spark.sql("DROP VIEW t")
     assert [tuple(row) for row in third.select(column, "twice").collect()] == [(1, 2), (2, 4)]
     assert third.join(third, "id").count() == 2

@@ -4,8 +4,8 @@
 #include <array>
 
 #include "column/arrow/ipc.h"
-#include "connect/translate/analysis_cache.h"
 #include "connect/translate/frame_store.h"
+#include "connect/translate/tables.h"
 #include "connect/translate/translation.h"
 #include "session/command.h"
 #include "session/temporary_views.h"
@@ -66,15 +66,10 @@ PlanPtr ParseSqlRelation(const pb::Relation& relation, Translation& translation)
   return WithTables(ParseSql(relation.with_relations().root().sql(), translation), tables);
 }
 
-StatementResult RunCommand(const PlanPtr& statement, const Translation& translation) {
-  translation.client().State<AnalysisCache>().Clear();
-  return translation.session().Run(statement, translation.context());
-}
-
 PlanPtr TranslateSql(const pb::Relation& relation, Translation& translation) {
   if (!IsSql(relation)) return nullptr;
   const PlanPtr statement = ParseSqlRelation(relation, translation);
-  return FindCommand(*statement) == nullptr ? statement : AsLeaf(RunCommand(statement, translation));
+  return FindCommand(*statement) == nullptr ? statement : AsLeaf(RunStatement(statement, translation));
 }
 
 PlanPtr TranslateWithSubqueries(const pb::Relation& relation, Translation& translation) {
@@ -94,7 +89,7 @@ bool RunSql(const pb::Command& command, Translation& translation, pb::ExecutePla
     answer = std::move(relation);
     return true;
   }
-  const PlanPtr rows = RunCommand(statement, translation).plan;
+  const PlanPtr rows = RunStatement(statement, translation).plan;
   const Buffer stream = ArrowWriter(SchemaOf(rows->output()), {}).Write(Session::Collect(rows, translation.context()));
   answer.mutable_local_relation()->set_data(std::string_view(stream.data<char>(), stream.size()));
   return true;

@@ -97,6 +97,12 @@ void Declare(std::vector<Function>& functions) {
                        .example = "SELECT monotonically_increasing_id()",
                        .result = "0",
                        .body = ScalarFunction{.bind = BindIncreasingId, .deterministic = false}});
+  functions.push_back(
+      {.names = {"distributed_sequence_id"},
+       .summary = "The row's place among all rows, from 0. It is the default index of the pandas API on Spark.",
+       .example = "SELECT distributed_sequence_id()",
+       .result = "0",
+       .body = MacroFunction{"count(1) OVER (ORDER BY monotonically_increasing_id() ROWS UNBOUNDED PRECEDING) - 1"}});
   functions.push_back({.names = {"spark_partition_id"},
                        .summary = "The number of the row's partition.",
                        .example = "SELECT spark_partition_id()",

@@ -188,7 +188,6 @@ void Declare(std::vector<Function>& functions) {
                        .example = "SELECT negative(2)",
                        .result = "-2",
                        .min_arguments = 1,
-                       .print = PrintAs("(- {0})"),
                        .body = ScalarFunction{BindNegativeOrAbs}});
   functions.push_back({.names = {"positive"},
                        .summary = "The number or interval itself, also written +x.",

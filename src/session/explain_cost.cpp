@@ -1,0 +1,18 @@
+#include "session/explain_cost.h"
+
+#include "optimizer/size_estimates.h"
+#include "plan/plan_text.h"
+#include "scheduler/prepare.h"
+
+namespace firesteel::core {
+
+std::string ExplainCost(const PlanPtr& analyzed, QueryContext& context) {
+  const PlanPtr plan = PreparePlan(analyzed, context);
+  SizeEstimator sizes;
+  const auto statistics = [&](const Plan& node) {
+    return Format(", Statistics(rowCount={:.0f})", sizes.Of(PlanPtr(plan, &node)).rows);
+  };
+  return "== Optimized Logical Plan ==\n" + PlanText(*plan, statistics);
+}
+
+}  // namespace firesteel::core
