@@ -9,6 +9,7 @@
 #include "eval/binding.h"
 #include "functions/argument_checks.h"
 #include "functions/coercion.h"
+#include "functions/collections/fields_by_name.h"
 #include "plan/unresolved_plans.h"
 
 namespace firesteel::core {
@@ -69,6 +70,20 @@ Alignment AlignByPosition(std::span<const Relation> inputs) {
   return alignment;
 }
 
+/// Gives the structs in one column the same fields, in the same order, in every input.
+void AlignFields(const PlanBinder& query, Alignment& alignment, size_t column, bool allow_missing) {
+  DataType model;
+  for (const std::vector<ExprPtr>& values : alignment.values) {
+    const DataType& type = values[column]->type();
+    model = model.Is(TypeId::kNull) ? type : WithFieldsOfBoth(model, type, allow_missing, query.case_sensitive);
+  }
+  for (std::vector<ExprPtr>& values : alignment.values) {
+    ExprPtr& value = values[column];
+    if (!value->type().IsNested() || value->type().SameAs(model)) continue;
+    value = MakeCall("arrange_fields", {value, MakeLiteral(Value::Null(model))}, query.settings);
+  }
+}
+
 Alignment AlignByName(const PlanBinder& query, std::span<const Relation> inputs, bool allow_missing) {
   Alignment alignment;
   std::unordered_set<std::string> seen;
@@ -89,6 +104,7 @@ Alignment AlignByName(const PlanBinder& query, std::span<const Relation> inputs,
     }
   }
   if (!allow_missing) CheckWidths(inputs);
+  for (size_t column = 0; column < alignment.names.size(); ++column) AlignFields(query, alignment, column, allow_missing);
   return alignment;
 }
 

@@ -67,9 +67,24 @@ def test_set_operations(spark) -> None:
     assert rows(left.limit(1).unionByName(wide, allowMissingColumns=True)) == [(1, None), (1, "x")]
 
 
+def test_union_by_name_matches_nested_fields(spark) -> None:
+    left = spark.createDataFrame([([(1, 2), None],), (None,)], "s array<struct<a: int, b: int>>")
+    swapped = spark.createDataFrame([([(4, 3)],)], "s array<struct<B: long, a: int>>")
+    assert rows(left.unionByName(swapped)) == [([(1, 2), None],), (None,), ([(3, 4)],)]
+    other = spark.createDataFrame([([("x", 5)],)], "s array<struct<c: string, b: int>>")
+    assert rows(left.limit(1).unionByName(other, True)) == [([(1, 2, None), None],), ([(None, 5, "x")],)]
+    with pytest.raises(AnalysisException, match="FIELD_NOT_FOUND"):
+        left.unionByName(other).collect()
+
+
 def test_sort_limit_and_offset(staff) -> None:
     assert rows(staff.orderBy(F.asc_nulls_last("boss"), F.desc("id")).select("id")) == [(3,), (2,), (1,)]
     assert rows(staff.select("name").orderBy(staff.id.desc()).offset(1).limit(1)) == [("bo",)]
+
+
+def test_a_generator_may_be_named_twice(spark) -> None:
+    letters = F.explode(F.array(F.lit("a"), F.lit("b"))).alias("first")
+    assert rows(spark.range(1).withColumn("second", letters).select("second")) == [("a",), ("b",)]
 
 
 def test_grouping(staff) -> None:

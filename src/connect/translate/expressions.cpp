@@ -157,7 +157,12 @@ ExprPtr Translation::Translate(const pb::Expression_Alias& alias) {
   if (alias.name().empty()) Fail(kInvalidPlanInput, "An alias needs at least one name.");
   Alias result{.names = {alias.name().begin(), alias.name().end()}};
   if (!alias.metadata().empty()) result.metadata = MetadataFromProto(alias.metadata(), pb::DataType());
-  return MakeUnresolved(std::move(result), {Translate(alias.expr())});
+  const ExprPtr value = Translate(alias.expr());
+  const auto* earlier = value->As<Alias>();
+  if (earlier == nullptr) return MakeUnresolved(std::move(result), {value});
+  // The later name takes the place of the earlier, so that a generator is still a whole item.
+  if (!result.metadata.has_value()) result.metadata = earlier->metadata;
+  return MakeUnresolved(std::move(result), value->children());
 }
 
 }  // namespace firesteel::core

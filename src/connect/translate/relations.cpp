@@ -104,7 +104,8 @@ PlanPtr TranslateSetOperation(const pb::Relation& relation, Translation& transla
 PlanPtr TranslateSort(const pb::Relation& relation, Translation& translation) {
   const pb::Sort& sort = relation.sort();
   if (!sort.is_global()) return nullptr;
-  return MakePlan(UnresolvedSort{.keys = translation.TranslateEach(sort.order())},
+  // As in SQL, the key lit(1) stands for the first column.
+  return MakePlan(UnresolvedSort{.keys = translation.TranslateEach(sort.order()), .from_sql = true},
                   {translation.Translate(sort.input())});
 }
 
