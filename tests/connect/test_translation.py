@@ -1,5 +1,7 @@
 """Binding DataFrames to ids, the cache of analyses, and messages that the PySpark client never sends."""
 
+from decimal import Decimal
+
 import pytest
 from pyspark.errors import AnalysisException, PySparkException
 from pyspark.sql import functions as F
@@ -58,6 +60,17 @@ def test_a_bound_frame_keeps_its_view_and_its_ancestors_columns(spark) -> None:
         first.collect()
 
 
+def test_classic_binding_reads_a_self_join_and_a_decimal_as_classic_pyspark_does(spark) -> None:
+    frame = spark.range(3)
+    with pytest.raises(AnalysisException, match="AMBIGUOUS_COLUMN_REFERENCE"):
+        frame.join(frame, frame.id == frame.id).count()
+    spark.conf.set("spark.firesteel.classicBinding", "true")
+    assert frame.join(frame, frame.id == frame.id).count() == 3
+    with pytest.raises(AnalysisException, match="AMBIGUOUS_COLUMN_REFERENCE"):
+        frame.join(frame, frame.id < frame.id).count()
+    assert frame.select(F.lit(Decimal("1.50"))).dtypes == [("1.50", "decimal(3,2)")]
+
+
 def test_binding_reports_errors(spark) -> None:
     with pytest.raises(AnalysisException, match="UNRESOLVED_COLUMN"):
         bind(spark.range(1).select("absent"), "frame")
@@ -80,6 +93,14 @@ def test_equal_plan_ids_do_not_share_an_analysis(spark) -> None:
     first, second = relation_of(spark.range(1)), relation_of(spark.range(2))
     second.common.plan_id = first.common.plan_id
     assert [len(DataFrame(RawPlan(each), spark).collect()) for each in (first, second, first)] == [1, 2, 1]
+
+
+def test_a_remembered_analysis_does_not_outlast_a_write(spark, tmp_path) -> None:
+    spark.range(1).write.csv(str(tmp_path), mode="append")
+    frame = spark.read.csv(str(tmp_path), schema="n int")
+    assert len(frame.collect()) == 1
+    spark.range(2).write.csv(str(tmp_path), mode="overwrite")
+    assert len(frame.collect()) == 2
 
 
 def test_join_with(spark) -> None:

@@ -62,11 +62,41 @@ ExprPtr PackRow(PlanPtr& input, const std::string& name, bool stays_struct) {
   return stays_struct ? MakeUnresolved(UnresolvedColumn{{name}}) : MakeUnresolved(UnresolvedStar{.qualifier = {name}});
 }
 
+/// If `condition` only equates columns of the DataFrame `frame_id` with themselves, the same with the second of each
+/// pair taken from `other_id`. Else nullptr.
+ExprPtr EquateWithOtherFrame(const ExprPtr& condition, int64_t frame_id, int64_t other_id) {
+  const auto* call = condition->As<UnresolvedCall>();
+  if (call == nullptr || condition->children().size() != 2) return nullptr;
+  const ExprPtr& first = condition->child(0);
+  const ExprPtr& second = condition->child(1);
+  if (call->name == "and" || call->name == "or") {
+    const std::vector operands{EquateWithOtherFrame(first, frame_id, other_id),
+                               EquateWithOtherFrame(second, frame_id, other_id)};
+    return operands[0] != nullptr && operands[1] != nullptr ? condition->WithChildren(operands) : nullptr;
+  }
+  const auto* column = first->As<UnresolvedColumn>();
+  const bool equates = call->name == "==" || call->name == "<=>";
+  if (!equates || column == nullptr || column->frame_id != frame_id || *first != *second) return nullptr;
+  return condition->WithChildren({first, MakeUnresolved(UnresolvedColumn{column->parts, other_id})});
+}
+
+/// Classic PySpark reads df.join(df, df.a == df.a) as comparing the left side with the right.
+void TellSidesApart(const pb::Join& join, ExprPtr& condition, PlanPtr& right) {
+  const int64_t frame_id = join.left().common().plan_id();
+  if (condition == nullptr || join.right().common().plan_id() != frame_id) return;
+  const int64_t right_id = ~frame_id;  // Clients count up from zero.
+  if (ExprPtr rewritten = EquateWithOtherFrame(condition, frame_id, right_id)) {
+    condition = std::move(rewritten);
+    right = MakePlan(FrameTag{right_id}, {right});
+  }
+}
+
 PlanPtr TranslateJoin(const pb::Relation& relation, Translation& translation) {
   const pb::Join& join = relation.join();
   UnresolvedJoin result{.type = JoinTypeOf(join), .using_columns = NamesOf(join.using_columns())};
   if (join.has_join_condition()) result.condition = translation.Translate(join.join_condition());
   std::vector inputs{translation.Translate(join.left()), translation.Translate(join.right())};
+  if (translation.settings().Get(kClassicBinding)) TellSidesApart(join, result.condition, inputs[1]);
   if (!join.has_join_data_type()) return MakePlan(std::move(result), std::move(inputs));
 
   UnresolvedSelect pair{.items = {PackRow(inputs[0], "__left_row", join.join_data_type().is_left_struct()),
