@@ -90,7 +90,8 @@ void AppendDefaults(ExprBinder& binder, CallSite& site, const Origin& origin) {
 std::string PrintCall(const CallSite& site, bool distinct, const Origin& origin) {
   std::vector<std::string> texts = TextsOf(site.arguments);
   if (distinct && !texts.empty()) texts.front().insert(0, "DISTINCT ");
-  if (site.name == "negative" && origin.known() && (*origin.sql)[origin.begin] == '-') return Format("(- {})", texts[0]);
+  if (site.name == "negative" && origin.known() && (*origin.sql)[origin.begin] == '-')
+    return Format("(- {})", texts[0]);
   if (site.function.print) return site.function.print(site.name, texts);
   return Format("{}({})", site.name, JoinText(texts, ", "));
 }

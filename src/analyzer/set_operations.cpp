@@ -104,7 +104,8 @@ Alignment AlignByName(const PlanBinder& query, std::span<const Relation> inputs,
     }
   }
   if (!allow_missing) CheckWidths(inputs);
-  for (size_t column = 0; column < alignment.names.size(); ++column) AlignFields(query, alignment, column, allow_missing);
+  for (size_t column = 0; column < alignment.names.size(); ++column)
+    AlignFields(query, alignment, column, allow_missing);
   return alignment;
 }
 

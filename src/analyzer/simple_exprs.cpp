@@ -54,7 +54,9 @@ Term BindCastExpr(ExprBinder& binder, const UnresolvedCast& cast, const Expr& no
     const bool nullable = value.expr->nullable() || CastMayGiveNull(from, cast.type, mode);
     term.expr = MakeExpr(Cast{mode}, {value.expr}, cast.type, nullable, node.origin());
   }
-  if (value.column != nullptr || node.child()->Is<Alias>()) term.name = value.ColumnName();
+  // In a DataFrame, but not in SQL, a column keeps its name through a chain of casts.
+  const bool is_chain = !node.origin().known() && node.child()->Is<UnresolvedCast>() && value.name.has_value();
+  if (value.column != nullptr || node.child()->Is<Alias>() || is_chain) term.name = value.ColumnName();
   return term;
 }
 

@@ -60,15 +60,17 @@ def test_a_bound_frame_keeps_its_view_and_its_ancestors_columns(spark) -> None:
         first.collect()
 
 
-def test_classic_binding_reads_a_self_join_and_a_decimal_as_classic_pyspark_does(spark) -> None:
+def test_classic_binding_reads_a_self_join_and_a_decimal_as_classic_pyspark_does(spark, start_server) -> None:
     frame = spark.range(3)
     with pytest.raises(AnalysisException, match="AMBIGUOUS_COLUMN_REFERENCE"):
         frame.join(frame, frame.id == frame.id).count()
-    spark.conf.set("spark.firesteel.classicBinding", "true")
+    classic = start_server("--conf", "spark.firesteel.classicBinding=true").connect()
+    frame = classic.range(3)
     assert frame.join(frame, frame.id == frame.id).count() == 3
     with pytest.raises(AnalysisException, match="AMBIGUOUS_COLUMN_REFERENCE"):
         frame.join(frame, frame.id < frame.id).count()
     assert frame.select(F.lit(Decimal("1.50"))).dtypes == [("1.50", "decimal(3,2)")]
+    classic.stop()
 
 
 def test_binding_reports_errors(spark) -> None:

@@ -52,8 +52,7 @@ Vector Arrange(const Vector& values, const DataType& type) {
   std::vector<Vector> fields;
   for (const Field& field : type.fields()) {
     const std::optional<size_t> position = PositionOf(flat.type(), field.name, /*case_sensitive=*/true);
-    fields.push_back(position ? Arrange(flat.child(*position), field.type)
-                              : Vector::Null(field.type, flat.size()));
+    fields.push_back(position ? Arrange(flat.child(*position), field.type) : Vector::Null(field.type, flat.size()));
   }
   return Vector::Struct(type, flat.size(), flat.null_buffer(), std::move(fields));
 }
