@@ -42,6 +42,7 @@ std::optional<Terms> SplitUnion(const PlanPtr& query) {
 
 bool MayReadLevelBefore(const Plan& node, size_t input) {
   if (const auto* aggregate = node.As<Aggregate>()) return aggregate->aggregates.empty();
+  if (node.Is<Window>()) return false;
   const auto* join = node.As<Join>();
   if (join == nullptr || join->type == JoinType::kInner) return true;
   return join->type != JoinType::kFull && input == (join->type == JoinType::kRight ? 1 : 0);
@@ -55,7 +56,8 @@ bool ReadsLevelBefore(const Plan& node, int64_t id) {
     reads = true;
     if (MayReadLevelBefore(node, i)) continue;
     Fail(kMisplacedReference,
-         "A recursive table cannot read itself under an aggregate, or on the side of a join that may have no match.");
+         "A recursive table cannot read itself under an aggregate or a window, or on the side of a join that may have "
+         "no match.");
   }
   ForEachExpr(node, [&](const ExprPtr& expr) {
     reads = reads || AnyExpr(*expr, [&](const Expr& part) {

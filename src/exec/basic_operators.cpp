@@ -56,10 +56,45 @@ class ExpandConsumer final : public Consumer {
   Consumer& next_;
 };
 
+/// Shows a consumer the partitions of its own input to a union, numbered from zero.
+class OwnPartitions final : public Consumer {
+ public:
+  OwnPartitions(std::unique_ptr<Consumer> consumer, uint32_t first) : consumer_(std::move(consumer)), first_(first) {}
+
+  Flow Push(Batch batch) override {
+    batch.set_position(Own(batch.position()));
+    return consumer_->Push(std::move(batch));
+  }
+  Flow EndMorsel(Position position) override { return consumer_->EndMorsel(Own(position)); }
+  void Finish() override { consumer_->Finish(); }
+
+ private:
+  Position Own(Position position) const { return {position.partition - first_, position.morsel}; }
+
+  std::unique_ptr<Consumer> consumer_;
+  uint32_t first_;
+};
+
+/// So rand() gives a DataFrame the same numbers wherever it stands in a union.
+void NumberPartitionsFromZero(Branch& branch, uint32_t first) {
+  for (Transform& transform : branch.transforms) {
+    if (transform.dealing != Dealing::kPartitions) continue;
+    transform.new_consumer = [new_consumer = transform.new_consumer, first](Consumer& next) {
+      return std::make_unique<OwnPartitions>(new_consumer(next), first);
+    };
+  }
+}
+
 Stream StartUnion(const Plan& node, Executor& executor) {
   Stream all;
+  uint32_t partitions = 0;
   for (const PlanPtr& input : node.inputs()) {
     Stream stream = executor.Start(input);
+    const uint32_t first = partitions;
+    for (Branch& branch : stream.branches) {
+      NumberPartitionsFromZero(branch, first);
+      partitions += branch.source->PartitionCount();
+    }
     std::ranges::move(stream.branches, std::back_inserter(all.branches));
   }
   return all;

@@ -3,7 +3,10 @@
 #include <utility>
 
 #include "column/concatenate.h"
+#include "eval/evaluator.h"
 #include "exec/shared_batches.h"
+#include "functions/registry.h"
+#include "plan/expr_nodes.h"
 #include "plan/memory_table.h"
 #include "plan/recursion.h"
 
@@ -18,6 +21,23 @@ const Setting<int64_t> kLevelLimit{"spark.sql.cteRecursionLevelLimit", "100"};
 const Setting<int64_t> kRowLimit{"spark.sql.cteRecursionRowLimit", "1000000"};
 
 bool Exceeds(int64_t count, int64_t limit) { return limit >= 0 && count > limit; }
+
+/// Each level draws other random numbers: as in Spark, it adds to the seed, which is the last argument.
+PlanPtr WithShiftedSeeds(const PlanPtr& step, int64_t shift, const Settings& settings) {
+  const ExprRewriter shift_seed = [&](const ExprPtr& expr) -> ExprPtr {
+    const auto* call = expr->As<Call>();
+    if (call == nullptr || GetFunction<ScalarFunction>(call->function).deterministic) return nullptr;
+    std::vector<ExprPtr> arguments = expr->children();
+    if (arguments.empty() || !arguments.back()->foldable() || !arguments.back()->type().IsIntegral()) return nullptr;
+    const Value seed = EvaluateConstant(arguments.back(), settings);
+    arguments.back() = MakeLiteral(Value::Long(static_cast<int64_t>((seed.is_null() ? 0 : seed.AsInt128()) + shift)));
+    return expr->WithChildren(std::move(arguments));
+  };
+  return RewriteUp(step, [&](const PlanPtr& node) {
+    return RewriteExprs(
+        node, [&](const ExprPtr& expr) { return expr->deterministic() ? nullptr : RewriteUp(expr, shift_seed); });
+  });
+}
 
 Stream StartRecursion(const Plan& node, Executor& executor) {
   const Recursion& recursion = *node.As<Recursion>();
@@ -45,7 +65,8 @@ Stream StartRecursion(const Plan& node, Executor& executor) {
       FailAt(node.origin(), kTooManyRows, "The recursion has given more than {} rows. If it does end, raise {}.",
              row_limit, kRowLimit.key());
     }
-    latest.batches = executor.Collect(StartSharing(node.input(1), recursion.id, latest, executor));
+    const PlanPtr step = WithShiftedSeeds(node.input(1), level - 1, executor.settings());
+    latest.batches = executor.Collect(StartSharing(step, recursion.id, latest, executor));
   }
   return Stream::Of(MakeBatchSource(std::move(all)));
 }

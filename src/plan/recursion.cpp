@@ -12,9 +12,10 @@ template const NodeKind& KindOf<Recursion>();
 std::vector<Attribute> Recursion::Output(const Inputs& /*inputs*/) const { return columns; }
 
 PlanPtr LimitRecursion(const PlanPtr& plan, int64_t rows) {
-  if (plan->Is<Project>()) {
-    const PlanPtr input = LimitRecursion(plan->input(), rows);
-    return input == plan->input() ? plan : plan->WithInputs({input});
+  if (plan->Is<Project>() || plan->Is<Union>()) {
+    Inputs inputs = plan->inputs();
+    for (PlanPtr& input : inputs) input = LimitRecursion(input, rows);
+    return inputs == plan->inputs() ? plan : plan->WithInputs(std::move(inputs));
   }
   if (!plan->Is<Recursion>()) return plan;
   Recursion recursion = *plan->As<Recursion>();

@@ -29,7 +29,7 @@ struct Recursion {
   std::vector<Attribute> Output(const Inputs& inputs) const;
 };
 
-/// `plan`, of which only the first `rows` rows are wanted. It changes only if it merely projects a Recursion.
+/// `plan`, of which only the first `rows` rows are wanted. It changes only if it merely passes on Recursions.
 PlanPtr LimitRecursion(const PlanPtr& plan, int64_t rows);
 
 }  // namespace firesteel::core
