@@ -124,7 +124,7 @@ def test_unpivot_and_transpose(gaps: DataFrame) -> None:
     assert known.transpose().columns == ["key", "a", "b"]
     assert rows(known.sort(sf.desc("s")).transpose("s")) == [("i", 1.0, 1.0), ("d", 1.5, 3.0)]
     assert error_of(lambda: known.transpose("i")) == "TRANSPOSE_NO_LEAST_COMMON_TYPE"
-    assert error_of(lambda: known.unpivot(known.columns, None, "k", "v")) == "UNPIVOT_REQUIRES_VALUE_COLUMNS"
+    assert error_of(lambda: known.unpivot(("s", "i", "d"), None, "k", "v")) == "UNPIVOT_REQUIRES_VALUE_COLUMNS"
 
 
 def test_fills_drops_and_replaces(gaps: DataFrame) -> None:
@@ -136,7 +136,7 @@ def test_fills_drops_and_replaces(gaps: DataFrame) -> None:
     assert values(gaps.dropna("all", subset=["s", "d"])) == [1, None, 1]
     assert values(gaps.dropna(thresh=5)) == []
     assert rows(gaps.replace({1: 2, 2: 1, NAN: 0}).select("i", "d")) == [(2, 1.5), (1, 0.0), (None, None), (2, 3.0)]
-    assert values(gaps.replace("b", None, "s").select("s")) == ["a", None, None, None]
+    assert values(gaps.replace("b", None, ["s"]).select("s")) == ["a", None, None, None]
     assert error_of(lambda: gaps.fillna(0, "missing")) == "UNRESOLVED_COLUMN.WITH_SUGGESTION"
 
 
