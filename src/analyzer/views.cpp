@@ -5,6 +5,7 @@
 
 #include "analyzer/analyzer.h"
 #include "catalog/names.h"
+#include "functions/cast.h"
 #include "functions/coercion.h"
 #include "plan/expr_nodes.h"
 
@@ -63,11 +64,13 @@ Relation RestoreSchema(const PlanBinder& binder, Relation relation, const View& 
     const ScopeColumn& column = FindQueryColumn(binder, *relation.scope, view, project.columns.size());
     ExprPtr value = column.reference;
     if (!value->type().SameAs(field.type)) {
-      if (!LosesNothing(value->type(), field.type)) {
+      // A permanent view makes up for a changed table with any cast that ANSI mode allows.
+      const bool compensates = view.definition->settings.Get(kInPermanentView);
+      if (compensates ? !CanCast(value->type(), field.type, ErrorMode::kAnsi) : !LosesNothing(value->type(), field.type)) {
         Fail(kCannotUpCast, "The column {} of the view {} was {}, but its query now gives {}. Create the view again.",
              QuoteName(field.name), QuoteName(view.name), field.type.ToSql(), value->type().ToSql());
       }
-      value = MakeCast(value, field.type.AsNullable(), binder.mode);
+      value = MakeCast(value, field.type.AsNullable(), compensates ? ErrorMode::kAnsi : binder.mode);
     }
     project.columns.push_back(NameExpr(field.name, value));
     project.columns.back().column.metadata = field.metadata;

@@ -4,14 +4,20 @@
 namespace firesteel::core {
 namespace {
 
+constexpr ErrorClass kVariableAsSetting{"UNSUPPORTED_FEATURE.SET_VARIABLE_USING_SET", "0A000", ErrorKind::kAnalysis};
+
 PlanPtr SettingsResult(const ResultRows& rows) { return CommandResult({TextField("key"), TextField("value")}, rows); }
 
 std::vector<Value> ShownSetting(const std::string& key, const std::string& value) {
   return {Value::String(key), Value::String(Redact(key, value))};
 }
 
-PlanPtr RunSet(const Plan& statement, Session& session, QueryContext& /*context*/) {
+PlanPtr RunSet(const Plan& statement, Session& session, QueryContext& context) {
   const auto& [key, value] = *statement.As<SetSetting>();
+  const std::string name = key.starts_with("session.") ? key.substr(key.find('.') + 1) : key;
+  if (session.catalog().variables().Find({&name, 1}, context.settings()).has_value()) {
+    Fail(kVariableAsSetting, "{} is a variable, not a setting. Use SET VAR.", QuoteName(name));
+  }
   session.Set(key, value);
   return SettingsResult({{Value::String(key), Value::String(value)}});
 }

@@ -47,7 +47,7 @@ bool AcceptViewClause(Cursor& sql, CreatePermanentView& view) {
   } else if (sql.Accept("TBLPROPERTIES")) {
     view.properties = ParseOptions(sql);
   } else if (sql.Accept({"WITH", "SCHEMA"})) {
-    if (!sql.Accept("BINDING") && !sql.Accept("COMPENSATION")) FailUnsupportedCommand(sql, "WITH SCHEMA");
+    if (!sql.Accept("COMPENSATION")) FailUnsupportedCommand(sql, "WITH SCHEMA");
   } else {
     return false;
   }
