@@ -67,11 +67,8 @@ Fingerprint Combine(const Parts&... parts) {
   return hasher.Finish();
 }
 
-/// The columns that one node can read. A subquery, or the right side of a lateral join, also sees those further out.
-struct VisibleColumns {
-  const VisibleColumns* outer = nullptr;
-  std::unordered_map<ColumnId, Fingerprint> by_id;
-};
+/// The columns that one node can read. A subquery has ids of its own, and reaches these only through its arguments.
+using VisibleColumns = std::unordered_map<ColumnId, Fingerprint>;
 
 struct Summary {
   Fingerprint rows;
@@ -79,7 +76,7 @@ struct Summary {
   size_t draws = 0;  ///< The nondeterministic columns of the projections on top, so that no two count as one.
 };
 
-Summary Summarize(const Plan& node, const VisibleColumns* outer, PlanFingerprints* all);
+Summary Summarize(const Plan& node, PlanFingerprints* all);
 
 Fingerprint FingerprintOfTable(const TablePtr& table);
 
@@ -124,7 +121,7 @@ class MemberHasher final : public MemberWalker {
 
   void Visit(PlanPtr& plan) override {
     hasher_.Add(plan != nullptr);
-    if (plan != nullptr) hasher_.Add(Summarize(*plan, &columns_, all_).plan.whole);
+    if (plan != nullptr) hasher_.Add(Summarize(*plan, all_).plan.whole);
   }
 
   void Visit(TablePtr& table) override {
@@ -135,16 +132,9 @@ class MemberHasher final : public MemberWalker {
  private:
   /// An id that nothing gives is defined here, and is known by its place among those.
   void AddColumn(ColumnId id) {
-    size_t levels_out = 0;
-    for (const VisibleColumns* columns = &columns_; columns != nullptr; columns = columns->outer, ++levels_out) {
-      if (const auto found = columns->by_id.find(id); found != columns->by_id.end()) {
-        hasher_.Add(levels_out).Add(found->second);
-        return;
-      }
-    }
-    const Fingerprint defined = Combine(definitions_++);
-    columns_.by_id.emplace(id, defined);
-    hasher_.Add(size_t{0}).Add(defined);
+    const auto [known, is_new] = columns_.try_emplace(id);
+    if (is_new) known->second = Combine(definitions_++);
+    hasher_.Add(known->second);
   }
 
   VisibleColumns& columns_;
@@ -176,17 +166,17 @@ Fingerprint FingerprintOfTable(const TablePtr& table) {
   return fingerprint;
 }
 
-Summary SummarizeProject(const Plan& node, const VisibleColumns* outer, PlanFingerprints* all) {
-  const Summary input = Summarize(*node.input(), outer, all);
-  VisibleColumns visible{.outer = outer};
+Summary SummarizeProject(const Plan& node, PlanFingerprints* all) {
+  const Summary input = Summarize(*node.input(), all);
+  VisibleColumns visible;
   for (size_t i = 0; i < input.plan.columns.size(); ++i) {
-    visible.by_id.emplace(node.input()->output()[i].id, input.plan.columns[i]);
+    visible.emplace(node.input()->output()[i].id, input.plan.columns[i]);
   }
   Summary summary{.rows = input.rows, .draws = input.draws};
   for (const NamedExpr& column : node.As<Project>()->columns) {
     const auto* reference = column.expr->As<ColumnRef>();
-    if (reference != nullptr && visible.by_id.contains(reference->id)) {
-      summary.plan.columns.push_back(visible.by_id.at(reference->id));
+    if (reference != nullptr && visible.contains(reference->id)) {
+      summary.plan.columns.push_back(visible.at(reference->id));
       continue;
     }
     MemberHasher members(visible, all);
@@ -197,29 +187,29 @@ Summary SummarizeProject(const Plan& node, const VisibleColumns* outer, PlanFing
   return summary;
 }
 
-Summary SummarizeOther(const Plan& node, const VisibleColumns* outer, PlanFingerprints* all) {
-  VisibleColumns visible{.outer = outer};
+Summary SummarizeOther(const Plan& node, PlanFingerprints* all) {
+  VisibleColumns visible;
   MemberHasher members(visible, all);
   for (size_t side = 0; side < node.inputs().size(); ++side) {
-    const PlanFingerprint input = Summarize(*node.input(side), side == 0 ? outer : &visible, all).plan;
+    const PlanFingerprint input = Summarize(*node.input(side), all).plan;
     members.hasher().Add(input.whole);
     for (size_t i = 0; i < input.columns.size(); ++i) {
-      visible.by_id.emplace(node.input(side)->output()[i].id, Combine(side, input.columns[i]));
+      visible.emplace(node.input(side)->output()[i].id, Combine(side, input.columns[i]));
     }
   }
   members.AddPayload(node.payload());
 
   Summary summary{.rows = members.hasher().Finish()};
   for (const Attribute& column : node.output()) {
-    const auto [known, is_new] = visible.by_id.try_emplace(column.id);
+    const auto [known, is_new] = visible.try_emplace(column.id);
     if (is_new) known->second = Combine(summary.rows, summary.plan.columns.size());
     summary.plan.columns.push_back(Combine(summary.rows, known->second));
   }
   return summary;
 }
 
-Summary Summarize(const Plan& node, const VisibleColumns* outer, PlanFingerprints* all) {
-  Summary summary = node.Is<Project>() ? SummarizeProject(node, outer, all) : SummarizeOther(node, outer, all);
+Summary Summarize(const Plan& node, PlanFingerprints* all) {
+  Summary summary = node.Is<Project>() ? SummarizeProject(node, all) : SummarizeOther(node, all);
   Hasher whole;
   whole.Add(summary.rows);
   for (const Fingerprint& column : summary.plan.columns) whole.Add(column);
@@ -230,11 +220,11 @@ Summary Summarize(const Plan& node, const VisibleColumns* outer, PlanFingerprint
 
 }  // namespace
 
-Fingerprint FingerprintOf(const Plan& plan) { return Summarize(plan, nullptr, nullptr).plan.whole; }
+Fingerprint FingerprintOf(const Plan& plan) { return Summarize(plan, nullptr).plan.whole; }
 
 PlanFingerprints FingerprintAll(const Plan& plan) {
   PlanFingerprints all;
-  Summarize(plan, nullptr, &all);
+  Summarize(plan, &all);
   return all;
 }
 

@@ -93,6 +93,15 @@ TEST_F(CacheTest, ComputesOnceAndOnlyWhenAsked) {
   EXPECT_THAT(Cell("EXPLAIN " + later), Not(HasSubstr("InMemoryRelation")));
 }
 
+TEST_F(CacheTest, SubqueriesReadTheCacheAndMayBeCached) {
+  const auto source = AddSource(10);
+  Run("CACHE TABLE odd AS SELECT id FROM source WHERE id % 2 = 1");
+  EXPECT_EQ(Cell("SELECT count(*) FROM odd WHERE id > (SELECT avg(id) FROM odd)"), "2");
+  Run("CACHE TABLE ranks AS SELECT (SELECT count(*) FROM odd b WHERE b.id < a.id) AS rank FROM odd a");
+  EXPECT_EQ(Cell("SELECT sum(rank) FROM ranks"), "10");
+  EXPECT_EQ(source->scans(), 1);
+}
+
 TEST_F(CacheTest, QueriesAtTheSameTimeShareOneComputation) {
   const auto source = AddSource(300'000);
   Run("CACHE LAZY TABLE source");
