@@ -66,7 +66,8 @@ Relation RestoreSchema(const PlanBinder& binder, Relation relation, const View& 
     if (!value->type().SameAs(field.type)) {
       // A permanent view makes up for a changed table with any cast that ANSI mode allows.
       const bool compensates = view.definition->settings.Get(kInPermanentView);
-      if (compensates ? !CanCast(value->type(), field.type, ErrorMode::kAnsi) : !LosesNothing(value->type(), field.type)) {
+      if (compensates ? !CanCast(value->type(), field.type, ErrorMode::kAnsi)
+                      : !LosesNothing(value->type(), field.type)) {
         Fail(kCannotUpCast, "The column {} of the view {} was {}, but its query now gives {}. Create the view again.",
              QuoteName(field.name), QuoteName(view.name), field.type.ToSql(), value->type().ToSql());
       }

@@ -2,8 +2,11 @@
 #include <spark/connect/relations.pb.h>
 
 #include <algorithm>
+#include <mutex>
+#include <set>
 
 #include "catalog/column_metadata.h"
+#include "connect/client_session.h"
 #include "connect/translate/tables.h"
 #include "session/caching.h"
 #include "session/command.h"
@@ -110,10 +113,30 @@ PlanPtr Functions(const std::vector<NamedFunction>& functions) {
                        rows);
 }
 
+/// The DataFrame that createTable() returns sends its request again with each action, which then only reads the table.
+class CreatedTables : public SessionState {
+ public:
+  using Key = std::pair<int64_t, NameParts>;  ///< The request's plan id, and the table.
+
+  bool Contains(const Key& key) {
+    const std::scoped_lock lock(mutex_);
+    return keys_.contains(key);
+  }
+
+  void Add(const Key& key) {
+    const std::scoped_lock lock(mutex_);
+    keys_.insert(key);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::set<Key> keys_;
+};
+
 class CatalogRequest {
  public:
-  explicit CatalogRequest(Translation& translation)
-      : translation_(translation), session_(translation.session()), context_(translation.context()) {}
+  CatalogRequest(const pb::RelationCommon& common, Translation& translation)
+      : common_(common), translation_(translation), session_(translation.session()), context_(translation.context()) {}
 
   PlanPtr Answer(const pb::Catalog& request) {
     for (const auto part : {&CatalogRequest::AboutDatabases, &CatalogRequest::AboutTables,
@@ -264,17 +287,21 @@ class CatalogRequest {
     if (request.has_schema()) {
       for (const Field& field : SchemaFromProto(request.schema())) create.columns.push_back({.field = field});
     }
-    Run(std::move(create));
+    auto& created = translation_.client().State<CreatedTables>();
+    const CreatedTables::Key key{common_.plan_id(), name};
+    if (!common_.has_plan_id() || !created.Contains(key)) Run(std::move(create));
+    created.Add(key);
     return MakePlan(UnresolvedRelation{name});
   }
 
+  const pb::RelationCommon& common_;
   Translation& translation_;
   Session& session_;
   QueryContext& context_;
 };
 
 PlanPtr TranslateCatalog(const pb::Relation& relation, Translation& translation) {
-  return CatalogRequest(translation).Answer(relation.catalog());
+  return CatalogRequest(relation.common(), translation).Answer(relation.catalog());
 }
 
 const RelationTranslator kCatalog(pb::Relation::kCatalog, TranslateCatalog);
