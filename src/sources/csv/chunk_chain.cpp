@@ -1,6 +1,7 @@
 #include "sources/csv/chunk_chain.h"
 
 #include <exception>
+#include <thread>
 
 namespace firesteel::core::csv {
 
@@ -15,14 +16,20 @@ std::optional<Extent> ChunkChain::Link(size_t chunk, const std::function<std::op
 }
 
 uint64_t ChunkChain::Confirm(size_t chunk, const FindEnd& find_end) {
+  // A link takes microseconds to make, which is less than it takes to wake a thread.
+  constexpr int kYieldsBeforeSleep = 20;
   std::unique_lock lock(mutex_);
-  while (begins_.size() <= chunk) {
+  for (int yields = 0; begins_.size() <= chunk;) {
     const size_t last = begins_.size() - 1;
     const uint64_t begin = begins_.back();
-    if (links_[last].readers > 0) {
+    if (links_[last].readers == 0) {
+      LinkLocked(last, lock, [&] { return Extent{begin, find_end(last, begin)}; });
+    } else if (++yields > kYieldsBeforeSleep) {
       linked_.wait(lock);
     } else {
-      LinkLocked(last, lock, [&] { return Extent{begin, find_end(last, begin)}; });
+      lock.unlock();
+      std::this_thread::yield();
+      lock.lock();
     }
   }
   return begins_[chunk];

@@ -6,7 +6,8 @@
 #include <functional>
 #include <mutex>
 #include <optional>
-#include <vector>
+
+#include "base/memory.h"
 
 namespace firesteel::core::csv {
 
@@ -44,8 +45,8 @@ class ChunkChain {
 
   std::mutex mutex_;
   std::condition_variable linked_;
-  std::vector<ChunkLink> links_;
-  std::vector<uint64_t> begins_;  ///< Of the chunks that are confirmed.
+  BudgetVector<ChunkLink> links_;
+  BudgetVector<uint64_t> begins_;  ///< Of the chunks that are confirmed.
 };
 
 }  // namespace firesteel::core::csv

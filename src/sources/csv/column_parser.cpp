@@ -1,12 +1,14 @@
 #include "sources/csv/column_parser.h"
 
 #include <algorithm>
-#include <limits>
+#include <cstring>
 #include <numeric>
+#include <utility>
 
 #include "formats/intervals.h"
 #include "sources/csv/iso_times.h"
 #include "sources/csv/short_numbers.h"
+#include "sources/csv/string_slots.h"
 #include "sources/csv/values.h"
 
 namespace firesteel::core::csv {
@@ -27,23 +29,6 @@ class TwoPasses {
   void DeclineAll() {
     declined_.resize(fields_.size);
     std::ranges::iota(declined_, 0);
-  }
-
-  /// `parse` must decline the empty text.
-  template <typename Parse>
-  void ParseQuickly(Parse parse) {
-    const char* const text = fields_.text->data();
-    const uint32_t* fence = fields_.fences;
-    const size_t stride = fields_.stride;
-    const size_t rows = fields_.size;
-    T* const slots = values();
-    for (size_t row = 0; row < rows; ++row, fence += stride) {
-      if (const auto value = parse(std::string_view(text + fence[0] + 1, text + fence[1]))) [[likely]] {
-        slots[row] = static_cast<T>(*value);
-      } else {
-        declined_.push_back(static_cast<uint32_t>(row));
-      }
-    }
   }
 
   template <typename Parse>
@@ -92,6 +77,24 @@ class TwoPasses {
   std::optional<Bounds> bounds_;
 };
 
+/// The "Z" or "+01:00" that ends a timestamp, or nothing.
+std::string_view OffsetSuffix(std::string_view text) {
+  const std::string_view suffix = text.substr(std::min(text.find_first_of("Z+-", kIsoSecondsSize), text.size()));
+  const bool is_offset =
+      suffix == "Z" || (suffix.size() > 1 && suffix.size() <= sizeof(uint64_t) && IsDigit(suffix[1]));
+  return is_offset && TimeZone::Find(suffix) ? suffix : "";
+}
+
+/// The wall clocks lie within the years 0 to 9999.
+void ToInstants(const TimeZone& zone, std::span<int64_t> times) {
+  if (zone.id() == "UTC" || zone.id() == "Etc/UTC") return;
+  for (int64_t& time : times) {
+    const int32_t offset = zone.OffsetAt(time - kMicrosPerDay);
+    const bool is_steady = offset == zone.OffsetAt(time + kMicrosPerDay);
+    time = is_steady ? time - (offset * kMicrosPerSecond) : zone.ToInstant(time).value_or(0);
+  }
+}
+
 class ColumnParser {
  public:
   ColumnParser(const FieldColumn& fields, const DataType& type, const ReadOptions& options, RowList& misfits)
@@ -136,26 +139,27 @@ class ColumnParser {
 
   Vector Booleans() const {
     TwoPasses<int8_t> passes = Start<int8_t>();
-    passes.ParseQuickly([](std::string_view text) -> std::optional<bool> {
-      // Setting this bit makes a letter lower case, and makes no other byte a letter.
-      constexpr uint64_t kLowerCase = 0x2020'2020'2020'2020;
-      constexpr uint64_t kTrue = 0x6575'7274;
-      constexpr uint64_t kFalse = 0x65'736C'6166;
+    // Setting this bit makes a letter lower case, and makes no other byte a letter.
+    constexpr uint64_t kLowerCase = 0x2020'2020'2020'2020;
+    constexpr uint64_t kTrue = 0x6575'7274;
+    constexpr uint64_t kFalse = 0x65'736C'6166;
+    for (uint32_t row = 0; row < fields_.size; ++row) {
+      const std::string_view text = fields_[row];
       uint64_t word = 0;
       std::memcpy(&word, text.data(), sizeof(word));
-      word |= kLowerCase;
-      const bool is_true = (text.size() == 4) & ((word & 0xFFFF'FFFF) == kTrue);
-      const bool is_false = (text.size() == 5) & ((word & 0xFF'FFFF'FFFF) == kFalse);
-      return is_true != is_false ? std::optional(is_true) : std::nullopt;
-    });
+      const uint64_t is_true = 1 - (text.size() % 2);  // Four letters, not five.
+      const uint64_t wanted = kFalse ^ ((kFalse ^ kTrue) * is_true);
+      passes.values()[row] = static_cast<int8_t>(is_true);
+      const bool matches = ((word | kLowerCase) ^ wanted) << (24 + (8 * is_true)) == 0;
+      if (text.size() / 2 != 2 || !matches) passes.declined().push_back(row);
+    }
     return passes.Finish(type_, ReadBoolean);
   }
 
   Vector Dates() const {
     TwoPasses<int32_t> passes = Start<int32_t>();
     if (!options_.date_format.pattern || options_.date_format.text == "yyyy-MM-dd") {
-      passes.ParseQuickly(
-          [](std::string_view text) { return text.size() == kIsoDateSize ? ReadIsoDate(text.data()) : std::nullopt; });
+      ParseIsoDates(fields_, passes.values(), passes.declined());
     } else {
       passes.DeclineAll();
     }
@@ -164,22 +168,19 @@ class ColumnParser {
 
   Vector Timestamps() const {
     TwoPasses<int64_t> passes = Start<int64_t>();
-    const bool has_zone = type_.Is(TypeId::kTimestamp);
-    const TimeFormat& format = has_zone ? options_.timestamp_format : options_.timestamp_ntz_format;
-    const bool has_plain_pattern = format.text == "yyyy-MM-dd HH:mm:ss";
-    const TimeZone& zone = options_.zone;
-    const bool is_utc = !has_zone || zone.id() == "UTC";
-    if (format.pattern && !has_plain_pattern) {
-      passes.DeclineAll();
+    const bool is_instant = type_.Is(TypeId::kTimestamp);
+    const TimeFormat& format = is_instant ? options_.timestamp_format : options_.timestamp_ntz_format;
+    if (!format.pattern || format.text == "yyyy-MM-dd HH:mm:ss") {
+      // The rows that name the same offset as the first are taken.
+      const std::string_view offset = is_instant && !format.pattern ? OffsetSuffix(fields_[0]) : "";
+      ParseIsoTimes(fields_, {.is_plain = format.pattern.has_value(), .suffix = offset}, passes.values(),
+                    passes.declined());
+      if (is_instant)
+        ToInstants(offset.empty() ? options_.zone : TimeZone::Named(offset), {passes.values(), fields_.size});
     } else {
-      passes.ParseQuickly([&](std::string_view text) -> std::optional<int64_t> {
-        if (has_plain_pattern && (text.size() != kIsoSecondsSize || text[kIsoDateSize] != ' ')) return std::nullopt;
-        const bool names_utc = has_zone && text.ends_with('Z');
-        const std::optional<int64_t> local = ParseIsoLocalTime(text.substr(0, text.size() - (names_utc ? 1 : 0)));
-        return !local || is_utc || names_utc ? local : zone.ToInstant(*local);
-      });
+      passes.DeclineAll();
     }
-    const auto read = has_zone ? ReadTimestamp : ReadTimestampNtz;
+    const auto read = is_instant ? ReadTimestamp : ReadTimestampNtz;
     return passes.Finish(type_, [&](std::string_view text) { return read(text, options_); });
   }
 
@@ -193,46 +194,20 @@ class ColumnParser {
   /// Long strings point into the chunk, which they keep alive.
   Vector Strings() const {
     const size_t rows = fields_.size;
-    Buffer values = Buffer::Allocate<StringRef>(rows);
-    Buffer nulls = Buffer::Allocate(rows);
-    auto* const slots = values.mutable_data<StringRef>();
-    auto* const is_null = nulls.mutable_data<uint8_t>();
-    const char* const text = fields_.text->data();
-    const uint32_t* fence = fields_.fences;
-    const size_t stride = fields_.stride;
-    uint32_t longest = 0;
-    for (size_t row = 0; row < rows; ++row, fence += stride) {
-      const uint32_t size = fence[1] - fence[0] - 1;
-      slots[row] = MakeString(text + fence[0] + 1, size);
-      is_null[row] = static_cast<uint8_t>(size == 0);
-      longest = std::max(longest, size);
+    Buffer values = Buffer::Allocate<StringRef>(rows + kSpareStringSlots);
+    const Bounds sizes = MakeStringSlots(fields_, values.mutable_data<StringRef>());
+    Buffer nulls;
+    if (sizes.min == 0) {
+      nulls = Buffer::Allocate(rows);
+      auto* const is_null = nulls.mutable_data<uint8_t>();
+      for (size_t row = 0; row < rows; ++row) is_null[row] = static_cast<uint8_t>(fields_.IsNull(row));
     }
-    if (fields_.nulls != nullptr) std::copy_n(fields_.nulls, rows, is_null);
-    if (std::memchr(is_null, 1, rows) == nullptr) nulls = {};
     std::vector<Buffer> heap;
-    if (longest > StringRef::kInlineSize) heap.push_back(*fields_.text);
+    if (std::cmp_greater(sizes.max, StringRef::kInlineSize)) heap.push_back(*fields_.text);
     return Vector::Strings(type_, rows, std::move(values), std::move(nulls), std::move(heap));
   }
 
  private:
-  /// As StringRef::FromPadded, but without a branch: lengths in a column of text are hard to predict.
-  static StringRef MakeString(const char* text, uint32_t size) {
-    static constexpr auto kKeptBytes = [] {
-      std::array<std::array<uint64_t, 2>, StringRef::kInlineSize + 2> masks{};
-      for (size_t kept = 0; kept <= StringRef::kInlineSize; ++kept) {
-        const UInt128 mask = ((UInt128{1} << (8 * kept)) - 1) << 32U;
-        masks[kept] = {static_cast<uint64_t>(mask), static_cast<uint64_t>(mask >> 64U)};
-      }
-      masks.back() = {masks[StringRef::kPrefixSize][0], 0};
-      return masks;
-    }();
-    std::array<uint64_t, 2> words{};
-    std::memcpy(words.data(), text - sizeof(uint32_t), sizeof(words));
-    const auto& mask = kKeptBytes[std::min<size_t>(size, StringRef::kInlineSize + 1)];
-    const uint64_t pointer = reinterpret_cast<uintptr_t>(text) & -static_cast<uint64_t>(size > StringRef::kInlineSize);
-    return std::bit_cast<StringRef>(std::array{(words[0] & mask[0]) | size, (words[1] & mask[1]) | pointer});
-  }
-
   template <typename T>
   TwoPasses<T> Start() const {
     return {fields_, options_, misfits_};

@@ -12,58 +12,20 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-// Each 64-bit lane holds the eight bytes that end a field, so its last character is the lane's highest byte.
+#include "sources/csv/field_words-inl.h"
+
+// Each lane holds the eight bytes that end a field, so its last character is the lane's highest byte.
 HWY_BEFORE_NAMESPACE();
 namespace firesteel::core::csv::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
-using WordTag = hn::ScalableTag<uint64_t>;
-constexpr WordTag kWords;
-constexpr hn::RebindToSigned<WordTag> kLongs;
-constexpr hn::RebindToFloat<WordTag> kDoubles;
-constexpr hn::Repartition<uint8_t, WordTag> kBytes;
-constexpr hn::Repartition<uint32_t, WordTag> kHalves;
-using Words = hn::Vec<WordTag>;
-using Longs = hn::Vec<decltype(kLongs)>;
-using Doubles = hn::Vec<decltype(kDoubles)>;
-using Flags = hn::Mask<WordTag>;
-
-constexpr size_t kLanes = hn::MaxLanes(kWords);
-constexpr uint32_t kWordBytes = 8;
-constexpr uint64_t kZeros = 0x3030'3030'3030'3030;
 constexpr uint64_t kEightDigits = 100'000'000;
 
-HWY_INLINE Words All(uint64_t value) { return hn::Set(kWords, value); }
-HWY_INLINE Flags IsSet(Words words) { return hn::Ne(words, hn::Zero(kWords)); }
 HWY_INLINE Doubles ToDoubles(Words words) { return hn::ConvertTo(kDoubles, hn::BitCast(kLongs, words)); }
-HWY_INLINE Words Multiply32(Words left, Words right) {
-  return hn::MulEven(hn::BitCast(kHalves, left), hn::BitCast(kHalves, right));
-}
-
 /// 0xFF in each byte that was `character` before '0' was taken away.
 HWY_INLINE Words BytesEqual(Words digits, char character) {
   const auto wanted = hn::Set(kBytes, static_cast<uint8_t>(character ^ '0'));
   return hn::BitCast(kWords, hn::VecFromMask(kBytes, hn::Eq(hn::BitCast(kBytes, digits), wanted)));
-}
-
-/// The number that eight digits spell: pairs, then fours, then all.
-HWY_INLINE Words CombineDigits(Words digits) {
-  const hn::Repartition<int8_t, WordTag> bytes;
-  const hn::Repartition<int16_t, WordTag> shorts;
-  const hn::Repartition<int32_t, WordTag> ints;
-  const auto ten_and_one = hn::BitCast(bytes, hn::Set(shorts, 0x010A));
-  const auto hundred_and_one = hn::BitCast(shorts, hn::Set(ints, 0x0001'0064));
-  const auto pairs = hn::SatWidenMulPairwiseAdd(shorts, hn::BitCast(kBytes, digits), ten_and_one);
-  const Words fours = hn::BitCast(kWords, hn::WidenMulPairwiseAdd(ints, pairs, hundred_and_one));
-  return hn::Add(Multiply32(fours, All(10'000)), hn::ShiftRight<32>(fours));
-}
-
-/// 0xFF in each byte of a word that comes before the last `size`.
-HWY_INLINE Words BytesBefore(Words size) {
-  const Words half_bits = hn::ShiftLeft<2>(size);  // A single shift by 64 is undefined.
-  return hn::Shr(hn::Shr(All(~uint64_t{0}), half_bits), half_bits);
 }
 
 /// What up to eight bytes of a field say.
@@ -91,7 +53,7 @@ HWY_INLINE Piece ParsePiece(Words word, Words size) {
     digits = hn::BitwiseIfThenElse(up_to_point, hn::ShiftLeft<8>(digits), digits);
     divisor = CombineDigits(point);
   }
-  const Words junk = hn::BitCast(kWords, hn::SaturatedSub(hn::BitCast(kBytes, digits), hn::Set(kBytes, 9)));
+  const Words junk = Excess(digits, All(kNines));
   return {.value = CombineDigits(digits), .divisor = divisor, .minus = minus, .junk = junk};
 }
 
@@ -132,37 +94,6 @@ HWY_INLINE Numbers ParseTwoWords(Words high_word, Words low_word, Words size) {
                    size);
 }
 
-/// A vector of the words at `address(lane)`. Separate loads beat gather instructions.
-template <typename Tag, typename Address>
-HWY_INLINE hn::Vec<Tag> LoadEach(Tag tag, size_t first_lane, const Address& address) {
-  constexpr size_t kCount = hn::MaxLanes(Tag());
-  if constexpr (kCount == 1) {
-    uint64_t word = 0;
-    std::memcpy(&word, address(first_lane), sizeof(word));
-    return hn::Set(tag, word);
-  } else {
-    const hn::Half<Tag> half;
-    return hn::Combine(tag, LoadEach(half, first_lane + (kCount / 2), address), LoadEach(half, first_lane, address));
-  }
-}
-
-/// The fields of one vector of rows.
-struct Group {
-  HWY_INLINE Words Sizes() const {
-    const Words pairs = LoadEach(kWords, 0, [&](size_t lane) HWY_ATTR { return fences + (lane * stride); });
-    return hn::Sub(hn::Sub(hn::ShiftRight<32>(pairs), hn::And(pairs, All(0xFFFF'FFFF))), All(1));
-  }
-
-  /// The word that starts `distance` bytes before the end of each field.
-  HWY_INLINE Words WordsBefore(size_t distance) const {
-    return LoadEach(kWords, 0, [&](size_t lane) HWY_ATTR { return text - distance + fences[(lane * stride) + 1]; });
-  }
-
-  const char* text;
-  const uint32_t* fences;
-  size_t stride;
-};
-
 /// The commonest column: no sign, no NULL, at most eight bytes, and as many decimals in each row as in the first.
 template <bool kAllowsPoint>
 class UniformSpelling {
@@ -173,7 +104,7 @@ class UniformSpelling {
     const size_t decimals = has_point ? first.size() - point - 1 : 0;
     const uint64_t point_bit = has_point ? uint64_t{1} << (8 * (kWordBytes - 1 - decimals)) : 0;
     zeros_ = All(kZeros ^ (point_bit * ('.' ^ '0')));
-    largest_ = All(0x0909'0909'0909'0909 ^ (point_bit * 9));
+    largest_ = All(kNines ^ (point_bit * 9));
     up_to_point_ = All(has_point ? (point_bit << 8U) - 1 : 0);
     least_size_ = All(has_point ? decimals + 2 : 1);
     divisor_ = hn::Set(kDoubles, static_cast<double>(kPowersOfTen[decimals]));
@@ -182,8 +113,7 @@ class UniformSpelling {
   /// False unless every field has this spelling.
   HWY_INLINE bool Parse(Words word, Words size, Numbers& numbers) const {
     Words digits = hn::AndNot(BytesBefore(hn::Min(size, All(kWordBytes))), hn::Xor(word, zeros_));
-    const Words junk =
-        hn::BitCast(kWords, hn::SaturatedSub(hn::BitCast(kBytes, digits), hn::BitCast(kBytes, largest_)));
+    const Words junk = Excess(digits, largest_);
     const Words bad_size = hn::ShiftRight<63>(hn::Or(hn::Sub(size, least_size_), hn::Sub(All(kWordBytes), size)));
     if (!hn::AllFalse(kWords, IsSet(hn::Or(junk, bad_size)))) return false;
     if constexpr (kAllowsPoint) digits = hn::BitwiseIfThenElse(up_to_point_, hn::ShiftLeft<8>(digits), digits);
@@ -204,42 +134,27 @@ class UniformSpelling {
 template <typename Writer>
 HWY_INLINE void ParseColumn(const FieldColumn& fields, Writer& writer, RowList& declined) {
   constexpr bool kAllowsPoint = Writer::kAllowsPoint;
-  const size_t whole_rows = fields.size - (fields.size % kLanes);
-  Group group{fields.text->data(), fields.fences, fields.stride};
-  size_t row = 0;
-  // The loops make no calls, so that their constants stay in registers.
-  declined.resize(fields.size + kLanes);
-  uint32_t* next_declined = declined.data();
+  GroupCursor rows(fields);
+  Decliner decliner(fields, declined);
   const auto write = [&](const Numbers& numbers) HWY_ATTR __attribute__((always_inline)) {
-    uint64_t lanes = hn::BitsFromMask(kWords, hn::Not(writer.Write(numbers, row)));
-    for (; HWY_UNLIKELY(lanes != 0); lanes &= lanes - 1) {
-      *next_declined++ = static_cast<uint32_t>(row + hwy::Num0BitsBelowLS1Bit_Nonzero64(lanes));
-    }
-    row += kLanes;
-    group.fences += kLanes * group.stride;
+    decliner.KeepOnly(writer.Write(numbers, rows.row()), rows.row());
+    rows.Advance();
   };
 
   const UniformSpelling<kAllowsPoint> uniform(fields[0]);
-  for (Numbers numbers; row < whole_rows && uniform.Parse(group.WordsBefore(kWordBytes), group.Sizes(), numbers);) {
-    write(numbers);
+  for (Numbers numbers; rows.HasWholeGroup(); write(numbers)) {
+    if (!uniform.Parse(rows.group().WordsBefore(kWordBytes), rows.group().Sizes(), numbers)) break;
   }
-  while (row < whole_rows) {
-    const Words size = group.Sizes();
+  while (rows.HasWholeGroup()) {
+    const Words size = rows.group().Sizes();
     if (!hn::AllTrue(kWords, hn::Le(size, All(kWordBytes)))) break;
-    write(ToNumbers(ParsePiece<kAllowsPoint>(group.WordsBefore(kWordBytes), size), size));
+    write(ToNumbers(ParsePiece<kAllowsPoint>(rows.group().WordsBefore(kWordBytes), size), size));
   }
-  std::array<uint32_t, 2 * kLanes> last_fences{};
-  while (row < fields.size) {
-    if (row == whole_rows) [[unlikely]] {
-      // The last row fills the last vector.
-      for (size_t lane = 0; lane < kLanes; ++lane) {
-        std::copy_n(group.fences + (std::min(lane, fields.size - 1 - row) * group.stride), 2, &last_fences[2 * lane]);
-      }
-      group = {group.text, last_fences.data(), 2};
-    }
+  for (PaddedFences room{}; rows.HasMore();) {
+    const Group& group = rows.PaddedGroup(room);
     write(ParseTwoWords<kAllowsPoint>(group.WordsBefore(2 * kWordBytes), group.WordsBefore(kWordBytes), group.Sizes()));
   }
-  declined.resize(static_cast<size_t>(std::lower_bound(declined.data(), next_declined, fields.size) - declined.data()));
+  decliner.Finish();
 }
 
 template <typename T>

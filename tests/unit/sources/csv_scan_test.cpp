@@ -1,4 +1,5 @@
 #include <gtest/gtest.h>
+#include <hwy/targets.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -20,6 +21,17 @@ namespace {
 using Random = std::mt19937_64;
 using Rows = std::vector<std::vector<Value>>;
 
+constexpr std::string_view kZone = "Europe/Paris";
+
+/// Each instruction set of this processor that the scan has code for, the baseline included.
+std::vector<int64_t> SimdTargets() {
+  std::vector<int64_t> targets = {HWY_STATIC_TARGET};
+  for (const int64_t target : {HWY_AVX2, HWY_AVX3_DL}) {
+    if ((hwy::SupportedTargets() & target) != 0) targets.push_back(target);
+  }
+  return targets;
+}
+
 template <typename T>
 T Pick(Random& random, const std::vector<T>& choices) {
   return choices[random() % choices.size()];
@@ -39,15 +51,20 @@ Schedule RandomSchedule(Random& random) {
           .runs_backward = random() % 4 == 0};
 }
 
-class CsvScanTest : public testing::Test {
+class CsvScanTest : public testing::TestWithParam<int64_t> {
  protected:
-  void TearDown() override { std::filesystem::remove(path_); }
+  void SetUp() override { hwy::SetSupportedTargetsForTest(GetParam()); }
+
+  void TearDown() override {
+    hwy::SetSupportedTargetsForTest(0);
+    std::filesystem::remove(path_);
+  }
 
   void Write(const std::string& text) const { std::ofstream(path_, std::ios::binary) << text; }
 
   Rows Read(const Schema& schema, const std::vector<Option>& options, const Schedule& schedule) const {
     Settings settings;
-    settings.Set("spark.sql.session.timeZone", "UTC");
+    settings.Set("spark.sql.session.timeZone", kZone);
     settings.Set("spark.firesteel.test.fileChunkBytes", std::to_string(schedule.chunk_bytes));
     settings.Set("spark.firesteel.test.scalarCsv", schedule.is_scalar ? "true" : "false");
     QueryContext context(settings);
@@ -125,8 +142,8 @@ Schema TextColumns(size_t count) {
   return schema;
 }
 
-TEST_F(CsvScanTest, ReadsBackWhatWasQuoted) {
-  for (uint64_t seed = 0; seed < 200; ++seed) {
+TEST_P(CsvScanTest, ReadsBackWhatWasQuoted) {
+  for (uint64_t seed = 0; seed < 120; ++seed) {
     Random random(seed);
     const Schema schema = TextColumns(2 + (random() % 4));
     const char escape = Pick<char>(random, {'"', '\\'});
@@ -150,7 +167,7 @@ TEST_F(CsvScanTest, ReadsBackWhatWasQuoted) {
   }
 }
 
-TEST_F(CsvScanTest, AgreesWithTheScalarParserOnAnyText) {
+TEST_P(CsvScanTest, AgreesWithTheScalarParserOnAnyText) {
   const std::vector<Option> choices = {{"escape", "\\"},       {"multiLine", "true"},
                                        {"multiLine", "false"}, {"comment", "#"},
                                        {"nullValue", "1"},     {"emptyValue", "e"},
@@ -161,7 +178,7 @@ TEST_F(CsvScanTest, AgreesWithTheScalarParserOnAnyText) {
   const std::vector<std::string> clean = {"a",        "1",   "",           "\"\"",      "\"q,\"",
                                           "\"x\ny\"", " b ", "\"u\"\"v\"", "\"u\\\"v\""};
   const std::vector<std::string> noise = {"\"", ",", "\n", "\r", "\\", "#", " ", "\xFF", "\r\n"};
-  for (uint64_t seed = 0; seed < 600; ++seed) {
+  for (uint64_t seed = 0; seed < 300; ++seed) {
     Random random(seed);
     Schema schema = TextColumns(1 + (random() % 3));
     std::vector<Option> options = {{"sep", ","}, {"escape", "\""}, {"skipRows", "0"}};
@@ -208,7 +225,7 @@ Value ExactNumber(const std::string& text, const DataType& type) {
   return ToValue(type, value && *value >= -limit && *value < limit ? value : std::nullopt);
 }
 
-TEST_F(CsvScanTest, ParsesNumbersExactly) {
+TEST_P(CsvScanTest, ParsesNumbersExactly) {
   Random random(1);
   for (const DataType& type : std::vector<DataType>{TypeId::kByte, TypeId::kShort, TypeId::kInt, TypeId::kLong,
                                                     TypeId::kFloat, TypeId::kDouble, DataType::Decimal(10, 2),
@@ -224,10 +241,10 @@ TEST_F(CsvScanTest, ParsesNumbersExactly) {
   }
 }
 
-TEST_F(CsvScanTest, ParsesDatesAndTimesAsCastsDo) {
+TEST_P(CsvScanTest, ParsesDatesAndTimesAsCastsDo) {
   Random random(2);
   const auto padded = [&](uint64_t limit, int width) { return Written(WritePadded, random() % limit, width); };
-  std::vector<std::string> texts(8000);
+  std::vector<std::string> texts(4000);
   for (std::string& text : texts) {
     text = Format("{}-{}-{}", padded(random() % 2 == 0 ? 10'000 : 5, 4), padded(14, 2), padded(33, 2));
     if (random() % 2 == 0) {
@@ -236,13 +253,20 @@ TEST_F(CsvScanTest, ParsesDatesAndTimesAsCastsDo) {
     }
     if (random() % 10 == 0) text[1 + (random() % (text.size() - 1))] = Pick<char>(random, {'/', '.', 'x', '-', '7'});
   }
-  const std::vector<Value> dates = ReadValues(texts, TypeId::kDate);
-  const std::vector<Value> times = ReadValues(texts, TypeId::kTimestamp);
-  for (size_t row = 0; row < texts.size(); ++row) {
-    ASSERT_TRUE(dates.at(row) == ToValue(TypeId::kDate, ParseDate(texts[row]))) << texts[row];
-    ASSERT_TRUE(times.at(row) == ToValue(TypeId::kTimestamp, ParseTimestamp(texts[row], TimeZone()))) << texts[row];
+  // The first row's offset, or lack of one, decides which rows take the quick path.
+  const TimeZone zone = TimeZone::Named(kZone);
+  for (const char* first : {"2024-03-31 02:30:00", "2024-10-27T02:30:00Z", "2024-01-01 00:00:00.5+01:00"}) {
+    texts.front() = first;
+    const std::vector<Value> dates = ReadValues(texts, TypeId::kDate);
+    const std::vector<Value> times = ReadValues(texts, TypeId::kTimestamp);
+    for (size_t row = 0; row < texts.size(); ++row) {
+      ASSERT_TRUE(dates.at(row) == ToValue(TypeId::kDate, ParseDate(texts[row]))) << texts[row];
+      ASSERT_TRUE(times.at(row) == ToValue(TypeId::kTimestamp, ParseTimestamp(texts[row], zone))) << texts[row];
+    }
   }
 }
+
+INSTANTIATE_TEST_SUITE_P(EachProcessor, CsvScanTest, testing::ValuesIn(SimdTargets()));
 
 }  // namespace
 }  // namespace firesteel::core
