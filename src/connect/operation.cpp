@@ -179,6 +179,7 @@ void Operation::OnCallChanged() {
 
 void Operations::Add(const std::shared_ptr<Operation>& operation) {
   const std::scoped_lock lock(mutex_);
+  if (closed_) operation->Cancel();
   CheckNotAbandoned(operation->id());
   if (!operations_.emplace(operation->id(), operation).second) {
     Fail(kOperationExists, "The operation {} exists already.", operation->id());
@@ -212,6 +213,12 @@ std::vector<std::string> Operations::Cancel(const std::function<bool(const Opera
     if (chosen(*operation) && operation->Cancel()) ids.push_back(operation->id());
   }
   return ids;
+}
+
+void Operations::Close() {
+  const std::scoped_lock lock(mutex_);
+  closed_ = true;
+  for (const auto& [id, operation] : operations_) operation->Cancel();
 }
 
 bool Operations::Tend() {

@@ -101,6 +101,9 @@ class Operations final : public SessionState {
   /// Gives the ids of those that were still at work.
   std::vector<std::string> Cancel(const std::function<bool(const Operation&)>& chosen);
 
+  /// Cancels all of them, and any that a request which is on its way adds later.
+  void Close();
+
   /// Call it a few times a second. It releases the operations whose clients have vanished, and says whether any is
   /// left.
   bool Tend();
@@ -113,6 +116,7 @@ class Operations final : public SessionState {
   std::map<std::string, std::shared_ptr<Operation>, std::less<>> operations_;
   /// A client that is told "not found" sends its request again, which would run a command twice.
   std::deque<std::string> abandoned_;
+  bool closed_ = false;
 };
 
 }  // namespace firesteel::core

@@ -46,7 +46,7 @@ std::shared_ptr<ClientSession> Close(const SessionKey& key, bool reusable) {
   if (!reusable) table.closed.push_back(key);
   if (table.closed.size() > kMaxClosedIds) table.closed.pop_front();
   lock.unlock();
-  node.mapped().client->State<Operations>().Cancel([](const Operation& /*operation*/) { return true; });
+  node.mapped().client->State<Operations>().Close();
   return node.mapped().client;
 }
 
