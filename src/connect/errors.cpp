@@ -143,10 +143,12 @@ std::string FetchErrorDetails(std::string_view bytes) {
   if (!details) return response.SerializeAsString();
 
   // Given an error class, the JVM client writes the message anew from Spark's template and its parameters. Ours are
-  // not written from templates, so it gets the message alone, which names the class. Its ParseException needs a class.
+  // not written from templates, so it gets the message alone, which names the class. Its ParseException and
+  // SparkRuntimeException cannot be made without a class.
   const bool is_jvm = request->client_type().contains(kJvmClientMark);
   ErrorClass error_class = details->error_class;
   if (is_jvm && error_class.kind == ErrorKind::kParse) error_class.kind = ErrorKind::kAnalysis;
+  if (is_jvm && error_class.kind == ErrorKind::kRuntime) error_class.kind = ErrorKind::kGeneric;
 
   response.set_root_error_idx(0);
   pb::FetchErrorDetailsResponse::Error& error = *response.add_errors();

@@ -1,8 +1,13 @@
 """What a client can ask about a DataFrame without running it, and the errors that it gets."""
 
 import pytest
+from google.rpc import error_details_pb2
+from grpc_status import rpc_status
 from pyspark import StorageLevel, errors
+from pyspark.sql.connect import proto
 from pyspark.sql.types import IntegerType, StringType, StructField, StructType
+
+from tests.connect.wire import Wire, refusal
 
 
 def test_schema_tree_to_a_depth(spark, capsys) -> None:
@@ -73,3 +78,14 @@ def test_a_long_message_with_stray_bytes_arrives_whole(spark) -> None:
     with pytest.raises(errors.SparkRuntimeException) as raised:
         spark.sql("SELECT raise_error(concat(repeat('é', 20000), string(X'FF')))").collect()
     assert "é" * 20000 + "\ufffd" in str(raised.value)
+
+
+def test_the_jvm_client_gets_exceptions_that_it_can_make_without_a_template(server) -> None:
+    wire = Wire(server.url)
+    failure = refusal(lambda: list(wire.stub.ExecutePlan(wire.request("SELECT raise_error('boo')"))))
+    info = error_details_pb2.ErrorInfo.FromString(rpc_status.from_call(failure).details[0].value)
+    request = proto.FetchErrorDetailsRequest(error_id=info.metadata["errorId"], client_type="_SPARK_CONNECT_SCALA")
+    (error,) = wire.stub.FetchErrorDetails(request).errors
+    assert error.error_type_hierarchy == ["org.apache.spark.SparkException"]
+    assert not error.spark_throwable.HasField("error_class")
+    assert error.message.startswith("[USER_RAISED_EXCEPTION] boo")
