@@ -8,6 +8,7 @@
 #include "connect/translate/translation.h"
 #include "formats/utf8.h"
 #include "plan/plan_identity.h"
+#include "session/explain_cost.h"
 #include "session/caching.h"
 #include "session/show.h"
 
@@ -34,8 +35,10 @@ bool HaveSameSemantics(Request::SameSemantics& question, Translation& translatio
 }
 
 std::string Explain(Request::Explain& question, Translation& translation) {
-  const bool is_extended = question.explain_mode() == Request::Explain::EXPLAIN_MODE_EXTENDED ||
-                           question.explain_mode() == Request::Explain::EXPLAIN_MODE_COST;
+  if (question.explain_mode() == Request::Explain::EXPLAIN_MODE_COST) {
+    return ExplainCost(PlanOf(&question, translation), translation.context());
+  }
+  const bool is_extended = question.explain_mode() == Request::Explain::EXPLAIN_MODE_EXTENDED;
   return Session::Explain(PlanOf(&question, translation), is_extended ? ExplainMode::kExtended : ExplainMode::kSimple,
                           translation.context());
 }

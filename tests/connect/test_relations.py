@@ -159,3 +159,8 @@ def test_a_chain_of_unions(spark) -> None:
 def test_a_small_outer_join_keeps_the_order_of_its_outer_side(spark) -> None:
     down, some = spark.range(3, 0, -1), spark.range(2, 3)
     assert rows(down.join(some, "id", "left")) == rows(some.join(down, "id", "right")) == [(3,), (2,), (1,)]
+
+
+def test_explain_estimates_rows(spark, capsys) -> None:
+    spark.range(70).explain(mode="cost")
+    assert "Statistics(rowCount=70)" in capsys.readouterr().out
