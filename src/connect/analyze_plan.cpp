@@ -8,8 +8,8 @@
 #include "connect/translate/translation.h"
 #include "formats/utf8.h"
 #include "plan/plan_identity.h"
-#include "session/explain_cost.h"
 #include "session/caching.h"
+#include "session/explain_cost.h"
 #include "session/show.h"
 
 namespace firesteel::core {

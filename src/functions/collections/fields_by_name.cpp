@@ -1,8 +1,9 @@
 #include "functions/collections/fields_by_name.h"
 
 #include <algorithm>
+#include <optional>
 
-#include "functions/registry.h"
+#include "base/error.h"
 
 namespace firesteel::core {
 namespace {
@@ -28,53 +29,6 @@ DataType CombineStructs(const DataType& type, const DataType& other, const Combi
   return DataType::Map(CombineStructs(type.key(), other.key(), combine),
                        CombineStructs(type.value(), other.value(), combine), type.contains_null());
 }
-
-DataType ArrangedType(const DataType& type, const DataType& model, bool case_sensitive) {
-  return CombineStructs(type, model, [&](const DataType& own, const DataType& wanted) {
-    Schema fields;
-    for (const Field& field : wanted.fields()) {
-      const std::optional<size_t> position = PositionOf(own, field.name, case_sensitive);
-      fields.push_back(position ? own.fields()[*position] : Field{field.name, field.type});
-      fields.back().type = ArrangedType(fields.back().type, field.type, case_sensitive);
-    }
-    return fields;
-  });
-}
-
-/// Moves no value: only the vectors of fields change places.
-Vector Arrange(const Vector& values, const DataType& type) {
-  if (values.type() == type) return values;
-  const Vector flat = values.Flatten();
-  if (!type.Is(TypeId::kStruct)) {
-    return Vector::List(type, flat.size(), flat.value_buffer(), flat.null_buffer(),
-                        Arrange(flat.child(), type.fields().front().type));
-  }
-  std::vector<Vector> fields;
-  for (const Field& field : type.fields()) {
-    const std::optional<size_t> position = PositionOf(flat.type(), field.name, /*case_sensitive=*/true);
-    fields.push_back(position ? Arrange(flat.child(*position), field.type) : Vector::Null(field.type, flat.size()));
-  }
-  return Vector::Struct(type, flat.size(), flat.null_buffer(), std::move(fields));
-}
-
-ScalarBinding BindArrangeFields(const BindRequest& request) {
-  const Argument& value = request.arguments[0];
-  const DataType type = ArrangedType(value.type, request.arguments[1].type, request.settings.Get(kCaseSensitive));
-  return {.signature = {.result_type = type, .nullable = value.nullable},
-          .kernel = [type](const KernelInput& input) { return Arrange(input.arguments[0], type); }};
-}
-
-void Declare(std::vector<Function>& functions) {
-  functions.push_back({.names = {"arrange_fields"},
-                       .summary = "The first argument, its structs given the fields that those of the second have, by "
-                                  "name. unionByName uses it.",
-                       .example = "SELECT arrange_fields(named_struct('a', 1), named_struct('b', 0, 'a', 0))",
-                       .result = "{null, 1}",
-                       .min_arguments = 2,
-                       .body = ScalarFunction{BindArrangeFields}});
-}
-
-const FunctionFamily kFieldsByName{"Structs", Declare};
 
 }  // namespace
 
