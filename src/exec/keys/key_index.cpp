@@ -15,6 +15,9 @@ constexpr size_t kEntriesPerKey = 12;
 constexpr size_t kModerateArray = size_t{1} << 23U;
 constexpr size_t kEntriesPerLookup = 4;
 
+/// A larger array is fetched ahead, since a new key's branch would stop the processor from overlapping its misses.
+constexpr size_t kCachedEntries = size_t{1} << 19U;
+
 /// A join's other side is usually the larger, so this many look-ups are assumed at least.
 constexpr size_t kAssumedProbes = size_t{1} << 18U;
 
@@ -22,9 +25,10 @@ constexpr size_t kAssumedProbes = size_t{1} << 18U;
 Selection FirstRows(const uint32_t* ids, size_t first_id, size_t count) {
   Buffer buffer = Buffer::Allocate<uint32_t>(count);
   auto* rows = buffer.mutable_data<uint32_t>();
-  for (size_t row = 0, found = 0; found < count; ++row) {
-    rows[found] = static_cast<uint32_t>(row);
-    found += ids[row] == first_id + found ? 1 : 0;
+  const uint32_t* next = ids;
+  for (size_t found = 0; found < count; ++found, ++next) {
+    while (*next != first_id + found) ++next;
+    rows[found] = static_cast<uint32_t>(next - ids);
   }
   return {std::move(buffer), count};
 }
@@ -94,6 +98,9 @@ void KeyIndex::AssignWords(uint32_t* ids) {
     hashed_words_.Insert(words_, ids, IdTable::kWordIsKey, [&](size_t /*row*/) { return next_id++; });
   } else {
     uint32_t* array = array_.data();
+    if (array_.size() > kCachedEntries) {
+      for (const uint64_t word : words_) __builtin_prefetch(array + word, 0, 2);
+    }
     for (const uint64_t word : words_) {
       uint32_t id = array[word];
       if (id == kNoId) [[unlikely]] {

@@ -12,27 +12,41 @@ constexpr uint64_t kMostWords = uint64_t{1} << 63U;
 
 bool IsInteger(const DataType& type) { return type.physical() <= PhysicalType::kInt64; }
 
-/// Adds `digit(row) * weight` to each word. The two narrow cases let the compiler use SIMD on any processor.
+/// Adds `digit(row) * weight` to each word.
 template <typename DigitOf>
 void AddDigits(size_t rows, uint64_t weight, bool is_first, uint64_t* __restrict words, DigitOf digit) {
   if (is_first && weight == 1) {
     for (size_t row = 0; row < rows; ++row) words[row] = digit(row);
-    return;
+  } else if (is_first) {
+    for (size_t row = 0; row < rows; ++row) words[row] = digit(row) * weight;
+  } else if (weight == 1) {
+    for (size_t row = 0; row < rows; ++row) words[row] += digit(row);
+  } else {
+    for (size_t row = 0; row < rows; ++row) words[row] += digit(row) * weight;
   }
-  for (size_t row = 0; row < rows; ++row) words[row] = (is_first ? 0 : words[row]) + (digit(row) * weight);
 }
 
-/// The digit of an integer. It is garbage for a value outside the range.
-template <typename T>
-auto OffsetsOf(const Vector& flat, int64_t min) {
-  return [values = flat.values<T>(), nulls = flat.nulls(), before_min = static_cast<uint64_t>(min) - 1](size_t row) {
-    return nulls != nullptr && nulls[row] != 0 ? 0 : static_cast<uint64_t>(int64_t{values[row]}) - before_min;
-  };
+/// Whether AddOffsets can read `column` as it is, and its bounds are known without a copy.
+bool IsBoundedDictionary(const Vector& column) {
+  return column.is_dictionary() && column.bounds() && !column.MayHaveNulls();
 }
 
-void AddOffsets(const Vector& flat, int64_t min, uint64_t weight, bool is_first, uint64_t* words) {
-  VisitIntegerType(flat.type().physical(),
-                   [&]<typename T> { AddDigits(flat.size(), weight, is_first, words, OffsetsOf<T>(flat, min)); });
+/// Adds the digits of integers, which are garbage for values outside the range. `column` is flat or a bounded dictionary.
+void AddOffsets(const Vector& column, int64_t min, uint64_t weight, bool is_first, uint64_t* words) {
+  const Vector& flat = column.is_flat() ? column : column.base();
+  VisitIntegerType(flat.type().physical(), [&]<typename T> {
+    const auto offset = [values = flat.values<T>(), before_min = static_cast<uint64_t>(min) - 1](size_t row) {
+      return static_cast<uint64_t>(int64_t{values[row]}) - before_min;
+    };
+    const auto add = [&](auto digit) { AddDigits(column.size(), weight, is_first, words, digit); };
+    if (column.is_dictionary()) {
+      add([offset, indices = column.indices().data()](size_t row) { return offset(indices[row]); });
+    } else if (const uint8_t* nulls = flat.nulls()) {
+      add([offset, nulls](size_t row) { return nulls[row] != 0 ? 0 : offset(row); });
+    } else {
+      add(offset);
+    }
+  });
 }
 
 void MarkOutsideRange(const Vector& flat, int64_t min, uint64_t count, uint64_t* words) {
@@ -91,13 +105,13 @@ bool KeyPacker::Admit(std::span<const Vector> columns, size_t rows, uint64_t* wo
       if (fits) AddDigits(rows, digit.weight, i == 0, words, [id = ids.data()](size_t row) { return uint64_t{id[row]}; });
       continue;
     }
-    const Vector flat = columns[i].Flatten();
-    if (const std::optional<Bounds> bounds = FindBounds(flat)) {
+    const Vector column = IsBoundedDictionary(columns[i]) ? columns[i] : columns[i].Flatten();
+    if (const std::optional<Bounds> bounds = FindBounds(column)) {
       const Bounds before = digit.seen.value_or(*bounds);
       digit.seen = Bounds{std::min(before.min, bounds->min), std::max(before.max, bounds->max)};
       fits = fits && digit.Covers(*bounds);
     }
-    if (fits) AddOffsets(flat, digit.min, digit.weight, i == 0, words);
+    if (fits) AddOffsets(column, digit.min, digit.weight, i == 0, words);
   }
   return fits;
 }
@@ -130,9 +144,10 @@ void KeyPacker::Pack(std::span<const Vector> columns, size_t rows, uint64_t* wor
       digit.values->Find(columns.subspan(i, 1), rows, ids[i].data());
       AddDigits(rows, digit.weight, i == 0, words, [id = ids[i].data()](size_t row) { return uint64_t{id[row]}; });
     } else {
-      const Vector flat = columns[i].Flatten();
-      AddOffsets(flat, digit.min, digit.weight, i == 0, words);
-      if (!flat.bounds() || !digit.Covers(*flat.bounds())) maybe_outside[i] = flat;
+      const bool is_inside = columns[i].bounds() && digit.Covers(*columns[i].bounds());
+      const Vector column = is_inside && IsBoundedDictionary(columns[i]) ? columns[i] : columns[i].Flatten();
+      AddOffsets(column, digit.min, digit.weight, i == 0, words);
+      if (!is_inside) maybe_outside[i] = column;
     }
   }
   for (size_t i = 0; i < digits_.size(); ++i) {
