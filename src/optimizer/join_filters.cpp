@@ -4,6 +4,9 @@
 
 #include "optimizer/expr_properties.h"
 #include "optimizer/plan_helpers.h"
+#include "optimizer/python_calls.h"
+#include "optimizer/size_estimates.h"
+#include "plan/subqueries.h"
 
 namespace firesteel::core {
 namespace {
@@ -19,6 +22,14 @@ bool ReplacesCrossProduct(const Expr& conjunct, const Plan& node) {
   if (ReadsOnly(conjunct, right)) return ReplacesCrossProduct(conjunct, *node.input(1));
   return IsJoinKey(conjunct, left, right) && !HasJoinKey(node);
 }
+
+/// Whether the join only sets a subquery's value beside each row. Spark has no join there, and so reorders nothing.
+bool JoinsOneValue(const Plan& node) {
+  return node.As<Join>()->build_side == JoinSide::kRight && SizeEstimator().Of(node.input(1)).rows <= 1;
+}
+
+/// Whether the conjunct must see only the rows that the join gives.
+bool WaitsForJoin(const Expr& conjunct) { return CallsPython(conjunct) || AnyExpr(conjunct, &Expr::Is<OnlyValue>); }
 
 /// The column that a conjunct such as `a < 5` or `a IN (1, 2)` compares with literals, or nullptr.
 const ColumnRef* ComparedColumn(const Expr& conjunct) {
@@ -61,7 +72,8 @@ class JoinFilterPlacer {
         settings_(settings),
         type_(node.As<Join>()->type),
         left_{.plan = *node.input(0), .columns = IdsOf(node.input(0)->output())},
-        right_{.plan = *node.input(1), .columns = IdsOf(node.input(1)->output())} {}
+        right_{.plan = *node.input(1), .columns = IdsOf(node.input(1)->output())},
+        is_guarded_(JoinsOneValue(node)) {}
 
   JoinFilters Place(const std::vector<ExprPtr>& conjuncts) && {
     DropRejectedOuterRows(conjuncts);
@@ -69,6 +81,10 @@ class JoinFilterPlacer {
     for (const ExprPtr& conjunct : Conjuncts(join.condition)) PlaceFromCondition(conjunct);
     for (const ExprPtr& conjunct : conjuncts) PlaceFromAbove(conjunct);
     InferFilters();
+    // A guard in WHERE is tried before a conjunct of ON that may fail.
+    for (Side* side : {&left_, &right_}) {
+      std::ranges::stable_partition(side->filters, [](const ExprPtr& conjunct) { return !MayFail(*conjunct); });
+    }
     join.type = type_;
     join.condition = condition_.empty() ? nullptr : MakeAnd(condition_);
     return {std::move(join), std::move(left_.filters), std::move(right_.filters), std::move(above_)};
@@ -79,15 +95,15 @@ class JoinFilterPlacer {
     const Plan& plan;
     ColumnSet columns;
     std::vector<ExprPtr> filters;
-
-    /// Takes a conjunct that is harmless on rows that the join would have dropped.
-    bool Take(const ExprPtr& conjunct) {
-      if (!ReadsOnly(*conjunct, columns)) return false;
-      if (MayFail(*conjunct) && !ReplacesCrossProduct(*conjunct, plan)) return false;
-      filters.push_back(conjunct);
-      return true;
-    }
   };
+
+  /// As in Spark, a conjunct goes below the join even if it may fail, since it may be what guards a key.
+  bool Take(Side& side, const ExprPtr& conjunct) const {
+    if (!ReadsOnly(*conjunct, side.columns)) return false;
+    if (is_guarded_ && MayFail(*conjunct) && !ReplacesCrossProduct(*conjunct, side.plan)) return false;
+    side.filters.push_back(conjunct);
+    return true;
+  }
 
   bool KeepsUnmatchedLeft() const {
     return type_ == JoinType::kLeft || type_ == JoinType::kFull || type_ == JoinType::kAnti;
@@ -110,21 +126,24 @@ class JoinFilterPlacer {
   }
 
   void PlaceFromCondition(const ExprPtr& conjunct) {
-    if (!KeepsUnmatchedLeft() && left_.Take(conjunct)) return;
-    if (!KeepsUnmatchedRight() && right_.Take(conjunct)) return;
+    is_guarded_ = is_guarded_ || WaitsForJoin(*conjunct);
+    if (!KeepsUnmatchedLeft() && Take(left_, conjunct)) return;
+    if (!KeepsUnmatchedRight() && Take(right_, conjunct)) return;
     condition_.push_back(conjunct);
   }
 
   void PlaceFromAbove(const ExprPtr& conjunct) {
+    is_guarded_ = is_guarded_ || WaitsForJoin(*conjunct);
     // A side that the join pads with NULLs cannot be filtered first: its dropped rows would come back as padding.
-    if (!KeepsUnmatchedRight() && left_.Take(conjunct)) return;
-    if (!KeepsUnmatchedLeft() && right_.Take(conjunct)) return;
+    if (!KeepsUnmatchedRight() && Take(left_, conjunct)) return;
+    if (!KeepsUnmatchedLeft() && Take(right_, conjunct)) return;
     (CanJoinCondition(*conjunct) ? condition_ : above_).push_back(conjunct);
   }
 
   bool CanJoinCondition(const Expr& conjunct) const {
     if (type_ != JoinType::kInner) return false;
-    return !MayFail(conjunct) || (IsJoinKey(conjunct, left_.columns, right_.columns) && !HasJoinKey(node_));
+    if (!MayFail(conjunct)) return true;
+    return IsJoinKey(conjunct, left_.columns, right_.columns) && (!is_guarded_ || !HasJoinKey(node_));
   }
 
   void InferFilters() {
@@ -139,6 +158,7 @@ class JoinFilterPlacer {
   JoinType type_;
   Side left_;
   Side right_;
+  bool is_guarded_;  ///< Whether conjuncts that may fail have to keep their place from here on.
   std::vector<ExprPtr> condition_;
   std::vector<ExprPtr> above_;
 };

@@ -10,7 +10,7 @@
 #include "plan/shared_rows.h"
 
 // Conjuncts travel down in the order in which they were to be tried. One that may fail never overtakes an earlier one
-// or passes a node that drops rows, since either may be what guards it.
+// or passes a node that drops rows, since either may be what guards it. Joins are the exception, as they are in Spark.
 namespace firesteel::core {
 namespace {
 

@@ -90,8 +90,11 @@ TEST_F(OptimizerTest, PushesFiltersThroughEveryNode) {
   EXPECT_EQ(Shape("SELECT * FROM (SELECT * FROM t LIMIT 1) WHERE a > 1"), "Filter(Limit(Scan))");
 }
 
-TEST_F(OptimizerTest, LeavesFiltersThatMayFailOrAreRandomAboveAJoin) {
-  EXPECT_EQ(Shape("SELECT * FROM t JOIN u USING (a) WHERE 1 / b > 0"), "Filter(Join(Scan, Scan))");
+TEST_F(OptimizerTest, LeavesOnlyRandomFiltersAboveAJoin) {
+  EXPECT_EQ(Shape("SELECT * FROM t JOIN u USING (a) WHERE 1 / b > 0"), "Join(Filter(Scan), Scan)");
+  EXPECT_EQ(Shape("SELECT * FROM t, u WHERE abs(b) < 3 AND abs(d) < 3"), "Join(Filter(Scan), Filter(Scan))");
+  EXPECT_EQ(Shape("SELECT * FROM t JOIN u USING (a) WHERE b + 1 = d"), "Join(Scan, Scan)");
+  EXPECT_EQ(Shape("SELECT * FROM t JOIN u ON int(c) = d WHERE left(c, 1) = '1'"), "Join(Filter(Scan), Scan)");
   EXPECT_EQ(Shape("SELECT * FROM t JOIN u USING (a) WHERE rand() > 0.5"), "Filter(Join(Scan, Scan))");
   EXPECT_EQ(Shape("SELECT * FROM t JOIN u USING (a) WHERE b % 2 = 0"), "Join(Filter(Scan), Scan)");
 }
