@@ -23,6 +23,11 @@ bool HasSubquery(const Plan& node) {
   return found;
 }
 
+bool IsUncorrelatedValue(const Expr& expr) {
+  const auto* subquery = expr.As<Subquery>();
+  return subquery != nullptr && subquery->kind == SubqueryKind::kScalar && expr.children().empty();
+}
+
 /// The index of the first input that gives all that `expr` reads, or the number of inputs.
 size_t InputOf(const Expr& expr, const Inputs& inputs) {
   const auto gives_all = [&](const PlanPtr& input) { return ReadsOnly(expr, IdsOf(input->output())); };
@@ -121,8 +126,11 @@ class Unnester {
   PlanPtr UnnestFilter(const Plan& node) const {
     std::vector<ExprPtr> plain;
     std::vector<ExprPtr> others;
+    bool is_guarded = false;  // Spark tries a comparison with a subquery's value where it is written.
     for (const ExprPtr& conjunct : Conjuncts(node.As<Filter>()->predicate)) {
-      (HasSubquery(conjunct) || !conjunct->deterministic() ? others : plain).push_back(conjunct);
+      const bool waits = HasSubquery(conjunct) || !conjunct->deterministic() || (is_guarded && MayFail(*conjunct));
+      (waits ? others : plain).push_back(conjunct);
+      is_guarded = is_guarded || AnyExpr(*conjunct, IsUncorrelatedValue);
     }
     PlanPtr plan = FilterBy(plain, node.input());
     for (const ExprPtr& conjunct : others) plan = FilterByConjunct(conjunct, plan);
