@@ -27,6 +27,12 @@ ExprPtr Guarded(const ExprPtr& argument, const ExprPtr& filter) {
   return MakeExpr(CaseWhen{}, {filter, argument, MakeLiteral(Value::Null(argument->type()))}, argument->type(), true);
 }
 
+/// Adding zero turns -0.0 into 0.0, so a group's key does not depend on which of its rows came first.
+ExprPtr WithoutNegativeZero(const ExprPtr& key, const Settings& settings) {
+  if (!key->type().IsFloating()) return key;
+  return MakeCall("+", {key, MakeLiteral(Value::FromFloating(key->type(), 0.0))}, settings);
+}
+
 /// For each partition, the rows whose entry in `partition_of` names it.
 std::vector<Selection> SplitRows(const Selection& partition_of, size_t partitions) {
   std::vector<BudgetVector<uint32_t>> rows(partitions);
@@ -48,7 +54,7 @@ Selection PartitionByHash(const Batch& keys, size_t partitions) {
 BoundAggregate::BoundAggregate(const Aggregate& aggregate, const Settings& settings) : node(aggregate) {
   for (const NamedExpr& key : node.keys) {
     key_types.push_back(key.expr->type());
-    inputs.push_back(key.expr);
+    inputs.push_back(WithoutNegativeZero(key.expr, settings));
   }
   for (const AggregateCall& call : node.aggregates) {
     functions.push_back(BindFunction<AggregateFunction>(call.function, call.arguments, call.mode, settings));
