@@ -1,6 +1,7 @@
 #include "exec/join/probe.h"
 
 #include <algorithm>
+#include <numeric>
 #include <optional>
 #include <utility>
 
@@ -127,6 +128,37 @@ class Probe final : public Consumer {
     return Flow::kMore;
   }
 
+  /// The same for a semi or anti join of the build rows. One match settles such a row, so it is not paired again.
+  template <typename Visit>
+  void ForEachOpenPairs(const Selection& rows, const Selection& ids, Visit visit) {
+    const uint32_t* first_rows = table_.first_rows();
+    if (open_rows_.empty()) {
+      open_rows_.resize(table_.size());
+      std::iota(open_rows_.begin(), open_rows_.end(), uint32_t{0});
+      open_ends_.assign(first_rows + 1, first_rows + table_.key_count() + 1);
+    }
+    BudgetVector<uint32_t> probe_rows;
+    BudgetVector<uint32_t> build_rows;
+    const auto flush = [&] {
+      context_.ThrowIfCancelled();
+      visit(Pairs{Selection(std::exchange(probe_rows, {})), Selection(std::exchange(build_rows, {}))});
+    };
+    for (const uint32_t row : rows) {
+      const uint32_t id = ids[row];
+      uint32_t kept = first_rows[id];
+      for (uint32_t place = kept; place < open_ends_[id]; ++place) {
+        const uint32_t build_row = open_rows_[place];
+        if (table_.IsMatched(build_row)) continue;
+        open_rows_[kept++] = build_row;
+        probe_rows.push_back(row);
+        build_rows.push_back(build_row);
+        if (build_rows.size() == kBatchRows) flush();
+      }
+      open_ends_[id] = kept;
+    }
+    if (!build_rows.empty()) flush();
+  }
+
   /// Unmatched rows keep their place among the others.
   Flow JoinByKeys(const Batch& batch, Buffer id_buffer) {
     const bool keeps_all = shape_.probe.lone_rows == LoneRows::kUnmatched;
@@ -168,8 +200,10 @@ class Probe final : public Consumer {
     };
     Selection rows = RowsWithId(ids);
     if (probe_test_ && rows.size() > 0) rows = rows.Select(probe_test_->Matches(batch.Select(rows)));
-    if (shape_.gives_pairs || shape_.build.lone_rows != LoneRows::kNone || table_.keys_are_unique()) {
+    if (shape_.gives_pairs || table_.keys_are_unique()) {
       if (ForEachPairs(rows, ids, test_pairs) == Flow::kEnough) return Flow::kEnough;
+    } else if (shape_.build.lone_rows != LoneRows::kNone) {
+      ForEachOpenPairs(rows, ids, test_pairs);
     } else {
       // One match settles a row, so each tries a few partners, then twice as many, and so on.
       for (Stretch stretch{.count = kFirstTries}; rows.size() > 0;
@@ -244,6 +278,8 @@ class Probe final : public Consumer {
   Evaluator keys_;
   std::optional<RowFilter> residual_;
   std::optional<RowFilter> probe_test_;
+  BudgetVector<uint32_t> open_rows_;  ///< From each key's first row on, those of its rows not yet seen to match.
+  BudgetVector<uint32_t> open_ends_;  ///< For each key, where they end.
 };
 
 }  // namespace
