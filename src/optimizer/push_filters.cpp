@@ -100,6 +100,8 @@ class FilterPusher {
   /// A nondeterministic conjunct must see the very rows that it was to see, so it and all after it stay.
   PlanPtr PushIntoFilter(const ConjunctList& conjuncts, const Plan& node) const {
     ConjunctList all = Conjuncts(node.As<Filter>()->predicate);
+    // Directly above a join Spark lets the others overtake it, which may give the join its key.
+    if (node.input()->Is<Join>()) std::ranges::stable_partition(all, &Expr::deterministic);
     all.insert(all.end(), conjuncts.begin(), conjuncts.end());
     const auto staying = std::ranges::find_if(all, [](const ExprPtr& conjunct) { return !conjunct->deterministic(); });
     return FilterBy({staying, all.end()}, Push({all.begin(), staying}, node.input()));

@@ -111,6 +111,7 @@ TEST_F(OptimizerTest, NarrowsOuterJoins) {
 }
 
 TEST_F(OptimizerTest, FindsJoinKeys) {
+  EXPECT_THAT(Text("SELECT * FROM t, u WHERE rand() < 0.5 AND t.a = u.a"), Not(HasSubstr("cross")));
   EXPECT_THAT(Text("SELECT * FROM t, u WHERE (t.a = u.a AND b = 1) OR (t.a = u.a AND d = 2)"),
               ContainsRegex(R"(on \(\([a-z0-9#]+ = [a-z0-9#]+\) AND)"));
   EXPECT_THAT(Text("SELECT * FROM t, u, t v WHERE t.a = v.a AND u.d = v.b"), Not(HasSubstr("cross")));
