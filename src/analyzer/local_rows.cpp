@@ -4,13 +4,11 @@
 
 #include "plan/partition_nodes.h"
 #include "plan/plan_identity.h"
+#include "plan/shared_settings.h"
 #include "plan/table.h"
 
 namespace firesteel::core {
 namespace {
-
-/// So it is in classic PySpark.
-const Setting<bool> kLocalDataIsRdd{"spark.firesteel.classicBinding", "false"};
 
 bool IsComputedWhilePlanning(const Plan& plan) {
   if (!plan.Is<Project>() && !plan.Is<Filter>()) return IsLocal(plan) && plan.As<Scan>()->table->Size().rows > 1;
@@ -23,7 +21,8 @@ bool IsComputedWhilePlanning(const Plan& plan) {
 
 PlanPtr AsSeenByRowFunctions(const PlanBinder& query, const PlanPtr& input, std::span<const ExprPtr> exprs) {
   if (std::ranges::all_of(exprs, &Expr::deterministic) || !IsComputedWhilePlanning(*input)) return input;
-  return query.settings.Get(kLocalDataIsRdd) ? input : MakePlan(MergePartitions{1}, {input});
+  // In classic PySpark, local data is an RDD, which keeps its partitions.
+  return query.settings.Get(kClassicBinding) ? input : MakePlan(MergePartitions{1}, {input});
 }
 
 }  // namespace firesteel::core

@@ -8,12 +8,10 @@
 #include <typeindex>
 
 #include "connect/artifacts.h"
+#include "plan/shared_settings.h"
 #include "session/session.h"
 
 namespace firesteel::core {
-
-/// Names and files are bound when a DataFrame is made, as in classic PySpark. The Python launcher sets it.
-inline const Setting<bool> kClassicBinding{"spark.firesteel.classicBinding", "false"};
 
 /// Something that a part of the server keeps for each session. Requests run at the same time, so it guards itself.
 class SessionState {

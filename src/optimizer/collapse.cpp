@@ -62,6 +62,14 @@ PlanPtr NoRows(const std::vector<Attribute>& columns) {
 
 bool IsNeverTrue(const ExprPtr& conjunct) { return IsNullLiteral(*conjunct) || IsBooleanLiteral(*conjunct, false); }
 
+bool OnlyRenames(const Plan& node) {
+  const auto* project = node.As<Project>();
+  const auto is_copy = [](const NamedExpr& column, const Attribute& input) {
+    return column.expr->Is<ColumnRef>() && column.expr->As<ColumnRef>()->id == input.id;
+  };
+  return project != nullptr && std::ranges::equal(project->columns, node.input()->output(), is_copy);
+}
+
 }  // namespace
 
 PlanPtr CollapseProjects(const PlanPtr& plan, const Settings& /*settings*/) {
@@ -82,6 +90,8 @@ PlanPtr CollapseUnions(const PlanPtr& plan, const Settings& /*settings*/) {
       unvisited.pop_back();
       if (next->Is<Union>()) {
         unvisited.insert(unvisited.end(), next->inputs().rbegin(), next->inputs().rend());
+      } else if (OnlyRenames(*next) && next->input()->Is<Union>()) {
+        unvisited.push_back(next->input());
       } else {
         leaves.push_back(next);
       }

@@ -7,6 +7,7 @@
 #include "analyzer/inserts.h"
 #include "catalog/names.h"
 #include "plan/plan_runner.h"
+#include "plan/shared_settings.h"
 #include "plan/unresolved_plans.h"
 #include "session/command.h"
 #include "session/named_caching.h"
@@ -19,13 +20,6 @@ namespace {
 constexpr ErrorClass kOverflowInInsert{"CAST_OVERFLOW_IN_TABLE_INSERT", "22003", ErrorKind::kArithmetic};
 constexpr ErrorClass kPartitionNotFound{"PARTITIONS_NOT_FOUND", "428FT", ErrorKind::kAnalysis};
 constexpr ErrorClass kFilesAreTheUsers{"UNSUPPORTED_FEATURE.TABLE_OPERATION", "0A000", ErrorKind::kAnalysis};
-
-void CheckOverwriteMode(std::string_view key, std::string_view text) {
-  if (!EqualsIgnoreCase(text, "STATIC") && !EqualsIgnoreCase(text, "DYNAMIC"))
-    FailInvalidSetting(key, text, "STATIC or DYNAMIC");
-}
-
-const Setting<std::string> kOverwriteMode{"spark.sql.sources.partitionOverwriteMode", "STATIC", CheckOverwriteMode};
 
 ExprPtr ColumnNamed(NameParts parts) { return MakeUnresolved(UnresolvedColumn{std::move(parts)}); }
 

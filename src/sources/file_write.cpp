@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "functions/cast.h"
+#include "plan/shared_settings.h"
 #include "sources/file_table.h"
 #include "sources/folder_commit.h"
 #include "sources/option_map.h"
@@ -25,7 +26,6 @@ constexpr ErrorClass kOnlyPartitionColumns{"ALL_PARTITION_COLUMNS_NOT_ALLOWED", 
 constexpr ErrorClass kBadPartitionType{"INVALID_PARTITION_COLUMN_DATA_TYPE", "0A000", ErrorKind::kAnalysis};
 constexpr ErrorClass kNoColumns{"EMPTY_SCHEMA_NOT_SUPPORTED_FOR_DATASOURCE", "0A000", ErrorKind::kAnalysis};
 
-const Setting<std::string> kOverwriteMode{"spark.sql.sources.partitionOverwriteMode", "STATIC"};
 const Setting<int64_t> kMaxRecordsPerFile{"spark.sql.files.maxRecordsPerFile", "0"};
 
 /// Which columns name folders, and which go into files.
