@@ -15,6 +15,7 @@ from pyspark.sql.connect.dataframe import DataFrame
 from pyspark.sql.connect.expressions import Expression, PythonUDF
 
 from firesteel.connection import Client
+from firesteel.lineage import FrameColumn, Lineage, seen_from
 
 # PySpark wraps these in a DataFrame only to run them at once.
 _ACTIONS = {"approx_quantile", "catalog", "corr", "cov", "html_string", "show_string", "tail"}
@@ -36,6 +37,7 @@ class BoundPlan(plan.LogicalPlan):
         self._root_plan_id = original._plan_id
         self._observations = original.observations
         self._unused_frames = client.unused_frames
+        self.lineage = Lineage(original)
         self.known_columns = _added_columns(original)
         """Some of its columns, by their names in lower case. Naming one of these needs no round trip."""
 
@@ -70,19 +72,32 @@ def _bind(unbound: plan.LogicalPlan, client: Client) -> plan.LogicalPlan:
     relation = unbound.plan(client)
     if relation.WhichOneof("rel_type") in _ACTIONS:
         return unbound
+    # Dropping another DataFrame's column is no error, so there would be no second try.
+    if relation.drop.columns and not _state.met_outer_reference:
+        with seen_from(unbound):
+            relation = unbound.plan(client)
+    try:
+        _pin(relation, unbound._plan_id, client)
+        return BoundPlan(unbound, client)
+    except AnalysisException as error:
+        if _state.met_outer_reference:
+            return unbound  # It is analysed with the query that it becomes a part of.
+        if error.getCondition() != "CANNOT_RESOLVE_DATAFRAME_COLUMN":
+            raise
+    with seen_from(unbound):
+        relation = unbound.plan(client)
+    _pin(relation, unbound._plan_id, client)
+    return BoundPlan(unbound, client)
+
+
+def _pin(relation: proto.Relation, frame_id: int, client: Client) -> None:
     request = proto.Plan()
     hint = request.root.hint
     hint.name = "firesteel.bind"
     hint.input.CopyFrom(relation)
-    for frame in (str(unbound._plan_id), *_drain(client)):
+    for frame in (str(frame_id), *_drain(client)):
         hint.parameters.add().literal.string = frame
-    try:
-        client._analyze("is_local", plan=request)
-    except AnalysisException:
-        if _state.met_outer_reference:
-            return unbound  # It is analysed with the query that it becomes a part of.
-        raise
-    return BoundPlan(unbound, client)
+    client._analyze("is_local", plan=request)
 
 
 def _drain(client: Client) -> Iterator[str]:
@@ -136,6 +151,12 @@ def bind_new_frame(original: Callable[..., None], frame: DataFrame, plan: plan.L
     original(frame, plan, session)
     if isinstance(session.client, Client) and not _state.in_action and not isinstance(plan, _KEPT_BY_THE_ENGINE):
         frame._plan = _bind(plan, session.client)
+
+
+def column_of_frame(original: Callable[..., Any], frame: DataFrame, name: str, is_metadata_column: bool = False) -> Any:
+    if is_metadata_column or not isinstance(frame._plan, BoundPlan):
+        return original(frame, name, is_metadata_column)
+    return Column(FrameColumn(name, frame._plan.lineage))
 
 
 def column_by_item(original: Callable[..., Any], frame: DataFrame, item: Any) -> Any:

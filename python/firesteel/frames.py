@@ -63,6 +63,7 @@ def install() -> None:
     for owner, name, replacement in replacements:
         setattr(owner, name, replacement)
     _wrap(DataFrame, "__init__", binding.bind_new_frame)
+    _wrap(DataFrame, "_col", binding.column_of_frame)
     _wrap(DataFrame, "__getitem__", binding.column_by_item)
     _wrap(DataFrame, "__getattr__", binding.column_by_attribute)
     for action in ("count", "isEmpty", "take"):

@@ -42,6 +42,24 @@ def test_a_column_outlives_its_frame(spark: SparkSession) -> None:
     assert frame.filter(column == 4).collect() == [(4, 4, 5, 6)]
 
 
+def test_a_column_keeps_its_identity_in_the_frames_made_from_its_own(spark: SparkSession) -> None:
+    people = spark.createDataFrame([(1, "a"), (2, "b")], "id int, secret string")
+    later = people.filter("id > 1").withColumn("twice", people.id * 2).select("id", "secret", "twice")
+    assert people.select(later.id).collect() == [(1,), (2,)]
+    assert people.orderBy(people.id.desc()).filter(later["id"] < 2).collect() == [(1, "a")]
+    assert people.drop(later.secret).columns == ["id"]
+
+    for other in (
+        people.withColumn("id", F.lit(7)),
+        people.select((people.id + 1).alias("id")),
+        people.drop("id").withColumnRenamed("secret", "id"),
+        people.drop("id").select("*", F.lit(7).alias("id")),
+    ):
+        assert people.drop(other.id).columns == ["id", "secret"]
+        with pytest.raises(AnalysisException):
+            people.select(other.id)
+
+
 def test_a_frame_outlives_the_checkpoint_that_it_reads(spark: SparkSession) -> None:
     later = spark.range(5).localCheckpoint().filter("id > 1")
     gc.collect()
