@@ -6,6 +6,7 @@ had enough. So only one side ever has much to send, and neither can block the ot
 """
 
 import enum
+import os
 import select
 import socket
 import struct
@@ -53,6 +54,6 @@ class Channel:
         while rest:
             received = self._socket.recv_into(rest, 0, socket.MSG_WAITALL)
             if received == 0:
-                raise SystemExit
+                os._exit(0)  # The engine is gone.
             rest = rest[received:]
         return buffer

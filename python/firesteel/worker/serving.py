@@ -21,7 +21,7 @@ def serve(descriptor: int) -> None:
             continue  # A STOP that crossed with the end of its task.
         try:
             updates = _run_task(channel, parts)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             channel.send(Kind.ERROR, _describe(error).encode(errors="backslashreplace"))
         else:
             channel.send(Kind.DONE, updates)
@@ -52,7 +52,7 @@ def _check_version(call: dict[str, Any]) -> None:
         )
 
 
-def _describe(error: Exception) -> str:
+def _describe(error: BaseException) -> str:
     """The traceback, without the worker's own frames."""
     report = traceback.TracebackException.from_exception(error)
     part: traceback.TracebackException | None = report

@@ -75,6 +75,11 @@ def test_a_worker_that_dies_fails_only_its_query(spark, die, cause):
     assert evaluate(spark, lambda: "alive") == "alive"
 
 
+def test_sys_exit_in_a_function_shows_its_traceback(spark):
+    with pytest.raises(PySparkException, match="SystemExit: no model"):
+        evaluate(spark, lambda: sys.exit("no model"))
+
+
 def test_cancelling_a_query_stops_its_workers(spark, tmp_path):
     with ThreadPoolExecutor() as pool:
         query, worker = start_stuck_query(pool, spark, tmp_path)
