@@ -3,6 +3,7 @@
 import functools
 import gc
 import os
+from pathlib import Path
 
 _OLDEST_PYSPARK = (4, 1)
 
@@ -21,6 +22,17 @@ def activate() -> None:
     names.rebind()
     session.install()
     frames.install()
+    _give_pyspark_a_home()
+
+
+def _give_pyspark_a_home() -> None:
+    """assertDataFrameEqual looks for Spark's jars, and ends the process where there are none, as in pyspark-client."""
+    from pyspark import find_spark_home
+    from pyspark.sql import utils
+
+    home = os.environ.get("SPARK_HOME", str(Path(find_spark_home.__file__).parent))
+    for module in (find_spark_home, utils):
+        vars(module)["_find_spark_home"] = lambda: home
 
 
 def _check_pyspark() -> None:

@@ -9,6 +9,7 @@ from pyspark import InheritableThread, SparkConf, SparkContext
 from pyspark.errors import PySparkException
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
+from pyspark.testing import assertDataFrameEqual
 
 
 def test_classes_are_those_that_programs_import(spark: SparkSession) -> None:
@@ -116,3 +117,9 @@ def test_rdds_and_the_jvm_are_refused_with_advice(spark: SparkSession) -> None:
     for use in (lambda: spark._jvm, lambda: spark.sparkContext._jsc):
         with pytest.raises(AttributeError, match="has no JVM"):
             use()
+
+
+def test_pysparks_own_assertions_need_no_jars(spark: SparkSession) -> None:
+    assertDataFrameEqual(spark.range(2), spark.range(2))
+    with pytest.raises(AssertionError, match="DIFFERENT_ROWS"):
+        assertDataFrameEqual(spark.range(2), spark.range(3))
