@@ -31,7 +31,7 @@ FramesPtr Share(Frames frames) {
 /// One place where a DataFrame is used.
 struct FrameUse {
   const Scope* scope = nullptr;
-  bool direct = true;                         ///< No other DataFrame stands between it and here.
+  uint32_t distance = 0;                      ///< How many other DataFrames stand between it and here.
   std::vector<const ColumnRenames*> renames;  ///< Oldest first.
 
   ColumnId CurrentId(ColumnId id) const {
@@ -50,7 +50,7 @@ void CollectUses(const Frames& frames, int64_t frame_id, std::vector<FrameUse>& 
   const size_t first = uses.size();
   for (const FramesPtr& earlier : frames.earlier) CollectUses(*earlier, frame_id, uses);
   for (FrameUse& use : std::span(uses).subspan(first)) {
-    if (frames.frame_id.has_value()) use.direct = false;
+    if (frames.frame_id.has_value()) ++use.distance;
     if (!frames.renames.empty()) use.renames.push_back(&frames.renames);
   }
 }
@@ -73,7 +73,7 @@ ColumnPtr Trace(const ColumnPicker& pick, std::span<const FrameUse> uses, const 
   for (const FrameUse& use : uses) {
     const ColumnId id = use.CurrentId(pick(*use.scope)->attribute.id);
     const auto found = std::ranges::find(columns, id, [](const ColumnPtr& column) { return column->attribute.id; });
-    if (found != columns.end()) (use.direct ? direct : indirect).push_back(*found);
+    if (found != columns.end()) (use.distance == 0 ? direct : indirect).push_back(*found);
   }
   const Columns& candidates = direct.empty() ? indirect : direct;
   if (candidates.size() > 1) {
@@ -86,9 +86,17 @@ ColumnPtr Trace(const ColumnPicker& pick, std::span<const FrameUse> uses, const 
   return candidates.empty() ? nullptr : candidates.front();
 }
 
+/// The use on the left of every join, or none if another is nearer. As in classic Spark, df["*"] and a key that a
+/// join has hidden mean that side.
+std::span<const FrameUse> LeftUse(std::span<const FrameUse> uses) {
+  const bool is_nearest = !uses.empty() && std::ranges::min_element(uses, {}, &FrameUse::distance) == uses.begin();
+  return uses.first(is_nearest ? 1 : 0);
+}
+
 ColumnPtr Trace(const ColumnPicker& pick, std::span<const FrameUse> uses, const Scope& scope) {
-  ColumnPtr visible = Trace(pick, uses, scope.columns());
-  return visible != nullptr ? visible : Trace(pick, uses, scope.hidden());
+  if (ColumnPtr visible = Trace(pick, uses, scope.columns())) return visible;
+  if (ColumnPtr left = Trace(pick, LeftUse(uses), scope.hidden())) return left;
+  return Trace(pick, uses, scope.hidden());
 }
 
 }  // namespace
@@ -130,7 +138,9 @@ Columns FindFrameColumns(const FramesPtr& frames, int64_t frame_id, const Scope&
   Columns columns;
   for (const ColumnPtr& original : uses.front().scope->columns()) {
     const size_t position = columns.size();
-    columns.push_back(Trace([&](const Scope& own) { return own.columns().at(position); }, uses, scope));
+    const ColumnPicker pick = [&](const Scope& own) { return own.columns().at(position); };
+    const ColumnPtr left = Trace(pick, LeftUse(uses), scope);
+    columns.push_back(left != nullptr ? left : Trace(pick, uses, scope));
     if (columns.back() == nullptr) FailForeignColumn(QuoteName(original->attribute.name));
   }
   return columns;

@@ -46,6 +46,14 @@ def test_self_join_finds_each_side(staff) -> None:
     assert bag(left.join(right, left.boss == right.id).select(left.name, right.name)) == [("bo", "ada"), ("cy", "ada")]
 
 
+def test_a_star_and_a_hidden_key_mean_the_left_side_of_a_self_join(staff) -> None:
+    teams = staff.groupBy("boss").agg(F.max("id").alias("last"))
+    joined = staff.join(teams, staff.boss == teams.boss, "left")
+    assert bag(joined.select(staff["*"], teams["last"])) == [(1, "ada", None, None), (2, "bo", 1, 3), (3, "cy", 1, 3)]
+    full = staff.join(teams, "boss", "full")
+    assert bag(full.select(staff.id, staff.boss)) == [(1, None), (2, 1), (3, 1), (None, None)]
+
+
 def test_drop_takes_one_side_of_a_join(spark, staff) -> None:
     other = spark.createDataFrame([(1, "x")], "id int, tag string")
     assert staff.join(other, staff.id == other.id).drop(other.id, "boss", "absent").columns == ["id", "name", "tag"]
