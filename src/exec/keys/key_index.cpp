@@ -54,9 +54,8 @@ KeyIndex KeyIndex::Frozen(const Batch& keys, uint32_t* ids, const QueryContext& 
     index.size_ = keys.size();  // The table is chosen as if all keys differed.
     index.ChooseTable(false);
   }
-  ForEachSlice(keys, context, [&](const Batch& slice, size_t first) {
-    index.Assign(slice.columns(), slice.size(), ids + first);
-  });
+  ForEachSlice(keys, context,
+               [&](const Batch& slice, size_t first) { index.Assign(slice.columns(), slice.size(), ids + first); });
   return index;
 }
 
@@ -134,8 +133,7 @@ void KeyIndex::Rebuild() {
   const Batch keys = Keys();
   ChooseTable(true);
   BudgetVector<uint32_t> ids(std::min(kBatchRows, keys.size()));
-  ForEachSlice(keys,
-               [&](const Batch& slice, size_t /*first*/) { Assign(slice.columns(), slice.size(), ids.data()); });
+  ForEachSlice(keys, [&](const Batch& slice, size_t /*first*/) { Assign(slice.columns(), slice.size(), ids.data()); });
 }
 
 void KeyIndex::Find(std::span<const Vector> columns, size_t rows, uint32_t* ids) const {

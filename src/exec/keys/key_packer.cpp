@@ -31,7 +31,8 @@ bool IsBoundedDictionary(const Vector& column) {
   return column.is_dictionary() && column.bounds() && !column.MayHaveNulls();
 }
 
-/// Adds the digits of integers, which are garbage for values outside the range. `column` is flat or a bounded dictionary.
+/// Adds the digits of integers, which are garbage for values outside the range. `column` is flat or a bounded
+/// dictionary.
 void AddOffsets(const Vector& column, int64_t min, uint64_t weight, bool is_first, uint64_t* words) {
   const Vector& flat = column.is_flat() ? column : column.base();
   VisitIntegerType(flat.type().physical(), [&]<typename T> {
@@ -102,7 +103,8 @@ bool KeyPacker::Admit(std::span<const Vector> columns, size_t rows, uint64_t* wo
       ids.resize(rows);
       digit.values->Insert(columns.subspan(i, 1), rows, ids.data());
       fits = fits && digit.values->size() <= digit.radix;
-      if (fits) AddDigits(rows, digit.weight, i == 0, words, [id = ids.data()](size_t row) { return uint64_t{id[row]}; });
+      if (fits)
+        AddDigits(rows, digit.weight, i == 0, words, [id = ids.data()](size_t row) { return uint64_t{id[row]}; });
       continue;
     }
     const Vector column = IsBoundedDictionary(columns[i]) ? columns[i] : columns[i].Flatten();

@@ -138,8 +138,7 @@ TEST_F(OptimizerTest, HoldsTheSmallerSideUnlessAHintChooses) {
 TEST_F(OptimizerTest, AggregatesBelowAJoinOnlyWhereThatIsSafeAndReduces) {
   EXPECT_EQ(Shape("SELECT c, avg(v), count(*) FROM facts JOIN t ON a = k GROUP BY c"),
             "Aggregate(Join(Aggregate(Scan), Scan))");
-  for (const std::string_view items :
-       {"avg(v), other", "count(DISTINCT v)", "first(v)", "sum(b)", "avg(1 / v)"}) {
+  for (const std::string_view items : {"avg(v), other", "count(DISTINCT v)", "first(v)", "sum(b)", "avg(1 / v)"}) {
     EXPECT_THAT(Text(Format("SELECT c, {} FROM facts JOIN t ON a = k GROUP BY ALL", items)), Not(HasSubstr("Partial")));
   }
 }
