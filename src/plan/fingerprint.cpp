@@ -143,7 +143,8 @@ class MemberHasher final : public MemberWalker {
   size_t definitions_ = 0;
 };
 
-/// Saving a table of local rows reads them all, so it is done once for each table.
+/// Saving a table of local rows reads them all, so it is done once for each table. A table of files thereby keeps its
+/// fingerprint, and its place in the cache, when it lists them again.
 Fingerprint FingerprintOfTable(const TablePtr& table) {
   static std::mutex mutex;
   static std::map<std::weak_ptr<const Table>, Fingerprint, std::owner_less<>> known;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/query_context.h"
 #include "plan/plan.h"
 
 // What can be told of a resolved plan without running it.
@@ -22,6 +23,13 @@ class ReadsFiles {
 
   /// As URIs, such as file:///data/a.csv.
   virtual std::vector<std::string> FileUris() const = 0;
+
+  /// The files, folders and globs that the read named, as absolute paths.
+  virtual std::vector<std::string> Roots() const = 0;
+
+  /// The one way in which a table changes: as in Spark, every plan that holds it reads the new files from now on. It
+  /// keeps its schema, and the fingerprint that it has been given. If listing fails, the next scan raises the error.
+  virtual void ListAgain(const QueryContext& context) const = 0;
 };
 
 /// The files that the plan reads, each once.

@@ -175,6 +175,13 @@ void PlanCache::RefreshReadersOf(const TableTest& test) {
   RefreshIf([&](const Entry& entry) { return entry.Reads(test); });
 }
 
+std::set<TablePtr> PlanCache::Sources() const {
+  std::set<TablePtr> sources;
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [key, entry] : entries_) sources.insert(entry.sources.begin(), entry.sources.end());
+  return sources;
+}
+
 PlanPtr PlanCache::Apply(const PlanPtr& plan, const Settings& settings, uint64_t cached_before) const {
   if (IsEmpty()) return plan;
   const PlanFingerprints fingerprints = FingerprintAll(*plan);

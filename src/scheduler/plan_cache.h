@@ -49,6 +49,9 @@ class PlanCache {
   void RemoveReadersOf(const TableTest& test);
   void RefreshReadersOf(const TableTest& test);
 
+  /// The tables that entries scan.
+  std::set<TablePtr> Sources() const;
+
   /// Removes the entries that no one else has asked for.
   void Release(Holder holder);
   void Clear();

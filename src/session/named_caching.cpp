@@ -1,13 +1,10 @@
 #include "session/named_caching.h"
 
-#include <algorithm>
-#include <filesystem>
-
 #include "analyzer/relation.h"
 #include "catalog/names.h"
-#include "plan/plan_identity.h"
 #include "scheduler/plan_cache.h"
 #include "session/command.h"
+#include "session/path_caching.h"
 #include "session/tables.h"
 #include "session/temporary_views.h"
 
@@ -19,23 +16,6 @@ bool IsOnlyAnAlias(const PlanPtr& plan) {
   const Plan* source = plan.get();
   while (source->Is<Project>()) source = source->input().get();
   return FingerprintOf(*source) == FingerprintOf(*plan);
-}
-
-/// "/a/b/" for "file:/a/b", or for "b" in "/a".
-std::string AsFolder(std::string_view path) {
-  constexpr std::string_view kScheme = "file:";
-  if (path.starts_with(kScheme)) path.remove_prefix(kScheme.size());
-  return (std::filesystem::absolute(path.empty() ? "." : path) / "").lexically_normal().string();
-}
-
-void RemoveReadersOfPath(const std::string& path) {
-  const std::string folder = AsFolder(path);
-  PlanCache::Get().RemoveReadersOf([&](const Table& table) {
-    const auto* files = dynamic_cast<const ReadsFiles*>(&table);
-    return files != nullptr && std::ranges::any_of(files->FileUris(), [&](const std::string& uri) {
-             return AsFolder(uri).starts_with(folder);
-           });
-  });
 }
 
 /// A cached external table keeps the files that it had, until it is refreshed. `files` is null to let them go.
@@ -56,8 +36,9 @@ std::vector<CatalogTablePtr> PinnedTables(const Catalog& catalog) {
   return pinned;
 }
 
-/// Lets go of what is cached of the files below `path`, and caches anew the tables that were cached by name.
+/// Refreshes what is cached of the files below `path`, and caches anew the tables that were cached by name.
 void RefreshFiles(const std::string& path, Session& session, QueryContext& context) {
+  RefreshReadersOfPath(path, context);
   const std::string folder = AsFolder(path);
   std::vector<std::pair<NameParts, StorageLevel>> again;
   for (const CatalogTablePtr& table : PinnedTables(session.catalog())) {
@@ -68,7 +49,6 @@ void RefreshFiles(const std::string& path, Session& session, QueryContext& conte
     PlanCache::Get().RemoveDependants(*old);
     PinFiles(session.catalog(), table, nullptr);
   }
-  RemoveReadersOfPath(path);
   for (const auto& [name, level] : again) CacheByName(session, name, level, context);
 }
 

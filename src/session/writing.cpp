@@ -3,6 +3,7 @@
 #include "base/threads.h"
 #include "exec/executor.h"
 #include "scheduler/prepare.h"
+#include "session/path_caching.h"
 #include "sources/file_write.h"
 
 namespace firesteel::core {
@@ -13,11 +14,12 @@ void WriteFiles(const PlanPtr& analyzed, const WriteRequest& request, QueryConte
     schema.push_back({column.name, column.type, column.nullable, column.metadata});
   }
   RunOnDeepStack([&] {
-    WriteFolder(request, schema, context, [&](const Sink& sink) {
+    const std::optional<std::string> written = WriteFolder(request, schema, context, [&](const Sink& sink) {
       const PlanPtr plan = PreparePlan(analyzed, context);
       Executor executor(context);
       executor.Run(executor.Start(plan), sink);
     });
+    if (written) RefreshReadersOfPath(*written, context);
   });
 }
 

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <map>
+#include <mutex>
 #include <set>
 
 #include "plan/node_definition.h"
 #include "plan/plan_identity.h"
+#include "sources/option_map.h"
 #include "sources/partition_folders.h"
 
 namespace firesteel::core {
@@ -28,6 +30,7 @@ std::map<std::string_view, FormatFunctions>& Formats() {
 struct Files {
   static constexpr std::string_view kName = "Files";
   std::string format;
+  std::vector<std::string> roots;  ///< Two reads that find the same files now may not when they list them again.
   FileRead read;
   PartitionColumns partitions;
 };
@@ -84,6 +87,35 @@ auto FindNamed(const Schema& schema, std::string_view name) {
   return std::ranges::find_if(schema, [&](const Field& field) { return EqualsIgnoreCase(field.name, name); });
 }
 
+std::vector<std::string> RootsOf(const ReadRequest& request) {
+  std::vector<std::string> roots = request.paths;
+  const std::optional<std::string> path = OptionMap(request.options).Find("path");
+  if (path && !std::ranges::contains(roots, *path)) roots.push_back(*path);
+  for (std::string& root : roots) {
+    root = LocalPath(root);
+    while (root.size() > 1 && root.ends_with('/')) root.pop_back();
+  }
+  return roots;
+}
+
+/// The files that are at the roots now, with the columns of `old`. A partition column that they lack is NULL.
+Files WithCurrentFiles(const Files& old, const QueryContext& context) {
+  ReadRequest request{.format = old.format, .paths = old.roots, .options = old.read.options};
+  std::erase_if(request.options, [](const Option& option) { return EqualsIgnoreCase(option.key, "path"); });
+  Files files = old;
+  files.read.files = ListFiles(request, context);
+  const PartitionColumns found = FindPartitionColumns(files.read.files, old.partitions.columns, context.settings());
+  files.partitions.values_by_file.assign(files.read.files.size(), {});
+  for (const Field& column : old.partitions.columns) {
+    const auto place = static_cast<size_t>(FindNamed(found.columns, column.name) - found.columns.begin());
+    for (size_t file = 0; file < files.read.files.size(); ++file) {
+      files.partitions.values_by_file[file].push_back(place < found.columns.size() ? found.values_by_file[file][place]
+                                                                                   : Value::Null(column.type));
+    }
+  }
+  return files;
+}
+
 class FileTable final : public Table, public ReadsFiles {
  public:
   /// Partition columns come last, unless the files have a column of the same name: then they take its place.
@@ -100,23 +132,37 @@ class FileTable final : public Table, public ReadsFiles {
   }
 
   const Schema& schema() const override { return schema_; }
-  Payload Save() const override { return {KindOf<Files>(), files_}; }
+  Payload Save() const override { return {KindOf<Files>(), Listed()}; }
 
   std::string Describe() const override {
-    const std::vector<ListedFile>& files = files_->read.files;
-    const std::string first = files_->format + " " + (files.empty() ? "(no files)" : files.front().path);
+    const std::shared_ptr<const Files> listed = Listed();
+    const std::vector<ListedFile>& files = listed->read.files;
+    const std::string first = listed->format + " " + (files.empty() ? "(no files)" : files.front().path);
     return files.size() > 1 ? Format("{} and {} more", first, files.size() - 1) : first;
   }
 
   TableSize Size() const override {
-    const uint64_t bytes = TotalBytes(files_->read.files);
-    return {.rows = static_cast<double>(bytes) / files_->read.bytes_per_record, .bytes = bytes};
+    const std::shared_ptr<const Files> listed = Listed();
+    const uint64_t bytes = TotalBytes(listed->read.files);
+    return {.rows = static_cast<double>(bytes) / listed->read.bytes_per_record, .bytes = bytes};
   }
 
   std::vector<std::string> FileUris() const override {
     std::vector<std::string> uris;
-    for (const ListedFile& file : files_->read.files) uris.push_back("file://" + file.path);
+    const std::shared_ptr<const Files> listed = Listed();
+    for (const ListedFile& file : listed->read.files) uris.push_back("file://" + file.path);
     return uris;
+  }
+
+  std::vector<std::string> Roots() const override { return Listed()->roots; }
+
+  void ListAgain(const QueryContext& context) const override {
+    const std::scoped_lock lock(mutex_);
+    try {
+      List(context);
+    } catch (const QueryError&) {
+      is_stale_ = true;
+    }
   }
 
   std::unique_ptr<Source> Open(std::span<const size_t> ordinals, QueryContext& context) const override {
@@ -126,12 +172,32 @@ class FileTable final : public Table, public ReadsFiles {
       ColumnSource& column = columns.emplace_back(columns_[ordinal]);
       if (!column.is_partition) data_ordinals.push_back(std::exchange(column.index, data_ordinals.size()));
     }
-    std::unique_ptr<FileSource> data = Formats().at(files_->format).scan(files_->read, data_ordinals, context);
-    return std::make_unique<TableSource>(files_, std::move(data), std::move(columns));
+    const std::shared_ptr<const Files> files = FilesToScan(context);
+    std::unique_ptr<FileSource> data = Formats().at(files->format).scan(files->read, data_ordinals, context);
+    return std::make_unique<TableSource>(files, std::move(data), std::move(columns));
   }
 
  private:
-  std::shared_ptr<const Files> files_;
+  std::shared_ptr<const Files> Listed() const {
+    const std::scoped_lock lock(mutex_);
+    return files_;
+  }
+
+  std::shared_ptr<const Files> FilesToScan(const QueryContext& context) const {
+    const std::scoped_lock lock(mutex_);
+    if (is_stale_) List(context);
+    return files_;
+  }
+
+  /// Requires the lock.
+  void List(const QueryContext& context) const {
+    files_ = std::make_shared<Files>(WithCurrentFiles(*files_, context));
+    is_stale_ = false;
+  }
+
+  mutable std::mutex mutex_;
+  mutable std::shared_ptr<const Files> files_;  ///< Guarded by mutex_.
+  mutable bool is_stale_ = false;               ///< Guarded by mutex_.
   Schema schema_;
   std::vector<ColumnSource> columns_;
 };
@@ -145,6 +211,7 @@ TablePtr OpenFiles(const ReadRequest& request, QueryContext& context) {
   }
   Files files{.format = AsciiLower(request.format)};
   files.read = {.files = ListFiles(request, context), .options = request.options};
+  files.roots = RootsOf(request);
   files.partitions = FindPartitionColumns(files.read.files, given, context.settings());
   const Schema& partition_columns = files.partitions.columns;
   std::erase_if(

@@ -191,8 +191,8 @@ class PartitionWriter final : public Consumer {
 
 }  // namespace
 
-void WriteFolder(const WriteRequest& request, const Schema& schema, QueryContext& context,
-                 const std::function<void(const Sink&)>& produce) {
+std::optional<std::string> WriteFolder(const WriteRequest& request, const Schema& schema, QueryContext& context,
+                                       const std::function<void(const Sink&)>& produce) {
   const Settings& settings = context.settings();
   const OptionMap options(request.options);
   const std::string path = request.path.empty() ? options.Find("path").value_or("") : request.path;
@@ -207,7 +207,7 @@ void WriteFolder(const WriteRequest& request, const Schema& schema, QueryContext
   const fs::path target = LocalPath(path);
   std::error_code ignored;
   const bool exists = fs::exists(target, ignored);
-  if (exists && request.mode == SaveMode::kIgnore) return;
+  if (exists && request.mode == SaveMode::kIgnore) return std::nullopt;
   if (exists && request.mode == SaveMode::kErrorIfExists) FailPathExists(target);
 
   const std::string id = NewWriteId();
@@ -225,6 +225,7 @@ void WriteFolder(const WriteRequest& request, const Schema& schema, QueryContext
   if (!job.has_files && request.partition_by.empty()) job.NewFile("", 0, 0)->Finish(job.syncs);
   AppendToFile(staged.path() / "_SUCCESS", {}, false);
   staged.Publish();
+  return target.string();
 }
 
 }  // namespace firesteel::core

@@ -75,6 +75,17 @@ def test_a_cached_file_is_not_read_again_until_it_is_refreshed(spark: SparkSessi
     spark.sql("DROP TABLE cached_files")
 
 
+def test_a_write_to_a_path_refreshes_a_cached_view_of_it(spark: SparkSession, tmp_path: Path) -> None:
+    path = str(tmp_path / "numbers")
+    spark.range(2).write.csv(path)
+    frame = spark.read.csv(path).cache()
+    frame.createTempView("written")
+    assert (frame.count(), spark.table("written").count()) == (2, 2)
+    spark.range(5).write.mode("overwrite").csv(path)
+    assert (frame.count(), spark.table("written").count()) == (5, 5)
+    assert reads_cache(spark.table("written"))
+
+
 def test_dropping_a_view_uncaches_it(spark: SparkSession) -> None:
     frame = spark.range(3, 9)
     frame.createTempView("numbers")
