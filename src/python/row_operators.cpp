@@ -7,6 +7,7 @@
 #include "column/concatenate.h"
 #include "eval/evaluator.h"
 #include "exec/expressions.h"
+#include "plan/partition_nodes.h"
 #include "python/group_operators.h"
 #include "python/python_job.h"
 
@@ -23,19 +24,19 @@ size_t RowsPerBatch(const Settings& settings) {
   return rows > 0 ? rows : std::numeric_limits<int32_t>::max();
 }
 
-/// Makes each partition one morsel, so that a consumer learns where a partition ends.
+/// Makes each partition one morsel, even if it is empty, so that a consumer learns where a partition ends.
 class WholePartitions final : public Source {
  public:
   explicit WholePartitions(std::shared_ptr<Source> source) : source_(std::move(source)) {
     for (size_t morsel = 0; morsel < source_->MorselCount(); ++morsel) {
-      if (morsel == 0 || source_->PartitionOf(morsel) != source_->PartitionOf(morsel - 1)) starts_.push_back(morsel);
+      starts_.resize(size_t{source_->PartitionOf(morsel)} + 1, morsel);
     }
-    starts_.push_back(source_->MorselCount());
+    starts_.resize(size_t{source_->PartitionCount()} + 1, source_->MorselCount());
   }
 
   size_t MorselCount() const override { return starts_.size() - 1; }
   uint32_t PartitionCount() const override { return source_->PartitionCount(); }
-  uint32_t PartitionOf(size_t morsel) const override { return source_->PartitionOf(starts_[morsel]); }
+  uint32_t PartitionOf(size_t morsel) const override { return static_cast<uint32_t>(morsel); }
   std::unique_ptr<MorselReader> NewReader() override { return std::make_unique<Reader>(*this); }
 
  private:
@@ -86,8 +87,9 @@ class Feeder : public Consumer {
     return Flow::kMore;
   }
 
-  Flow EndMorsel(Position /*position*/) final {
+  Flow EndMorsel(Position position) final {
     const Flow flow = SendWaiting();
+    if (task_ == nullptr && RunsWithoutRows()) StartTask(position.partition);
     if (!ends_with_morsel_ || task_ == nullptr) return flow;
     return std::exchange(task_, nullptr)->End();
   }
@@ -100,15 +102,19 @@ class Feeder : public Consumer {
   /// These rows of the input are about to be sent.
   virtual void Remember(std::vector<Batch> rows) = 0;
   virtual Flow Answer(const Batch& answer, Consumer& next) = 0;
+  /// Whether the function is called for an empty partition too.
+  virtual bool RunsWithoutRows() const { return false; }
 
  private:
+  void StartTask(uint32_t partition) {
+    Finish();
+    task_ =
+        std::make_unique<PythonTask>(*job_, partition, [this](const Batch& answer) { return Answer(answer, next_); });
+  }
+
   Flow SendWaiting() {
     if (waiting_.empty()) return Flow::kMore;
-    if (task_ == nullptr || task_->partition() != partition_) {
-      Finish();
-      task_ = std::make_unique<PythonTask>(*job_, partition_,
-                                           [this](const Batch& answer) { return Answer(answer, next_); });
-    }
+    if (task_ == nullptr || task_->partition() != partition_) StartTask(partition_);
     Remember(std::exchange(waiting_, {}));
     waiting_rows_ = 0;
     waiting_bytes_ = 0;
@@ -157,13 +163,30 @@ class ProjectFeeder final : public Feeder {
   std::deque<Batch> unanswered_;
 };
 
+/// Whether Spark would have the plan's empty partitions too. It has none where it chooses the partitions of a shuffle
+/// itself, nor for a source without rows, and functions count on that.
+bool KeepsEmptyPartitions(const Plan& plan) {
+  if (const auto* scan = plan.As<Scan>()) return scan->table->Size().rows > 0;
+  if (const auto* repartition = plan.As<Repartition>()) return !repartition->merges_small;
+  if (const auto* merge = plan.As<MergePartitions>(); merge != nullptr && merge->count == 1) return true;
+  if (const auto* map = plan.As<PythonMap>(); map != nullptr && map->grouping.has_value()) return false;
+  const bool shuffles = plan.Is<Aggregate>() || plan.Is<Join>() || plan.Is<Sort>() || plan.Is<Limit>() ||
+                        plan.Is<Window>() || plan.Is<PythonWindow>();
+  return !shuffles &&
+         std::ranges::all_of(plan.inputs(), [](const PlanPtr& input) { return KeepsEmptyPartitions(*input); });
+}
+
 class MapFeeder final : public Feeder {
  public:
-  using Feeder::Feeder;
+  MapFeeder(std::shared_ptr<PythonJob> job, const Plan& node, bool ends_with_morsel, Consumer& next)
+      : Feeder(std::move(job), node, ends_with_morsel, next), runs_without_rows_(KeepsEmptyPartitions(*node.input())) {}
 
  private:
+  bool RunsWithoutRows() const override { return runs_without_rows_; }
   void Remember(std::vector<Batch> /*rows*/) override {}
   Flow Answer(const Batch& answer, Consumer& next) override { return next.Push(answer); }
+
+  bool runs_without_rows_;
 };
 
 /// The last column of an answer says which row of the latest batch each new row came from.

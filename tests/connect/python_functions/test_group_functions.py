@@ -136,6 +136,32 @@ def test_map_functions_see_each_partition_once(spark, rows):
     assert rows(evens) == [(0,), (1,), (0,), (1,)]
 
 
+def test_map_functions_see_the_empty_partitions_that_spark_has(spark, tmp_path):
+    def count_frames(frames):
+        yield pd.DataFrame({"n": [sum(map(len, frames))]})
+
+    def count_batches(batches):
+        yield pa.record_batch({"n": [sum(map(len, batches))]})
+
+    for frame, sizes in [
+        (spark.range(0), []),
+        (spark.range(0).coalesce(1), [0]),
+        (spark.range(0).repartition(3), [0, 0, 0]),
+        (spark.range(0, 2, 1, 4), [0, 1, 0, 1]),
+        (spark.range(0, 4, 1, 2).filter("id > 9"), [0, 0]),
+        (spark.range(1).repartition(3, "id"), [0, 1, 0]),
+        (spark.range(1).repartition("id"), [1]),
+        (spark.range(0, 1, 1, 4).groupBy("id").count(), [1]),
+        (spark.range(0, 1, 1, 4).orderBy(F.desc("id")).limit(1), [1]),
+    ]:
+        assert [row.n for row in frame.mapInPandas(count_frames, "n long").collect()] == sizes
+        assert [row.n for row in frame.mapInArrow(count_batches, "n long").collect()] == sizes
+
+    called = tmp_path / "called"
+    spark.range(0).coalesce(1).foreachPartition(lambda rows: called.write_text(str(list(rows))))
+    assert called.read_text() == "[]"
+
+
 def test_barrier_tasks_run_but_cannot_wait_for_one_another(spark):
     def wait(batches):
         from pyspark import BarrierTaskContext
