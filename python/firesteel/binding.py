@@ -178,6 +178,13 @@ def column_by_attribute(original: Callable[..., Any], frame: DataFrame, name: st
     return column
 
 
+def check_schema_text(original: Callable[..., Any], reader: Any, schema: Any) -> Any:
+    session = reader._client
+    if isinstance(schema, str) and isinstance(session.client, Client):
+        session._parse_ddl(schema)
+    return original(reader, schema)
+
+
 def pickle_at_first_call(original: Callable[..., Any], function: Any, /, *arguments: Any, **named: Any) -> Any:
     call = original(function, *arguments, **named)
     if not hasattr(function, "_pickled"):

@@ -91,12 +91,16 @@ class SparkContext(RddSources):
 
     def _add_configured_files(self, py_files: list[str]) -> None:
         def listed(key: str) -> list[str]:
-            return [entry.strip() for entry in self._conf.get(key, "").split(",") if entry.strip()]
+            entries = filter(None, map(str.strip, self._conf.get(key, "").split(",")))
+            return [location for entry in entries for location in files.expand_glob(entry)]
 
         Path(SparkFiles.getRootDirectory()).mkdir()
         self._add_module_path(SparkFiles.getRootDirectory())
         for location in listed("spark.files"):
-            self.addFile(location)
+            path, alias = files.split_alias(location)
+            self.addFile(path)
+            if alias:
+                files.add_file(files.local_path(path), recursive=False, name=alias)
         for location in listed("spark.archives"):
             self.addArchive(location)
         for location in listed("spark.submit.pyFiles") + py_files:

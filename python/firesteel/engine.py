@@ -20,7 +20,7 @@ class Engine:
 
     def __init__(self, memory: str | None = None) -> None:
         self.folder = Path(tempfile.mkdtemp(prefix="firesteel-"))
-        """Private to this user. It holds the socket, added files and broadcasts."""
+        """Private to this user. It holds the socket, added files and broadcasts. The engine removes it as it ends."""
         self._owner = os.getpid()
         self._serving = self._stopped = False
         # A socket's path has at most 107 bytes, which a deep TMPDIR would exceed.
@@ -32,7 +32,7 @@ class Engine:
 
     def _start(self, memory: str | None) -> "subprocess.Popen[bytes]":
         command = [program("firesteel-server"), "--socket", self._socket, "--exit-with-stdin"]
-        command += ["--conf", "spark.firesteel.classicBinding=true"]
+        command += ["--remove-socket-folder", "--conf", "spark.firesteel.classicBinding=true"]
         defaults = {"PYSPARK_PYTHON": sys.executable, "PYTHONHASHSEED": "0"}
         return subprocess.Popen(
             command + (["--memory", memory] if memory else []),
@@ -72,7 +72,7 @@ class Engine:
                 self._process.wait(_SECONDS_TO_EXIT)
             self._process.kill()
         os.close(self._folder_descriptor)
-        shutil.rmtree(self.folder, ignore_errors=True)
+        shutil.rmtree(self.folder, ignore_errors=True)  # In case the engine was killed.
 
     def _close_input(self) -> None:
         assert self._process.stdin is not None

@@ -1,6 +1,7 @@
 """Files that a program adds to its context."""
 
 import filecmp
+import glob
 import os
 import shutil
 from pathlib import Path
@@ -35,9 +36,27 @@ def local_path(location: str) -> Path:
     return Path(location).absolute()
 
 
-def add_file(source: Path, recursive: bool) -> Path:
+def split_alias(location: str) -> tuple[str, str]:
+    """Of `path#alias`, unless a file has that very name."""
+    path, mark, alias = location.rpartition("#")
+    return (path, alias) if mark and not Path(location).exists() else (location, "")
+
+
+def expand_glob(location: str) -> list[str]:
+    """The locations that an entry of --files, --py-files or --archives stands for. As in Spark, there may be none."""
+    path, alias = split_alias(location)
+    pattern = local_path(path) if urlsplit(path).scheme else Path(path)
+    if pattern.exists() or glob.escape(str(pattern)) == str(pattern):
+        return [location]
+    matches = sorted(map(str, Path(pattern.anchor).glob(str(pattern.relative_to(pattern.anchor)))))
+    if alias and len(matches) > 1:
+        raise IllegalArgumentException(f"{path} matches {len(matches)} files, which cannot all be named {alias}.")
+    return [f"{match}#{alias}" if alias else match for match in matches]
+
+
+def add_file(source: Path, recursive: bool, name: str = "") -> Path:
     """Copies it, so that later changes to the original do not reach tasks."""
-    target = Path(SparkFiles.get(source.name))
+    target = Path(SparkFiles.get(Path(name).name or source.name))
     if source.is_dir():
         if not recursive:
             raise IllegalArgumentException(f"{source} is a folder. Pass recursive=True to add it.")
@@ -45,7 +64,7 @@ def add_file(source: Path, recursive: bool) -> Path:
     elif not target.exists():
         shutil.copy(source, target)
     elif not filecmp.cmp(source, target, shallow=False):
-        raise IllegalArgumentException(f"A different file named {source.name} has been added already.")
+        raise IllegalArgumentException(f"A different file named {target.name} has been added already.")
     return target
 
 

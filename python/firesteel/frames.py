@@ -8,6 +8,7 @@ from pyspark.sql import functions
 from pyspark.sql.connect.column import Column
 from pyspark.sql.connect.dataframe import DataFrame
 from pyspark.sql.connect.group import GroupedData
+from pyspark.sql.connect.readwriter import DataFrameReader
 from pyspark.sql.connect.udf import UserDefinedFunction
 
 from firesteel import binding, conversions
@@ -69,6 +70,7 @@ def install() -> None:
     for action in ("count", "isEmpty", "take"):
         _wrap(DataFrame, action, binding.run_unbound)
     _wrap(UserDefinedFunction, "_build_common_inline_user_defined_function", binding.pickle_at_first_call)
+    _wrap(DataFrameReader, "schema", binding.check_schema_text)
     _wrap(DataFrame, "cube", _taking_a_list)
     _wrap(DataFrame, "rollup", _taking_a_list)
     _wrap(DataFrame, "toPandas", conversions.to_pandas)

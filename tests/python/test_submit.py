@@ -116,6 +116,54 @@ spark.range(10**15).agg(F.max(F.col("id") % 7)).collect()
         assert not is_running(engine)
 
 
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_a_killed_job_leaves_no_folder_behind(scratch: Path, ending: signal.Signals) -> None:
+    kept = scratch / "firesteel-other"
+    kept.mkdir()
+    (kept / "data").touch()
+    job = write_job(f"""import os
+from pyspark import SparkFiles
+{SESSION}
+spark.sparkContext.broadcast("value")
+os.symlink({str(kept)!r}, SparkFiles.get("link"))
+os.kill(os.getpid(), {ending.value})
+""")
+    assert firesteel("submit", job).returncode == -ending  # The engine shares the job's stderr, so it has ended too.
+    assert list(scratch.iterdir()) == [kept]
+    assert (kept / "data").exists()
+
+
+def test_the_engine_removes_no_folder_but_a_private_one(scratch: Path) -> None:
+    result = firesteel("server", "--socket", scratch / "socket", "--exit-with-stdin", "--remove-socket-folder")
+    assert result.returncode != 0
+    assert "firesteel-*" in result.stderr
+    assert scratch.is_dir()
+
+
+def test_files_may_be_globs_and_have_aliases() -> None:
+    Path("conf").mkdir()
+    for name in ("conf/a.txt", "conf/b.txt", "conf/c.ini", "d.txt", "e[1]#.txt"):
+        Path(name).write_text(name)
+    job = write_job(f"""import os
+from pyspark import SparkFiles
+{SESSION}
+print(*sorted(os.listdir(SparkFiles.getRootDirectory())), open(SparkFiles.get("alias")).read())
+""")
+    result = firesteel("submit", "--files", "conf/*.txt,none/*,d.txt#alias,e[1]#.txt", job)
+    assert (result.stdout, result.stderr) == ("a.txt alias b.txt d.txt e[1]#.txt d.txt\n", "")
+    assert "cannot all be named one" in firesteel("submit", "--files", "conf/*.txt#one", job).stderr
+
+
+def test_a_job_never_starts_the_threads_on_which_closing_a_session_can_deadlock() -> None:
+    job = write_job(f"""from pyspark.sql.connect.client.reattach import ExecutePlanResponseReattachableIterator
+{SESSION}
+spark.sql("SELECT 1").collect()
+next(spark.range(9).toLocalIterator())
+print(ExecutePlanResponseReattachableIterator._release_thread_pool_instance)
+""")
+    assert firesteel("submit", job).stdout == "None\n"
+
+
 def test_the_shell_has_a_session() -> None:
     result = firesteel("pyspark", "--name", "typed", stdin="print(sc.appName, spark.range(7).count())\n")
     assert (result.returncode, result.stdout.splitlines()[-1]) == (0, "typed 7")

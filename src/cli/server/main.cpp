@@ -2,6 +2,9 @@
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
+#include <filesystem>
+#include <optional>
+#include <system_error>
 
 #include "cli/engine_flags.h"
 #include "connect/server.h"
@@ -27,18 +30,34 @@ void AddServerOptions(CLI::App& app, ServerOptions& options) {
   app.add_flag("--exit-with-stdin", options.exit_with_stdin, "Stop when standard input is closed");
 }
 
+/// The folder that the launcher made for this engine. Its socket may be named through a descriptor, in /proc.
+std::filesystem::path PrivateFolderOf(const std::filesystem::path& socket) {
+  std::error_code ignored;
+  std::filesystem::path folder = std::filesystem::canonical(socket.parent_path(), ignored);
+  if (!folder.filename().string().starts_with("firesteel-")) {
+    throw CLI::ValidationError("--remove-socket-folder", "the socket must be in a folder named firesteel-*");
+  }
+  return folder;
+}
+
 int Run(int argc, char** argv) {
   CLI::App app("Serves Spark Connect clients.", "firesteel server");
   ServerOptions server;
   EngineOptions engine;
   AddServerOptions(app, server);
   AddEngineOptions(app, engine);
+  // For the launcher alone, which cannot clean up if it is killed.
+  const CLI::Option* removes_folder = app.add_flag("--remove-socket-folder")->needs("--socket")->group("");
+  std::optional<std::filesystem::path> private_folder;
   try {
     app.parse(argc, argv);
+    if (server.socket && removes_folder->count() > 0) private_folder = PrivateFolderOf(*server.socket);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == EXIT_SUCCESS ? EXIT_SUCCESS : kUsageExitCode;
   }
   RunServer(server, ApplyEngineOptions(engine));
+  std::error_code ignored;
+  if (private_folder) std::filesystem::remove_all(*private_folder, ignored);
   return EXIT_SUCCESS;
 }
 

@@ -14,6 +14,7 @@ def test_mistakes_are_raised_at_the_call(spark: SparkSession, tmp_path: Path) ->
     frame = spark.range(3).withColumn("pair", F.struct(F.lit(1).alias("left")))
     for condition, mistake in [
         ("PATH_NOT_FOUND", lambda: spark.read.csv(str(tmp_path / "none"))),
+        ("UNSUPPORTED_DATATYPE", lambda: spark.read.schema("bad DDL")),
         ("TABLE_OR_VIEW_NOT_FOUND", lambda: spark.read.table("none")),
         ("UNRESOLVED_COLUMN", lambda: frame.filter("none > 1")),
         ("UNRESOLVED_COLUMN", lambda: frame["none"]),
