@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 
 #include "connect/errors.h"
 #include "connect/requests.h"
@@ -71,6 +72,8 @@ const Setting<std::string> kTexts[] = {
     {"spark.sql.timestampType", "TIMESTAMP_LTZ", ValidateTimestampType},
 };
 
+constexpr std::string_view kWarehouseKey = "spark.sql.warehouse.dir";
+
 /// These are fixed when the server starts.
 constexpr auto kStaticKeys = std::to_array<std::string_view>({
     "spark.firesteel.classicBinding",
@@ -78,7 +81,7 @@ constexpr auto kStaticKeys = std::to_array<std::string_view>({
     "spark.sql.catalogImplementation",
     "spark.sql.extensions",
     "spark.sql.globalTempDatabase",
-    "spark.sql.warehouse.dir",
+    kWarehouseKey,
 });
 
 bool IsStatic(std::string_view key) { return std::ranges::contains(kStaticKeys, key); }
@@ -89,6 +92,7 @@ void CheckNotStatic(std::string_view key) {
 
 std::optional<std::string> Find(const Settings& settings, std::string_view key) {
   std::optional<std::string> value = settings.Find(key);
+  if (key == kWarehouseKey && !value) return "file:" + std::filesystem::absolute("spark-warehouse").string();
   return key == kSessionTimeZone.key() && value == "" ? SystemTimeZoneId() : value;
 }
 

@@ -78,6 +78,10 @@ def test_settings(spark) -> None:
     assert not spark.conf.isModifiable("some.key")
 
 
+def test_the_warehouse_has_sparks_default(server, spark) -> None:
+    assert spark.conf.get("spark.sql.warehouse.dir") == f"file:{server.folder}/spark-warehouse"
+
+
 def test_bad_settings(spark) -> None:
     with pytest.raises(SparkNoSuchElementException, match="SQL_CONF_NOT_FOUND"):
         spark.conf.get("some.key")
