@@ -156,6 +156,13 @@ def test_summaries(gaps: DataFrame) -> None:
     assert error_of(lambda: gaps.summary("median")) == "UNRECOGNIZED_STATISTIC"
 
 
+@pytest.mark.parametrize("partitions", [1, 3])
+def test_quartiles_count_nan_as_the_greatest(spark: SparkSession, partitions: int) -> None:
+    numbers = spark.createDataFrame([(1.0,), (2.0,), (math.nan,), (3.0,), (math.nan,)], "a double")
+    quartiles = numbers.repartition(partitions).summary("25%", "50%", "75%")
+    assert rows(quartiles) == [("25%", "2.0"), ("50%", "3.0"), ("75%", "NaN")]
+
+
 def test_statistics(spark: SparkSession, gaps: DataFrame) -> None:
     table = gaps.crosstab("i", "s")
     assert table.columns == ["i_s", "a", "b", "null"]
