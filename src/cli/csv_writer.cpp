@@ -1,8 +1,9 @@
 #include <algorithm>
+#include <span>
 #include <utility>
 #include <vector>
 
-#include "cli/result_writer.h"
+#include "cli/line_writer.h"
 
 namespace firesteel::core {
 namespace {
@@ -23,42 +24,34 @@ void AppendField(std::string_view text, std::string& out) {
   out += '"';
 }
 
-class CsvWriter final : public ResultWriter {
- public:
-  CsvWriter(const Schema& schema, const Settings& settings) {
-    for (const Field& field : schema) {
-      to_text_.push_back(BindCastToText(field.type, settings));
-      AppendField(field.name, pending_header_);
-      pending_header_ += ',';
+void AppendRows(const Batch& batch, std::span<const CastKernel> to_text, std::string& out) {
+  std::vector<VectorReader<StringRef>> columns;
+  columns.reserve(to_text.size());
+  for (size_t index = 0; index < to_text.size(); ++index) columns.emplace_back(to_text[index](batch.column(index)));
+  for (size_t row = 0; row < batch.size(); ++row) {
+    for (const VectorReader<StringRef>& column : columns) {
+      if (!column.IsNull(row)) AppendField(column[row].view(), out);
+      out += ',';
     }
-    pending_header_.back() = '\n';
+    out.back() = '\n';
   }
-
-  void Append(const Batch& batch, std::string& out) override {
-    out += std::exchange(pending_header_, {});
-    std::vector<VectorReader<StringRef>> columns;
-    columns.reserve(to_text_.size());
-    for (size_t index = 0; index < to_text_.size(); ++index) columns.emplace_back(to_text_[index](batch.column(index)));
-    for (size_t row = 0; row < batch.size(); ++row) {
-      for (const VectorReader<StringRef>& column : columns) {
-        if (!column.IsNull(row)) AppendField(column[row].view(), out);
-        out += ',';
-      }
-      out.back() = '\n';
-    }
-  }
-
-  void Finish(std::string& out) override { out += pending_header_; }
-
- private:
-  std::vector<CastKernel> to_text_;
-  std::string pending_header_;
-};
+}
 
 }  // namespace
 
-std::unique_ptr<ResultWriter> NewCsvWriter(const Schema& schema, const Settings& settings) {
-  return std::make_unique<CsvWriter>(schema, settings);
+std::unique_ptr<ResultWriter> NewCsvWriter(const Schema& schema, const QueryContext& query) {
+  std::string header;
+  for (const Field& field : schema) {
+    AppendField(field.name, header);
+    header += ',';
+  }
+  header.back() = '\n';
+  const auto new_formatter = [schema, &query]() -> LineFormatter {
+    std::vector<CastKernel> to_text;
+    for (const Field& field : schema) to_text.push_back(BindCastToText(field.type, query.settings()));
+    return [to_text](const Batch& batch, std::string& out) { AppendRows(batch, to_text, out); };
+  };
+  return NewLineWriter(std::move(header), new_formatter, query.threads());
 }
 
 }  // namespace firesteel::core

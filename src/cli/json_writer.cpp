@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "cli/result_writer.h"
+#include "cli/line_writer.h"
 #include "column/nested.h"
 #include "formats/numbers.h"
 #include "formats/utf8.h"
@@ -137,29 +137,20 @@ class Encoder {
   Vector loaded_;  ///< Flat.
 };
 
-/// Each row is written as the struct of its columns.
-class JsonWriter final : public ResultWriter {
- public:
-  JsonWriter(const Schema& schema, const Settings& settings)
-      : row_type_(DataType::Struct(schema)), encoder_(row_type_, settings) {}
-
-  void Append(const Batch& batch, std::string& out) override {
-    encoder_.Load(Vector::Struct(row_type_, batch.size(), {}, batch.columns()));
-    for (size_t row = 0; row < batch.size(); ++row) {
-      encoder_.Append(row, out);
-      out += '\n';
-    }
-  }
-
- private:
-  DataType row_type_;
-  Encoder encoder_;
-};
-
 }  // namespace
 
-std::unique_ptr<ResultWriter> NewJsonWriter(const Schema& schema, const Settings& settings) {
-  return std::make_unique<JsonWriter>(schema, settings);
+/// Each row is written as the struct of its columns.
+std::unique_ptr<ResultWriter> NewJsonWriter(const Schema& schema, const QueryContext& query) {
+  const auto new_formatter = [row_type = DataType::Struct(schema), &query]() -> LineFormatter {
+    return [row_type, encoder = Encoder(row_type, query.settings())](const Batch& batch, std::string& out) mutable {
+      encoder.Load(Vector::Struct(row_type, batch.size(), {}, batch.columns()));
+      for (size_t row = 0; row < batch.size(); ++row) {
+        encoder.Append(row, out);
+        out += '\n';
+      }
+    };
+  };
+  return NewLineWriter("", new_formatter, query.threads());
 }
 
 }  // namespace firesteel::core

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "base/settings.h"
+#include "base/query_context.h"
 #include "column/batch.h"
 #include "functions/cast.h"
 
@@ -21,10 +21,10 @@ class ResultWriter {
   virtual void Finish(std::string& /*out*/) {}
 };
 
-/// `settings` outlives the writer.
+/// `settings` and `query` outlive the writer.
 std::unique_ptr<ResultWriter> NewTableWriter(const Schema& schema, const Settings& settings);
-std::unique_ptr<ResultWriter> NewCsvWriter(const Schema& schema, const Settings& settings);
-std::unique_ptr<ResultWriter> NewJsonWriter(const Schema& schema, const Settings& settings);
+std::unique_ptr<ResultWriter> NewCsvWriter(const Schema& schema, const QueryContext& query);
+std::unique_ptr<ResultWriter> NewJsonWriter(const Schema& schema, const QueryContext& query);
 
 /// Prints the one STRING column as it is, line breaks and all.
 std::unique_ptr<ResultWriter> NewPlainTextWriter();

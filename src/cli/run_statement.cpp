@@ -12,12 +12,12 @@ namespace firesteel::core {
 namespace {
 
 std::unique_ptr<ResultWriter> NewWriter(ResultFormat format, const Origin& statement, const Schema& schema,
-                                        const Settings& settings) {
-  if (format == ResultFormat::kCsv) return NewCsvWriter(schema, settings);
-  if (format == ResultFormat::kJson) return NewJsonWriter(schema, settings);
+                                        const QueryContext& query) {
+  if (format == ResultFormat::kCsv) return NewCsvWriter(schema, query);
+  if (format == ResultFormat::kJson) return NewJsonWriter(schema, query);
   // A table would squeeze a plan's lines into one cell.
   const bool is_explain = Lexer(*statement.sql, statement.begin).Next().Is("EXPLAIN");
-  return is_explain ? NewPlainTextWriter() : NewTableWriter(schema, settings);
+  return is_explain ? NewPlainTextWriter() : NewTableWriter(schema, query.settings());
 }
 
 size_t PrintRows(const PlanPtr& plan, QueryContext& query, ResultWriter& writer, std::jthread& progress_bar) {
@@ -52,7 +52,7 @@ std::optional<size_t> RunStatement(Session& session, const Origin& statement, Re
   RunOnDeepStack([&] {
     const StatementResult result = session.Sql(statement, *query);
     if (!result.returns_rows()) return;
-    const auto writer = NewWriter(format, statement, SchemaOf(result.plan->output()), query->settings());
+    const auto writer = NewWriter(format, statement, SchemaOf(result.plan->output()), *query);
     rows = PrintRows(result.plan, *query, *writer, progress_bar);
   });
   query->ThrowIfCancelled();  // Even if it came too late to stop this statement, it stops those after it.
