@@ -1,6 +1,7 @@
 #include "base/memory.h"
 
 #include <mimalloc.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -83,6 +84,14 @@ class ThreadCredit {
 
 thread_local ThreadCredit thread_credit;
 
+/// Huge pages spare a large table most of its page faults and TLB misses. The kernel is free to refuse.
+void AskForHugePages(void* memory, size_t bytes) {
+  constexpr uintptr_t kHugePage = uintptr_t{2} << 20U;
+  const size_t skipped = -reinterpret_cast<uintptr_t>(memory) % kHugePage;
+  if (bytes < skipped + kHugePage) return;
+  madvise(static_cast<char*>(memory) + skipped, (bytes - skipped) / kHugePage * kHugePage, MADV_HUGEPAGE);
+}
+
 #ifdef FIRESTEEL_SANITIZED
 // Sanitizers see only the system's allocator.
 constexpr auto kAllocate = std::malloc;
@@ -101,6 +110,7 @@ void* MemoryBudget::Allocate(size_t bytes) {
     thread_credit.Refund(bytes);
     Fail(kOutOfMemory, "The operating system refused {} more bytes of memory.", bytes);
   }
+  AskForHugePages(memory, bytes);
   return memory;
 }
 
