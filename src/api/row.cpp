@@ -23,7 +23,7 @@ const core::Value& Expect(const core::Value& value, bool has_type, std::string_v
   if (value.is_null())
     Raise(kValueIsNull, "The value is NULL, so it cannot be read as {}. Test for NULL first.", wanted);
   if (!has_type) Raise(kWrongType, "A value of type {} cannot be read as {}.", value.type().ToSql(), wanted);
-  return value;
+  return value;  // NOLINT(bugprone-return-const-ref-from-parameter): callers pass a value that they hold.
 }
 
 const core::Value& Expect(const core::Value& value, TypeId type, std::string_view wanted) {

@@ -224,7 +224,7 @@ std::string TimeZone::DisplayName(int64_t instant, bool full) const {
     if (full && id() == "GMT") return "Greenwich Mean Time";
     return id();
   }
-  const std::string name = region_->DisplayName(instant, full);
+  std::string name = region_->DisplayName(instant, full);
   if (!name.empty()) return name;
   const int32_t offset = OffsetAt(instant);
   return offset == 0 ? "UTC" : "GMT" + Written(WriteZoneOffset, offset);

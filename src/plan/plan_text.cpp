@@ -209,7 +209,7 @@ std::string Describe(const Generate& generate) {
 }
 
 std::string Describe(const Repartition& repartition) {
-  const std::string text =
+  std::string text =
       Format("Repartition into {}{}", repartition.merges_small ? "at most " : "", repartition.count);
   if (repartition.placement == Placement::kRoundRobin) return text;
   if (repartition.placement == Placement::kByRange) return Format("{} ranges of [{}]", text, List(repartition.keys));

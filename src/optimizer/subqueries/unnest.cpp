@@ -45,7 +45,7 @@ class ValueJoiner {
     if (expr->foldable()) return expr;
     std::vector<ExprPtr> children = expr->children();
     for (ExprPtr& child : children) child = Rewrite(child, NegatesOperands(*expr, is_negated));
-    const ExprPtr rewritten = children == expr->children() ? expr : expr->WithChildren(std::move(children));
+    ExprPtr rewritten = children == expr->children() ? expr : expr->WithChildren(std::move(children));
     const auto* subquery = expr->As<Subquery>();
     if (subquery == nullptr) return rewritten;
     return ValueOf(rewritten, is_negated && subquery->kind == SubqueryKind::kIn);
@@ -86,7 +86,7 @@ class Unnester {
   PlanPtr Unnest(const PlanPtr& original) {
     if (unnested_.contains(original)) return original;
     context_.ThrowIfCancelled();
-    const PlanPtr node = MapInputs(original, [&](const PlanPtr& input) { return Unnest(input); });
+    PlanPtr node = MapInputs(original, [&](const PlanPtr& input) { return Unnest(input); });
     if (HasSubquery(*node)) return Unnest(KeepColumns(node->output(), UnnestExprs(node)));
     if (node->Is<LateralJoin>()) return Unnest(JoinLaterally(*node, context_.settings()));
     unnested_.insert(node);
