@@ -48,7 +48,9 @@ def long_steps() -> dict[str, Step]:
         "packages": command("python", "-m", "tools.check_package"),
         "pip install from git": command("python", "-m", "tools.check_package", "--from-git"),
         "sanitizers: configure": command("cmake", "--preset", "asan"),
-        "sanitizers: build": command("ninja", "-C", sanitized, f"-j{core_count()}", "firesteel_tests", "firesteel_logic_tests"),
+        "sanitizers: build": command(
+            "ninja", "-C", sanitized, f"-j{core_count()}", "firesteel_tests", "firesteel_logic_tests"
+        ),
         "sanitizers: C++ tests": command(sanitized / "bin/firesteel_tests", "--gtest_brief=1"),
         "sanitizers: logic tests": command(sanitized / "bin/firesteel_logic_tests", "tests/sql"),
     }

@@ -158,7 +158,7 @@ class Pivot {
     for (const Term& key : keys_) keys.push_back(NameExpr(key.ColumnName(), key.expr));
     keys.push_back(NameExpr(column_.text, column_.expr));
     aggregation_.GroupBy(keys, std::nullopt);
-    const PlanPtr plan = aggregation_.Build(Definitions());
+    PlanPtr plan = aggregation_.Build(Definitions());
     if (EmptyCellsAreNull()) return plan;
     Aggregate aggregate = *plan->As<Aggregate>();
     for (AggregateCall& call : aggregate.aggregates) {

@@ -113,7 +113,7 @@ PlanPtr ComputeTimeWindowsBelow(const PlanBinder& query, const Plan& node) {
   Relation relation = query.Bind(node.input());
   const Attribute column = AddWindows(query, relation, *call);
   const auto keys = Calls(*call, "session_window") ? KeysBeside(*call, node) : std::nullopt;
-  const ExprPtr window = keys.has_value() ? MergeSessions(query, relation, column, *keys) : Hide(relation, column);
+  ExprPtr window = keys.has_value() ? MergeSessions(query, relation, column, *keys) : Hide(relation, column);
 
   // SELECT window.start ... GROUP BY window(...) names the new column, unless the input has one of that name.
   const bool has_name = relation.scope->PositionsOf(column.name, query.case_sensitive).empty();

@@ -17,10 +17,10 @@ constexpr size_t kWordBits = 64;
 
 constexpr size_t DivideRoundingUp(size_t dividend, size_t divisor) { return (dividend + divisor - 1) / divisor; }
 
-const Vector& WithoutWidening(const Vector& key) { return key.encoding() == Encoding::kNarrow ? key.base() : key; }
+Vector WithoutWidening(const Vector& key) { return key.encoding() == Encoding::kNarrow ? key.base() : key; }
 
 bool IsPackable(const Vector& key) {
-  const DataType& type = WithoutWidening(key).type();
+  const DataType type = WithoutWidening(key).type();
   return !type.IsNested() && ByteWidth(type.physical()) <= sizeof(uint64_t);
 }
 

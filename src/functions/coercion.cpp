@@ -70,7 +70,7 @@ std::optional<DataType> TightestType(const DataType& left, const DataType& right
   if (left == right || right.Is(kNull)) return left;
   if (left.Is(kNull)) return right;
   if (left.IsNumeric() && right.IsNumeric()) {
-    const DataType wider = WiderNumber(left, right, ansi);
+    DataType wider = WiderNumber(left, right, ansi);
     if (!left.Is(kDecimal) && !right.Is(kDecimal)) return wider;
     if ((left.IsIntegral() && wider == right) || (right.IsIntegral() && wider == left)) return wider;
     return std::nullopt;

@@ -209,8 +209,7 @@ std::string Describe(const Generate& generate) {
 }
 
 std::string Describe(const Repartition& repartition) {
-  std::string text =
-      Format("Repartition into {}{}", repartition.merges_small ? "at most " : "", repartition.count);
+  std::string text = Format("Repartition into {}{}", repartition.merges_small ? "at most " : "", repartition.count);
   if (repartition.placement == Placement::kRoundRobin) return text;
   if (repartition.placement == Placement::kByRange) return Format("{} ranges of [{}]", text, List(repartition.keys));
   return Format("{} by {}", text, Text(repartition.keys.front().expr));

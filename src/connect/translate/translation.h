@@ -15,9 +15,11 @@ class Command;
 class DataType;
 class ExecutePlanResponse;
 class Expression;
+// NOLINTBEGIN(readability-identifier-naming): Protobuf chooses these names.
 class Expression_Alias;
 class Expression_Literal;
 class Expression_SortOrder;
+// NOLINTEND(readability-identifier-naming)
 class Relation;
 }  // namespace spark::connect
 

@@ -28,7 +28,7 @@ std::string ErrorClassOf(const std::function<void()>& action) {
 }
 
 class DataFrameTest : public testing::Test {
- protected:
+ public:
   SparkSession spark = SparkSession::builder().config("spark.firesteel.test.validatePlans", true).create();
   DataFrame people =
       spark.createDataFrame({{"Ann", 30, 1}, {"Bo", 20, 1}, {"Cy", nullptr, 2}}, "name STRING, age INT, team INT");
