@@ -5,6 +5,7 @@
 
 #include "sql/grammar.h"
 #include "sql/parameters.h"
+#include "sql/substitution.h"
 
 namespace firesteel::core {
 namespace {
@@ -39,18 +40,18 @@ PlanPtr ParseStatement(std::string_view text, const Settings& settings) {
 }
 
 PlanPtr ParseStatement(const Origin& statement, const Settings& settings) {
-  Cursor sql(statement, settings);
+  Cursor sql(SubstituteSettings(statement, settings), settings);
   return ParseWholeStatement(sql);
 }
 
 PlanPtr ParseStatement(std::string_view text, const Settings& settings, const SqlParameters& parameters) {
-  Cursor sql(WholeText(std::string(text)), settings);
+  Cursor sql(SubstituteSettings(WholeText(std::string(text)), settings), settings);
   sql.set_parameters(&parameters);
   return ParseWholeStatement(sql);
 }
 
 ExprPtr ParseExpression(std::string_view text, const Settings& settings) {
-  Cursor sql(WholeText(std::string(text)), settings);
+  Cursor sql(SubstituteSettings(WholeText(std::string(text)), settings), settings);
   ExprPtr expr = ParseNamedExpr(sql);
   ExpectEnd(sql, "expression");
   return expr;
