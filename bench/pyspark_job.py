@@ -12,6 +12,7 @@ from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
 ROWS = 10_000_000
+MOVIELENS_RUNS = 9
 
 
 def plain_function(number: int) -> int:
@@ -66,7 +67,7 @@ def movielens_query(spark: SparkSession, script: Path) -> tuple[float, object]:
     *views, query = script.read_text().split(";\n")
     for view in views:
         spark.sql(view.replace("CREATE", "CREATE OR REPLACE", 1))
-    seconds, table = timed(lambda: spark.sql(query).toArrow(), warm_ups=0, runs=3)
+    seconds, table = timed(lambda: spark.sql(query).toArrow(), warm_ups=0, runs=MOVIELENS_RUNS)
     pyarrow.csv.write_csv(table, script.with_suffix(".csv"))
     return seconds, None
 

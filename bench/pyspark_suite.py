@@ -117,16 +117,19 @@ def compare_with_spark(measures: list[str], threads: int, with_spark: bool) -> N
 
 def compare_with_sql_command(threads: int, scratch: Path) -> None:
     folder = generated_folder()
-    warm_page_cache(folder)
     scripts = []
     for query in sorted(Path(__file__).parent.glob("movielens_queries/*.sql")):
         scripts.append(scratch / query.name)
         scripts[-1].write_text(";\n".join([*create_views(folder), query.read_text()]))
-    through_pyspark = run_job("firesteel", threads, [str(script) for script in scripts])
     rows = [["Query", "firesteel sql", "PySpark", "Allowed: 10% and 20 ms more"]]
     for script in scripts:
+        # Each query is timed both ways in turn, since the speed of a shared machine drifts.
+        warm_page_cache(folder)
+        through_pyspark = run_job("firesteel", threads, [str(script)])
         command: list[str | Path] = [FIRESTEEL, "sql", "--master", f"local[{threads}]", "--format", "csv", "-f", script]
-        direct = statistics.median(measure_process(command, scratch / "direct").seconds for _ in range(3))
+        direct = statistics.median(
+            measure_process(command, scratch / "direct").seconds for _ in range(pyspark_job.MOVIELENS_RUNS)
+        )
         if difference := first_difference(scratch / "direct", script.with_suffix(".csv")):
             raise SystemExit(f"The answers to {script.name} differ: {difference}")
         times = (direct, through_pyspark[str(script)][0], direct * 1.1 + 0.02)

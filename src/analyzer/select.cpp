@@ -109,6 +109,13 @@ void GroupByAll(SelectList& list) {
 Relation BindSelect(const PlanBinder& query, const UnresolvedSelect& select, const Plan& node) {
   if (const PlanPtr windowed = ComputeTimeWindowsBelow(query, node)) return query.Bind(windowed);
   const Relation input = query.Bind(node.input());
+  const std::vector<std::string> all{"all"};
+  if (select.group_by.has_value() && select.group_by->all && input.scope->Find(all, query.case_sensitive).has_value()) {
+    // GROUP BY ALL means the column of that name, if there is one.
+    UnresolvedSelect by_column = select;
+    by_column.group_by = GroupBy{.keys = {MakeUnresolved(UnresolvedColumn{all})}};
+    return BindSelect(query, by_column, node);
+  }
   SelectList list(query, input, select.windows);
   KeyBinder keys(list.binder(), select);
   const bool groups_by_all = select.group_by.has_value() && select.group_by->all;

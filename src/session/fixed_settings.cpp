@@ -1,0 +1,32 @@
+// Settings that would bring back an older Spark's answers. Firesteel has only today's, so it refuses to change them.
+#include "base/error.h"
+#include "base/settings.h"
+#include "base/text.h"
+
+namespace firesteel::core {
+namespace {
+
+void ExpectDefault(std::string_view key, std::string_view text) {
+  const std::string_view fixed = FindSetting(key)->default_text();
+  if (EqualsIgnoreCase(text, fixed)) return;
+  Fail(kUnsupportedFeature, "{} can only be {}: the older behaviour is not supported.", key, fixed);
+}
+
+const Setting<std::string> kFixedSettings[] = {
+    {"spark.sql.legacy.consecutiveStringLiterals.enabled", "false", ExpectDefault},
+    {"spark.sql.legacy.ctePrecedencePolicy", "CORRECTED", ExpectDefault},
+    {"spark.sql.legacy.inSubqueryNullability", "false", ExpectDefault},
+    {"spark.sql.legacy.interval.enabled", "false", ExpectDefault},
+    {"spark.sql.legacy.nullInEmptyListBehavior", "false", ExpectDefault},
+    {"spark.sql.legacy.parser.havingWithoutGroupByAsWhere", "false", ExpectDefault},
+    {"spark.sql.legacy.percentileDiscCalculation", "false", ExpectDefault},
+    {"spark.sql.legacy.scalarSubqueryCountBugBehavior", "false", ExpectDefault},
+    {"spark.sql.legacy.setopsPrecedence.enabled", "false", ExpectDefault},
+    {"spark.sql.legacy.viewSchemaBindingMode", "true", ExpectDefault},
+    {"spark.sql.legacy.viewSchemaCompensation", "true", ExpectDefault},
+    {"spark.sql.optimizer.decorrelateExistsSubqueryLegacyIncorrectCountHandling.enabled", "false", ExpectDefault},
+    {"spark.sql.optimizer.decorrelateSubqueryLegacyIncorrectCountHandling.enabled", "false", ExpectDefault},
+};
+
+}  // namespace
+}  // namespace firesteel::core
