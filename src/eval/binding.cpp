@@ -33,7 +33,8 @@ ExprPtr MakeCall(std::string_view name, std::vector<ExprPtr> arguments, const Se
     Signature signature = BindFunction<ScalarFunction>(name, arguments, mode, settings).signature;
     std::vector<ExprPtr> cast = CastArguments(arguments, signature, mode);
     // A cast can make an argument nullable, and the result with it.
-    if (cast != arguments) signature.nullable = BindFunction<ScalarFunction>(name, cast, mode, settings).signature.nullable;
+    if (cast != arguments)
+      signature.nullable = BindFunction<ScalarFunction>(name, cast, mode, settings).signature.nullable;
     return MakeExpr(Call{std::string(name), mode}, std::move(cast), signature.result_type, signature.nullable, origin);
   });
 }

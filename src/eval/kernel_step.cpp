@@ -104,8 +104,9 @@ std::unique_ptr<Step> CompileCall(const Expr& expr, StepCompiler& compiler) {
 
 std::unique_ptr<Step> CompileCast(const Expr& expr, StepCompiler& compiler) {
   CastKernel cast = BindCast(expr.child()->type(), expr.type(), expr.As<Cast>()->mode, compiler.settings());
-  return std::make_unique<KernelStep>(expr, compiler.CompileAll(expr.children()),
-                                      [cast = std::move(cast)](const KernelInput& input) { return cast(input.arguments[0]); });
+  return std::make_unique<KernelStep>(
+      expr, compiler.CompileAll(expr.children()),
+      [cast = std::move(cast)](const KernelInput& input) { return cast(input.arguments[0]); });
 }
 
 const StepKind kCall(KindOf<Call>(), CompileCall);

@@ -23,7 +23,8 @@ class Sequencer {
   Flow Push(Batch batch) {
     const uint64_t morsel = batch.position().morsel;
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return morsel == next_ || waiting_bytes_ < kMostWaitingBytes || flow_ == Flow::kEnough; });
+    changed_.wait(lock,
+                  [&] { return morsel == next_ || waiting_bytes_ < kMostWaitingBytes || flow_ == Flow::kEnough; });
     if (morsel == next_) {
       Emit(std::move(batch));
     } else {

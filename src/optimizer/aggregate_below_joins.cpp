@@ -21,8 +21,23 @@ constexpr double kMostKeys = 1e6;
 
 /// Their states are small and do not depend on the order of the rows. An overflow is reported only with the result.
 constexpr auto kSplittableAggregates = std::to_array<std::string_view>({
-    "count", "count_if", "min", "max", "sum", "try_sum", "avg", "mean", "try_avg", "bool_and", "bool_or", "stddev", "stddev_samp", "stddev_pop", "variance",
-    "var_samp", "var_pop",
+    "count",
+    "count_if",
+    "min",
+    "max",
+    "sum",
+    "try_sum",
+    "avg",
+    "mean",
+    "try_avg",
+    "bool_and",
+    "bool_or",
+    "stddev",
+    "stddev_samp",
+    "stddev_pop",
+    "variance",
+    "var_samp",
+    "var_pop",
 });
 
 /// Below the join, the call also sees the rows that match nothing, so nothing about it may fail.

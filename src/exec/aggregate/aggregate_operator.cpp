@@ -30,7 +30,8 @@ class GroupingConsumer final : public Consumer {
 };
 
 GroupTables MergeIntoFirst(GroupTables tables, const QueryContext& context) {
-  for (size_t i = 1; i < tables.size(); ++i) tables.front()->Merge(std::exchange(tables[i], nullptr)->Export(), context);
+  for (size_t i = 1; i < tables.size(); ++i)
+    tables.front()->Merge(std::exchange(tables[i], nullptr)->Export(), context);
   tables.resize(1);
   return tables;
 }
@@ -54,7 +55,8 @@ GroupTables MergeTables(GroupTables tables, const BoundAggregate& aggregate, con
   size_t moved_groups = 0;
   for (size_t i = 1; i < tables.size(); ++i) moved_groups += tables[i]->size();
   // Partitioning moves the first table's groups too, which two threads cannot make up for.
-  if (moved_groups < kGroupsForParallelMerge || context.threads() <= 2) return MergeIntoFirst(std::move(tables), context);
+  if (moved_groups < kGroupsForParallelMerge || context.threads() <= 2)
+    return MergeIntoFirst(std::move(tables), context);
   return MergeByPartition(std::move(tables), aggregate, context);
 }
 
@@ -89,10 +91,13 @@ Stream StartAggregate(const Plan& node, Executor& executor) {
   GroupTables tables;
   const Sink sink{
       .new_consumer =
-          [&] { return std::make_unique<GroupingConsumer>(*tables.emplace_back(std::make_unique<GroupTable>(*aggregate))); },
+          [&] {
+            return std::make_unique<GroupingConsumer>(*tables.emplace_back(std::make_unique<GroupTable>(*aggregate)));
+          },
       .needs_runs = std::ranges::any_of(aggregate->functions, &AggregateBinding::order_sensitive)};
-  executor.Run(executor.Start(node.input()).Then(Projection(aggregate->inputs, node.input()->output(), executor.settings())),
-               sink);
+  executor.Run(
+      executor.Start(node.input()).Then(Projection(aggregate->inputs, node.input()->output(), executor.settings())),
+      sink);
 
   if (tables.empty()) tables.push_back(std::make_unique<GroupTable>(*aggregate));
   if (!aggregate->node.partial) tables = MergeTables(std::move(tables), *aggregate, executor.context());

@@ -17,7 +17,8 @@ size_t ThreadsFor(size_t rows, const QueryContext& context) { return rows < kRow
 
 /// The place of `expr` in `exprs`, where it is added if it is missing.
 size_t FindOrAdd(std::vector<ExprPtr>& exprs, const ExprPtr& expr) {
-  const size_t place = std::ranges::find_if(exprs, [&](const ExprPtr& other) { return *other == *expr; }) - exprs.begin();
+  const size_t place =
+      std::ranges::find_if(exprs, [&](const ExprPtr& other) { return *other == *expr; }) - exprs.begin();
   if (place == exprs.size()) exprs.push_back(expr);
   return place;
 }
@@ -44,7 +45,8 @@ JoinTable::JoinTable(const JoinShape& shape, Executor& executor) : null_matches_
     columns_[i] = builder.Finish();
   });
   batches.clear();
-  if (rows >= kNoId) Fail(kUnsupportedFeature, "The smaller side of a join has {} rows; the limit is {}.", rows, kNoId - 1);
+  if (rows >= kNoId)
+    Fail(kUnsupportedFeature, "The smaller side of a join has {} rows; the limit is {}.", rows, kNoId - 1);
   size_ = static_cast<uint32_t>(rows);
 
   std::vector<Vector> keys;

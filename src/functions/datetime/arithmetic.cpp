@@ -18,8 +18,9 @@ constexpr RowError kSumOverflow{{"INTERVAL_ARITHMETIC_OVERFLOW.WITH_SUGGESTION",
                                 "{0} and {1} together are too long for an interval. try_add gives NULL instead."};
 constexpr RowError kIntervalDividedByZero{{"INTERVAL_DIVIDED_BY_ZERO", "22012", ErrorKind::kArithmetic},
                                           "{0} is divided by zero. try_divide gives NULL instead."};
-constexpr RowError kTimeAddedToDate{{"INVALID_INTERVAL_WITH_MICROSECONDS_ADDITION", "22006", ErrorKind::kIllegalArgument},
-                                    "The interval {1} is not whole days. Cast the date {0} to a timestamp first."};
+constexpr RowError kTimeAddedToDate{
+    {"INVALID_INTERVAL_WITH_MICROSECONDS_ADDITION", "22006", ErrorKind::kIllegalArgument},
+    "The interval {1} is not whole days. Cast the date {0} to a timestamp first."};
 
 bool IsInterval(const DataType& type) { return type.IsAnsiInterval() || type.Is(kCalendarInterval); }
 
@@ -100,8 +101,10 @@ ScalarBinding BindShift(const BindRequest& request, const DataType& interval, in
         .Bind(Strictly(request));
   }
   const Clock clock = ClockFor(start, request.settings);
-  ScalarBinding binding =
-      ShiftTimestamp<Interval>(sign, clock.zone).Takes({clock.type, interval}).Gives(clock.type).Bind(Strictly(request));
+  ScalarBinding binding = ShiftTimestamp<Interval>(sign, clock.zone)
+                              .Takes({clock.type, interval})
+                              .Gives(clock.type)
+                              .Bind(Strictly(request));
   if (!start.Is(kString)) return binding;
 
   // A string is read as a timestamp, and the result is a string again.
@@ -115,9 +118,12 @@ ScalarBinding BindShift(const BindRequest& request, const DataType& interval, in
 }
 
 ScalarBinding BindDatetimeDifference(const BindRequest& request) {
-  const auto either_is = [&](TypeId id) { return request.arguments[0].type.Is(id) || request.arguments[1].type.Is(id); };
+  const auto either_is = [&](TypeId id) {
+    return request.arguments[0].type.Is(id) || request.arguments[1].type.Is(id);
+  };
   if (!either_is(kTimestamp) && !either_is(kTimestampNtz)) {
-    return RowLogic([](int32_t end, int32_t start) { return OrReject(ToMicros(int64_t{end} - start), kIntervalOverflow); })
+    return RowLogic(
+               [](int32_t end, int32_t start) { return OrReject(ToMicros(int64_t{end} - start), kIntervalOverflow); })
         .Takes({kDate, kDate})
         .Gives(DataType::Interval(IntervalField::kDay, IntervalField::kDay))
         .Bind(Strictly(request));
@@ -141,7 +147,9 @@ std::optional<ScalarBinding> BindSum(const BindRequest& request, int sign) {
     if (right.Is(kDayTimeInterval)) return BindShift<int64_t>(request, right, sign);
     if (right.Is(kCalendarInterval)) return BindShift<Int128>(request, right, sign);
   }
-  const auto reads_as_datetime = [](const DataType& type) { return type.IsDatetime() || type.Is(kString) || type.Is(kNull); };
+  const auto reads_as_datetime = [](const DataType& type) {
+    return type.IsDatetime() || type.Is(kString) || type.Is(kNull);
+  };
   if (sign < 0 && reads_as_datetime(left) && reads_as_datetime(right)) return BindDatetimeDifference(request);
   if (left.IsDatetime() && right.Is(kNull)) return BindShift<int64_t>(request, kDayTimeInterval, sign);
   if (left.Is(kDate)) return BindAddDays(request, sign);
@@ -166,9 +174,11 @@ RowLogic ScaleByDouble(bool divides) {
 
 template <typename T>
 RowLogic ScaleByDecimal(bool divides, int scale) {
-  return [divides, scale, whole = DataType::Decimal(DataType::kMaxPrecision, 0)](T interval, Int128 number) -> RowResult<T> {
+  return [divides, scale, whole = DataType::Decimal(DataType::kMaxPrecision, 0)](T interval,
+                                                                                 Int128 number) -> RowResult<T> {
     if (divides && number == 0) return Reject(kIntervalDividedByZero);
-    const std::optional<Int128> result = (divides ? DivideDecimals : MultiplyDecimals)({interval, 0}, {number, scale}, whole);
+    const std::optional<Int128> result =
+        (divides ? DivideDecimals : MultiplyDecimals)({interval, 0}, {number, scale}, whole);
     return result ? FitOrReject<T>(*result, kIntervalOverflow) : Reject(kIntervalOverflow);
   };
 }
@@ -199,8 +209,9 @@ std::optional<ScalarBinding> BindScaling(const BindRequest& request) {
   }
   const bool months = interval.Is(kYearMonthInterval);
   number = number.IsFloating() ? kDouble : DataType::Decimal(DataType::kMaxPrecision, AsDecimal(number).scale());
-  RowLogic logic = number.IsFloating() ? (months ? ScaleByDouble<int32_t> : ScaleByDouble<int64_t>)(divides)
-                                       : (months ? ScaleByDecimal<int32_t> : ScaleByDecimal<int64_t>)(divides, number.scale());
+  RowLogic logic = number.IsFloating()
+                       ? (months ? ScaleByDouble<int32_t> : ScaleByDouble<int64_t>)(divides)
+                       : (months ? ScaleByDecimal<int32_t> : ScaleByDecimal<int64_t>)(divides, number.scale());
   return logic.Takes({interval, number}).Gives(interval.id()).Bind(Strictly(request));
 }
 
@@ -216,10 +227,12 @@ std::optional<ScalarBinding> BindUnary(const BindRequest& request) {
   const bool absolute = request.name == "abs";
   if (type.Is(kCalendarInterval) && !absolute) {
     const bool wraps = request.mode == ErrorMode::kLegacy;
-    return RowLogic([wraps](Int128 value) { return AddCalendarIntervals(0, value, -1, wraps); }).Bind(Strictly(request));
+    return RowLogic([wraps](Int128 value) { return AddCalendarIntervals(0, value, -1, wraps); })
+        .Bind(Strictly(request));
   }
   if (!type.IsAnsiInterval()) return std::nullopt;
-  RowLogic logic = type.Is(kYearMonthInterval) ? IntervalOpposite<int32_t>(absolute) : IntervalOpposite<int64_t>(absolute);
+  RowLogic logic =
+      type.Is(kYearMonthInterval) ? IntervalOpposite<int32_t>(absolute) : IntervalOpposite<int64_t>(absolute);
   return logic.Takes({type}).Gives(type).Bind(Strictly(request));
 }
 

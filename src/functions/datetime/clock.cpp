@@ -16,7 +16,9 @@ ScalarFunction ConstantForQuery(Value (*compute)(const Settings& settings)) {
   }};
 }
 
-int64_t WallClock(const Settings& settings) { return SessionTimeZone(settings).ToLocal(settings.Get(kQueryStartMicros)); }
+int64_t WallClock(const Settings& settings) {
+  return SessionTimeZone(settings).ToLocal(settings.Get(kQueryStartMicros));
+}
 
 Value Now(const Settings& settings) { return Value::FromInteger(kTimestamp, settings.Get(kQueryStartMicros)); }
 Value LocalNow(const Settings& settings) { return Value::FromInteger(kTimestampNtz, WallClock(settings)); }
@@ -24,7 +26,8 @@ Value Today(const Settings& settings) { return Value::FromInteger(kDate, DayOf(W
 Value ZoneId(const Settings& settings) { return Value::String(SessionTimeZone(settings).id()); }
 
 RowLogic FromUtc() {
-  return RowLogic([zones = LastZone()](int64_t instant, std::string_view id) mutable { return zones(id).ToLocal(instant); })
+  return RowLogic(
+             [zones = LastZone()](int64_t instant, std::string_view id) mutable { return zones(id).ToLocal(instant); })
       .Takes({kTimestamp, kString})
       .Gives(kTimestamp);
 }
@@ -46,14 +49,14 @@ RowResult<int64_t> MoveWallClock(int64_t local, const TimeZone& from, const Time
 
 ScalarBinding BindConvertTimezone(const BindRequest& request) {
   if (request.arguments.size() == 2) {
-    return RowLogic([from = SessionTimeZone(request.settings), targets = LastZone()](std::string_view to, int64_t local) mutable {
-             return MoveWallClock(local, from, targets(to));
-           })
+    return RowLogic([from = SessionTimeZone(request.settings), targets = LastZone()](
+                        std::string_view to, int64_t local) mutable { return MoveWallClock(local, from, targets(to)); })
         .Takes({kString, kTimestampNtz})
         .Gives(kTimestampNtz)
         .Bind(Strictly(request));
   }
-  return RowLogic([sources = LastZone(), targets = LastZone()](std::string_view from, std::string_view to, int64_t local) mutable {
+  return RowLogic([sources = LastZone(), targets = LastZone()](std::string_view from, std::string_view to,
+                                                               int64_t local) mutable {
            return MoveWallClock(local, sources(from), targets(to));
          })
       .Takes({kString, kString, kTimestampNtz})

@@ -12,18 +12,21 @@ constexpr RowError kNoSuchTime{kFieldOutOfBounds, "There is no time with hour {3
 constexpr RowError kFractionOfLeapSecond{{"INVALID_FRACTION_OF_SECOND", "22023", ErrorKind::kDateTime},
                                          "The seconds must be from 0 to 60, not {5}."};
 constexpr RowError kFieldsOverflow{kArithmeticOverflow, "The fields are too large for an interval."};
-constexpr RowError kNoSuchZone{kInvalidTimeZone, "{6} is not a time zone. Name a region or an offset, such as '+01:00'."};
+constexpr RowError kNoSuchZone{kInvalidTimeZone,
+                               "{6} is not a time zone. Name a region or an offset, such as '+01:00'."};
 
 Int128 TimeInMicros(int32_t hours, int32_t minutes, int64_t micros) {
   return (Int128{hours} * kMicrosPerHour) + (Int128{minutes} * kMicrosPerMinute) + micros;
 }
 
 /// Second 60 is the start of the next minute.
-RowResult<int64_t> MakeInstant(const CivilDate& date, int32_t hour, int32_t minute, int64_t micros, const TimeZone& zone) {
+RowResult<int64_t> MakeInstant(const CivilDate& date, int32_t hour, int32_t minute, int64_t micros,
+                               const TimeZone& zone) {
   if (micros > kMicrosPerMinute && micros < kMicrosPerMinute + kMicrosPerSecond) return Reject(kFractionOfLeapSecond);
   const std::optional<int32_t> days = ToCheckedDays(date);
   if (!days) return Reject(kNoSuchDate);
-  if (hour < 0 || hour > 23 || minute < 0 || minute > 59 || micros < 0 || micros > kMicrosPerMinute) return Reject(kNoSuchTime);
+  if (hour < 0 || hour > 23 || minute < 0 || minute > 59 || micros < 0 || micros > kMicrosPerMinute)
+    return Reject(kNoSuchTime);
   const std::optional<int64_t> local = ToMicros(*days, static_cast<int64_t>(TimeInMicros(hour, minute, micros)));
   return OrReject(local ? zone.ToInstant(*local) : std::nullopt, kDatetimeOutOfRange);
 }
@@ -32,7 +35,8 @@ ScalarBinding BindMakeTimestamp(const BindRequest& request) {
   const DataType seconds = DataType::Decimal(16, 6);
   const Clock clock = ClockFor(request.name.ends_with("_ntz") ? kTimestampNtz : kTimestamp, request.settings);
   if (request.arguments.size() == 6) {
-    return RowLogic([zone = clock.zone](int32_t year, int32_t month, int32_t day, int32_t hour, int32_t minute, int64_t micros) {
+    return RowLogic([zone = clock.zone](int32_t year, int32_t month, int32_t day, int32_t hour, int32_t minute,
+                                        int64_t micros) {
              return MakeInstant({year, month, day}, hour, minute, micros, zone);
            })
         .Takes({kInt, kInt, kInt, kInt, kInt, seconds})
@@ -51,7 +55,9 @@ ScalarBinding BindMakeTimestamp(const BindRequest& request) {
 }
 
 RowLogic MakeDate() {
-  return RowLogic([](int32_t year, int32_t month, int32_t day) { return OrReject(ToCheckedDays({year, month, day}), kNoSuchDate); })
+  return RowLogic([](int32_t year, int32_t month, int32_t day) {
+           return OrReject(ToCheckedDays({year, month, day}), kNoSuchDate);
+         })
       .Gives(kDate);
 }
 
@@ -69,7 +75,8 @@ RowLogic MakeInterval() {
 
 ScalarBinding BindMakeDayTimeInterval(const BindRequest& request) {
   return RowLogic([](int32_t days, int32_t hours, int32_t minutes, int64_t micros) {
-           return FitOrReject<int64_t>((Int128{days} * kMicrosPerDay) + TimeInMicros(hours, minutes, micros), kIntervalOverflow);
+           return FitOrReject<int64_t>((Int128{days} * kMicrosPerDay) + TimeInMicros(hours, minutes, micros),
+                                       kIntervalOverflow);
          })
       .Takes({kInt, kInt, kInt, DataType::Decimal(18, 6)})
       .Gives(kDayTimeInterval)
@@ -91,19 +98,21 @@ void Declare(std::vector<Function>& functions) {
                        .result = "2024-02-29",
                        .min_arguments = 3,
                        .body = RowFunction(MakeDate())});
-  functions.push_back({.names = {"make_timestamp", "make_timestamp_ltz", "try_make_timestamp", "try_make_timestamp_ltz"},
-                       .summary = "The timestamp with a year, month, day, hour, minute, second and, optionally, time zone.",
-                       .example = "SELECT make_timestamp(2024, 2, 29, 13, 45, 30.5)",
-                       .result = "2024-02-29 13:45:30.5",
-                       .min_arguments = 6,
-                       .max_arguments = 7,
-                       .body = ScalarFunction{.bind = BindMakeTimestamp}});
-  functions.push_back({.names = {"make_timestamp_ntz", "try_make_timestamp_ntz"},
-                       .summary = "The timestamp without a time zone that has a year, month, day, hour, minute and second.",
-                       .example = "SELECT make_timestamp_ntz(2024, 2, 29, 13, 45, 60)",
-                       .result = "2024-02-29 13:46:00",
-                       .min_arguments = 6,
-                       .body = ScalarFunction{.bind = BindMakeTimestamp}});
+  functions.push_back(
+      {.names = {"make_timestamp", "make_timestamp_ltz", "try_make_timestamp", "try_make_timestamp_ltz"},
+       .summary = "The timestamp with a year, month, day, hour, minute, second and, optionally, time zone.",
+       .example = "SELECT make_timestamp(2024, 2, 29, 13, 45, 30.5)",
+       .result = "2024-02-29 13:45:30.5",
+       .min_arguments = 6,
+       .max_arguments = 7,
+       .body = ScalarFunction{.bind = BindMakeTimestamp}});
+  functions.push_back(
+      {.names = {"make_timestamp_ntz", "try_make_timestamp_ntz"},
+       .summary = "The timestamp without a time zone that has a year, month, day, hour, minute and second.",
+       .example = "SELECT make_timestamp_ntz(2024, 2, 29, 13, 45, 60)",
+       .result = "2024-02-29 13:46:00",
+       .min_arguments = 6,
+       .body = ScalarFunction{.bind = BindMakeTimestamp}});
   functions.push_back({.names = {"make_interval", "try_make_interval"},
                        .summary = "The interval of some years, months, weeks, days, hours, minutes and seconds.",
                        .example = "SELECT make_interval(1, 2, 0, 3)",

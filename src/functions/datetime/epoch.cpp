@@ -10,7 +10,8 @@ namespace {
 
 using enum TypeId;
 
-constexpr RowError kFinerThanMicros{kArithmeticOverflow, "{0} seconds is not a whole number of microseconds. Round it first."};
+constexpr RowError kFinerThanMicros{kArithmeticOverflow,
+                                    "{0} seconds is not a whole number of microseconds. Round it first."};
 
 /// These functions take no implicit casts.
 void ExpectExactly(const BindRequest& request, bool accepted, std::string_view expected) {
@@ -68,26 +69,30 @@ ScalarBinding BindUnixDate(const BindRequest& request) {
 }
 
 void Declare(std::vector<Function>& functions) {
-  const auto add = [&](std::string_view name, std::string_view summary, std::string_view example, std::string_view result,
-                       ScalarFunction body) {
-    functions.push_back(
-        {.names = {name}, .summary = summary, .example = example, .result = result, .min_arguments = 1, .body = std::move(body)});
+  const auto add = [&](std::string_view name, std::string_view summary, std::string_view example,
+                       std::string_view result, ScalarFunction body) {
+    functions.push_back({.names = {name},
+                         .summary = summary,
+                         .example = example,
+                         .result = result,
+                         .min_arguments = 1,
+                         .body = std::move(body)});
   };
-  add("timestamp_seconds", "The timestamp a number of seconds after 1970 began in UTC.", "SELECT timestamp_seconds(90.5)",
-      "1970-01-01 00:01:30.5", {BindFromSeconds});
-  add("timestamp_millis", "The timestamp a number of milliseconds after 1970 began in UTC.", "SELECT timestamp_millis(1500)",
-      "1970-01-01 00:00:01.5", {BindFromCount<kMicrosPerMilli>});
-  add("timestamp_micros", "The timestamp a number of microseconds after 1970 began in UTC.", "SELECT timestamp_micros(15)",
-      "1970-01-01 00:00:00.000015", {BindFromCount<1>});
-  add("unix_seconds", "The whole seconds since 1970 began in UTC.", "SELECT unix_seconds(TIMESTAMP '1970-01-01 00:01:30.5Z')",
-      "90", {BindToCount<kMicrosPerSecond>});
-  add("unix_millis", "The whole milliseconds since 1970 began in UTC.", "SELECT unix_millis(TIMESTAMP '1970-01-01 00:00:01.5Z')",
-      "1500", {BindToCount<kMicrosPerMilli>});
-  add("unix_micros", "The microseconds since 1970 began in UTC.", "SELECT unix_micros(TIMESTAMP '1970-01-01 00:00:01Z')",
-      "1000000", {BindToCount<1>});
+  add("timestamp_seconds", "The timestamp a number of seconds after 1970 began in UTC.",
+      "SELECT timestamp_seconds(90.5)", "1970-01-01 00:01:30.5", {BindFromSeconds});
+  add("timestamp_millis", "The timestamp a number of milliseconds after 1970 began in UTC.",
+      "SELECT timestamp_millis(1500)", "1970-01-01 00:00:01.5", {BindFromCount<kMicrosPerMilli>});
+  add("timestamp_micros", "The timestamp a number of microseconds after 1970 began in UTC.",
+      "SELECT timestamp_micros(15)", "1970-01-01 00:00:00.000015", {BindFromCount<1>});
+  add("unix_seconds", "The whole seconds since 1970 began in UTC.",
+      "SELECT unix_seconds(TIMESTAMP '1970-01-01 00:01:30.5Z')", "90", {BindToCount<kMicrosPerSecond>});
+  add("unix_millis", "The whole milliseconds since 1970 began in UTC.",
+      "SELECT unix_millis(TIMESTAMP '1970-01-01 00:00:01.5Z')", "1500", {BindToCount<kMicrosPerMilli>});
+  add("unix_micros", "The microseconds since 1970 began in UTC.",
+      "SELECT unix_micros(TIMESTAMP '1970-01-01 00:00:01Z')", "1000000", {BindToCount<1>});
   add("unix_date", "The days since 1970-01-01.", "SELECT unix_date(DATE '1970-02-01')", "31", {BindUnixDate});
-  add("date_from_unix_date", "The date a number of days after 1970-01-01.", "SELECT date_from_unix_date(31)", "1970-02-01",
-      RowFunction(SameDays().Gives(kDate)));
+  add("date_from_unix_date", "The date a number of days after 1970-01-01.", "SELECT date_from_unix_date(31)",
+      "1970-02-01", RowFunction(SameDays().Gives(kDate)));
 }
 
 const FunctionFamily kEpoch{kDatetimeFamily, Declare};

@@ -118,7 +118,8 @@ std::optional<ScalarBinding> BindField(const BindRequest& request, const NamedFi
   const IntervalField field = *named->interval_field;
   if (type.Is(kCalendarInterval)) return IntervalFieldLogic<Int128>(field).Bind(request);
   if (field < type.start_field() || field > type.end_field()) return std::nullopt;
-  RowLogic logic = type.Is(kYearMonthInterval) ? IntervalFieldLogic<int32_t>(field) : IntervalFieldLogic<int64_t>(field);
+  RowLogic logic =
+      type.Is(kYearMonthInterval) ? IntervalFieldLogic<int32_t>(field) : IntervalFieldLogic<int64_t>(field);
   return logic.Takes({type}).Bind(request);
 }
 
@@ -131,7 +132,8 @@ ScalarBinding BindExtract(const BindRequest& request) {
   const BindRequest source{request.name, request.arguments.subspan(1), request.mode, request.settings};
   std::optional<ScalarBinding> binding = BindField(source, FindField(AsciiLower(name.AsString())));
   if (!binding) {
-    Fail(kInvalidField, "A value of type {} has no field {}.", source.arguments[0].type.ToSql(), QuoteName(name.AsString()));
+    Fail(kInvalidField, "A value of type {} has no field {}.", source.arguments[0].type.ToSql(),
+         QuoteName(name.AsString()));
   }
   binding->signature.argument_types = {kString, binding->signature.argument_types[0]};
   binding->kernel = [kernel = std::move(binding->kernel)](const KernelInput& input) {
@@ -163,8 +165,10 @@ void Declare(std::vector<Function>& functions) {
       BindDateField<Weekday>);
   add({"dayofyear"}, "The day of the year, from 1.", "SELECT dayofyear('2024-02-29')", "60", BindDateField<DayOfYear>);
   add({"weekofyear"}, "The ISO week of a date.", "SELECT weekofyear('2021-01-01')", "53", BindDateField<WeekOfYear>);
-  add({"dayname"}, "The day of the week in three letters.", "SELECT dayname('2024-02-29')", "Thu", BindDateField<ShortDayName>);
-  add({"monthname"}, "The month in three letters.", "SELECT monthname('2024-02-29')", "Feb", BindDateField<ShortMonthName>);
+  add({"dayname"}, "The day of the week in three letters.", "SELECT dayname('2024-02-29')", "Thu",
+      BindDateField<ShortDayName>);
+  add({"monthname"}, "The month in three letters.", "SELECT monthname('2024-02-29')", "Feb",
+      BindDateField<ShortMonthName>);
   add({"hour"}, "The hour of a timestamp.", "SELECT hour('2024-02-29 13:45:30')", "13", kBindHour);
   add({"minute"}, "The minute of a timestamp.", "SELECT minute('2024-02-29 13:45:30')", "45", kBindMinute);
   add({"second"}, "The whole seconds of a timestamp.", "SELECT second('2024-02-29 13:45:30.9')", "30",
@@ -174,9 +178,10 @@ void Declare(std::vector<Function>& functions) {
                        .example = "SELECT extract(MONTH FROM DATE '2024-02-29')",
                        .result = "2",
                        .min_arguments = 2,
-                       .print = [](std::string_view name, std::span<const std::string> arguments) {
-                         return Format("{}({} FROM {})", name, arguments[0], arguments[1]);
-                       },
+                       .print =
+                           [](std::string_view name, std::span<const std::string> arguments) {
+                             return Format("{}({} FROM {})", name, arguments[0], arguments[1]);
+                           },
                        .body = ScalarFunction{.bind = BindExtract}});
   functions.push_back({.names = {"date_part"},
                        .summary = "As extract, with the field named by a string.",

@@ -31,7 +31,7 @@ struct Unit {
 constexpr auto kUnits = std::to_array<Unit>({{"year", kMonthsPerYear},
                                              {"quarter", 3},
                                              {"month", 1},
-                                             {"week", 0, kDaysPerWeek* kMicrosPerDay},
+                                             {"week", 0, kDaysPerWeek * kMicrosPerDay},
                                              {"day", 0, kMicrosPerDay},
                                              {"hour", 0, kMicrosPerHour},
                                              {"minute", 0, kMicrosPerMinute},
@@ -72,14 +72,15 @@ RowLogic Trunc() {
 RowResult<int64_t> TruncateTimestamp(int64_t instant, const Unit& unit, const TimeZone& zone) {
   const int64_t local = zone.ToLocal(instant);
   const int64_t time = TimeOfDay(local);
-  const std::optional<int64_t> start =
-      unit.IsAboveDay() ? ToMicros(TruncateDate(DayOf(local), unit)) : ToMicros(DayOf(local), time - (time % unit.micros));
+  const std::optional<int64_t> start = unit.IsAboveDay() ? ToMicros(TruncateDate(DayOf(local), unit))
+                                                         : ToMicros(DayOf(local), time - (time % unit.micros));
   const std::optional<int32_t> offset = unit.IsAboveDay() ? std::nullopt : std::optional(zone.OffsetAt(instant));
   return OrReject(start ? zone.ToInstant(*start, offset) : std::nullopt, kDatetimeOutOfRange);
 }
 
 RowLogic DateTrunc(const TimeZone& zone) {
-  return RowLogic([zone, units = LastUnit()](std::string_view name, int64_t instant) mutable -> RowResult<std::optional<int64_t>> {
+  return RowLogic([zone, units = LastUnit()](std::string_view name,
+                                             int64_t instant) mutable -> RowResult<std::optional<int64_t>> {
            const Unit* unit = units(name);
            if (unit == nullptr) return std::nullopt;
            return TruncateTimestamp(instant, *unit, zone);
@@ -91,7 +92,8 @@ RowLogic DateTrunc(const TimeZone& zone) {
 std::optional<int32_t> FindWeekday(std::string_view text) {
   for (int32_t weekday = 0; weekday < kDaysPerWeek; ++weekday) {
     const std::string_view name = WeekdayName(weekday);
-    if (EqualsIgnoreCase(text, text.size() == 2 || text.size() == 3 ? name.substr(0, text.size()) : name)) return weekday;
+    if (EqualsIgnoreCase(text, text.size() == 2 || text.size() == 3 ? name.substr(0, text.size()) : name))
+      return weekday;
   }
   return std::nullopt;
 }
@@ -148,7 +150,8 @@ ScalarBinding BindTimestampAdd(const BindRequest& request) {
                                                                   int64_t instant) -> RowResult<int64_t> {
            int32_t months = 0;
            int64_t micros = 0;
-           if (__builtin_mul_overflow(count, unit.months, &months) || __builtin_mul_overflow(count, unit.micros, &micros)) {
+           if (__builtin_mul_overflow(count, unit.months, &months) ||
+               __builtin_mul_overflow(count, unit.micros, &micros)) {
              return Reject(kShiftOverflow);
            }
            const CalendarInterval interval = unit.months > 0 ? AsCalendarInterval(months) : AsCalendarInterval(micros);
@@ -175,64 +178,72 @@ int64_t UnitsBetween(int64_t start, int64_t end, const Unit& unit) {
 
 ScalarBinding BindTimestampDiff(const BindRequest& request) {
   const Clock clock = ClockFor(request.arguments[2].type, request.settings);
-  return RowLogic([unit = ExpectUnit(request), zone = clock.zone](std::string_view /*unit*/, int64_t start, int64_t end) {
-           return UnitsBetween(zone.ToLocal(start), zone.ToLocal(end), unit);
-         })
+  return RowLogic(
+             [unit = ExpectUnit(request), zone = clock.zone](std::string_view /*unit*/, int64_t start, int64_t end) {
+               return UnitsBetween(zone.ToLocal(start), zone.ToLocal(end), unit);
+             })
       .Takes({kString, clock.type, clock.type})
       .Bind(request);
 }
 
 ScalarBinding BindAddMonths(const BindRequest& request) {
-  return RowLogic([](int32_t days, int32_t months) { return FitOrReject<int32_t>(AddMonths(days, months), kDatetimeOutOfRange); })
+  return RowLogic([](int32_t days, int32_t months) {
+           return FitOrReject<int32_t>(AddMonths(days, months), kDatetimeOutOfRange);
+         })
       .Takes({kDate, kInt})
       .Gives(kDate)
       .Bind(Strictly(request));
 }
 
 void Declare(std::vector<Function>& functions) {
-  functions.push_back({.names = {"date_add", "dateadd"},
-                       .summary = "The date a number of days later.",
-                       .example = "SELECT date_add('2024-02-28', 2)",
-                       .result = "2024-03-01",
-                       .min_arguments = 2,
-                       .print = PrintAs("date_add({*})"),
-                       .body = ScalarFunction{.bind = [](const BindRequest& request) { return BindAddDays(request, 1); }}});
-  functions.push_back({.names = {"date_sub"},
-                       .summary = "The date a number of days earlier.",
-                       .example = "SELECT date_sub('2024-03-01', 1)",
-                       .result = "2024-02-29",
-                       .min_arguments = 2,
-                       .body = ScalarFunction{.bind = [](const BindRequest& request) { return BindAddDays(request, -1); }}});
   functions.push_back(
-      {.names = {"datediff", "date_diff"},
-       .summary = "The days from the second date to the first.",
-       .example = "SELECT datediff('2024-03-01', '2024-02-01')",
-       .result = "29",
+      {.names = {"date_add", "dateadd"},
+       .summary = "The date a number of days later.",
+       .example = "SELECT date_add('2024-02-28', 2)",
+       .result = "2024-03-01",
        .min_arguments = 2,
-       .body = RowFunction(
-           RowLogic([](int32_t end, int32_t start) { return static_cast<int32_t>(int64_t{end} - start); }).Takes({kDate, kDate}))});
+       .print = PrintAs("date_add({*})"),
+       .body = ScalarFunction{.bind = [](const BindRequest& request) { return BindAddDays(request, 1); }}});
+  functions.push_back(
+      {.names = {"date_sub"},
+       .summary = "The date a number of days earlier.",
+       .example = "SELECT date_sub('2024-03-01', 1)",
+       .result = "2024-02-29",
+       .min_arguments = 2,
+       .body = ScalarFunction{.bind = [](const BindRequest& request) { return BindAddDays(request, -1); }}});
+  functions.push_back({.names = {"datediff", "date_diff"},
+                       .summary = "The days from the second date to the first.",
+                       .example = "SELECT datediff('2024-03-01', '2024-02-01')",
+                       .result = "29",
+                       .min_arguments = 2,
+                       .body = RowFunction(RowLogic([](int32_t end, int32_t start) {
+                                             return static_cast<int32_t>(int64_t{end} - start);
+                                           }).Takes({kDate, kDate}))});
   functions.push_back({.names = {"add_months"},
                        .summary = "The date a number of months later, or that month's last day if it is shorter.",
                        .example = "SELECT add_months('2024-01-31', 1)",
                        .result = "2024-02-29",
                        .min_arguments = 2,
                        .body = ScalarFunction{.bind = BindAddMonths}});
-  functions.push_back({.names = {"months_between"},
-                       .summary = "The months from the second timestamp to the first, rounded to 8 places unless told not to.",
-                       .example = "SELECT months_between('2024-03-20', '2024-01-10')",
-                       .result = "2.32258065",
-                       .min_arguments = 2,
-                       .max_arguments = 3,
-                       .defaults = {"true"},
-                       .body = ZonedFunction(MonthsBetween)});
-  functions.push_back({.names = {"last_day"},
-                       .summary = "The last day of a date's month.",
-                       .example = "SELECT last_day('2024-02-10')",
-                       .result = "2024-02-29",
-                       .min_arguments = 1,
-                       .body = RowFunction(RowLogic([](int32_t days) {
-                                             return static_cast<int32_t>(int64_t{days} + DaysLeftInMonth(ToCivil(days)));
-                                           }).Takes({kDate}).Gives(kDate))});
+  functions.push_back(
+      {.names = {"months_between"},
+       .summary = "The months from the second timestamp to the first, rounded to 8 places unless told not to.",
+       .example = "SELECT months_between('2024-03-20', '2024-01-10')",
+       .result = "2.32258065",
+       .min_arguments = 2,
+       .max_arguments = 3,
+       .defaults = {"true"},
+       .body = ZonedFunction(MonthsBetween)});
+  functions.push_back(
+      {.names = {"last_day"},
+       .summary = "The last day of a date's month.",
+       .example = "SELECT last_day('2024-02-10')",
+       .result = "2024-02-29",
+       .min_arguments = 1,
+       .body = RowFunction(
+           RowLogic([](int32_t days) { return static_cast<int32_t>(int64_t{days} + DaysLeftInMonth(ToCivil(days))); })
+               .Takes({kDate})
+               .Gives(kDate))});
   functions.push_back({.names = {"next_day"},
                        .summary = "The first later date that falls on the named day of the week.",
                        .example = "SELECT next_day('2024-02-29', 'Mon')",
@@ -245,12 +256,13 @@ void Declare(std::vector<Function>& functions) {
                        .result = "2024-04-01",
                        .min_arguments = 2,
                        .body = RowFunction(Trunc())});
-  functions.push_back({.names = {"date_trunc"},
-                       .summary = "A timestamp cut down to a unit from 'year' to 'microsecond'. NULL for any other unit.",
-                       .example = "SELECT date_trunc('hour', '2024-05-17 13:45:30')",
-                       .result = "2024-05-17 13:00:00",
-                       .min_arguments = 2,
-                       .body = ZonedFunction(DateTrunc)});
+  functions.push_back(
+      {.names = {"date_trunc"},
+       .summary = "A timestamp cut down to a unit from 'year' to 'microsecond'. NULL for any other unit.",
+       .example = "SELECT date_trunc('hour', '2024-05-17 13:45:30')",
+       .result = "2024-05-17 13:00:00",
+       .min_arguments = 2,
+       .body = ZonedFunction(DateTrunc)});
   functions.push_back({.names = {"timestampadd"},
                        .summary = "The timestamp a number of units later.",
                        .example = "SELECT timestampadd(HOUR, 12, TIMESTAMP '2024-02-29 13:00:00')",

@@ -39,10 +39,12 @@ class Printer {
 RowLogic DateFormat(const TimeZone& zone) { return RowLogic(Printer(zone)).Takes({kTimestamp, kString}); }
 
 RowLogic FromUnixtime(const TimeZone& zone) {
-  return RowLogic([print = Printer(zone)](int64_t seconds, std::string_view pattern) mutable -> RowResult<std::string_view> {
-           const RowResult<int64_t> instant = FitOrReject<int64_t>(Int128{seconds} * kMicrosPerSecond, kDatetimeOutOfRange);
-           return instant.transform([&](int64_t micros) { return print(micros, pattern); });
-         })
+  return RowLogic(
+             [print = Printer(zone)](int64_t seconds, std::string_view pattern) mutable -> RowResult<std::string_view> {
+               const RowResult<int64_t> instant =
+                   FitOrReject<int64_t>(Int128{seconds} * kMicrosPerSecond, kDatetimeOutOfRange);
+               return instant.transform([&](int64_t micros) { return print(micros, pattern); });
+             })
       .AlwaysNullable();
 }
 
@@ -68,8 +70,9 @@ ScalarBinding BindWithPattern(const BindRequest& request, const DataType& type) 
     return RowLogic([clock, patterns = LastSeen<DatetimePattern, CompileForParsing>()](std::string_view text,
                                                                                        std::string_view form) mutable {
              const DatetimePattern& pattern = patterns(form);
-             return OrReject(clock.type.Is(kTimestamp) ? pattern.ParseTimestamp(text, clock.zone) : pattern.ParseTimestampNtz(text),
-                             kCannotParse);
+             return OrReject(
+                 clock.type.Is(kTimestamp) ? pattern.ParseTimestamp(text, clock.zone) : pattern.ParseTimestampNtz(text),
+                 kCannotParse);
            })
         .Gives(type)
         .Bind(request);
