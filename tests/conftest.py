@@ -1,6 +1,7 @@
 """Servers and PySpark sessions for every test."""
 
 import os
+import signal
 import subprocess
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -9,6 +10,9 @@ import pytest
 from pyspark.sql.connect.session import SparkSession
 
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"  # Else the AWS SDK probes for a cloud's metadata service.
+
+# A shell starts background jobs with Ctrl-C ignored, and the programs under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # PySpark deadlocks if the garbage collector closes an old session while another is releasing a result.
 del SparkSession.__del__
