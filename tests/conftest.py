@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import pytest
+from pyspark.sql.connect.client import SparkConnectClient
 from pyspark.sql.connect.session import SparkSession
 
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"  # Else the AWS SDK probes for a cloud's metadata service.
@@ -16,6 +17,9 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # PySpark deadlocks if the garbage collector closes an old session while another is releasing a result.
 del SparkSession.__del__
+
+# At exit, each client that is still open would call its stopped server, and retry for ten minutes.
+SparkConnectClient._cleanup_ml_cache = lambda client: []
 
 
 class Server:
