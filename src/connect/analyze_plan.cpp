@@ -5,6 +5,7 @@
 #include "column/field_names.h"
 #include "connect/errors.h"
 #include "connect/requests.h"
+#include "connect/translate/tables.h"
 #include "connect/translate/translation.h"
 #include "formats/utf8.h"
 #include "plan/plan_identity.h"
@@ -78,9 +79,7 @@ std::string ToDdl(const Schema& schema) {
 }
 
 StorageLevel LevelOf(const Request::Persist& request) {
-  if (!request.has_storage_level()) return {};
-  const pb::StorageLevel& level = request.storage_level();
-  return {level.use_disk(), level.use_memory(), level.use_off_heap(), level.deserialized(), level.replication()};
+  return request.has_storage_level() ? StorageLevelFromProto(request.storage_level()) : StorageLevel();
 }
 
 void LevelToProto(const StorageLevel& level, pb::StorageLevel& message) {

@@ -15,8 +15,8 @@ bool ReadsOnly(const Expr& expr, const ColumnSet& side) {
 }
 
 bool IsEquality(const Expr& conjunct) {
-  return (IsCallTo(conjunct, "=") || IsCallTo(conjunct, "==") || IsCallTo(conjunct, "<=>")) &&
-         conjunct.deterministic() && conjunct.child(0)->type().SameAs(conjunct.child(1)->type());
+  return (IsCallTo(conjunct, "=") || IsCallTo(conjunct, "<=>")) && conjunct.deterministic() &&
+         conjunct.child(0)->type().SameAs(conjunct.child(1)->type());
 }
 
 LoneRows LoneRowsOfLeft(JoinType type) {
