@@ -21,6 +21,9 @@ dependencies:
   - re2
   - pcre2
   - icu
+  - openssl
+  - zlib
+  - pugixml
   - libhwy
   - fast_float
   - xxhash

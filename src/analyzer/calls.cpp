@@ -37,9 +37,6 @@ constexpr ErrorClass kWrongAliasCount{"UDTF_ALIAS_NUMBER_MISMATCH", "42802", Err
 constexpr auto kSkipNullsByArgument =
     std::to_array<std::string_view>({"any_value", "first", "first_value", "last", "last_value"});
 
-/// The functions whose only argument is a seed.
-constexpr auto kSeeded = std::to_array<std::string_view>({"rand", "randn", "random"});
-
 std::string FunctionName(const UnresolvedCall& call) { return call.name == "==" ? "=" : AsciiLower(call.name); }
 
 void CheckModifiers(const UnresolvedCall& call, const CallSite& site) {
@@ -202,8 +199,9 @@ CallSite BindCallSite(ExprBinder& binder, const Expr& node) {
   CheckModifiers(call, site);
   site.arguments = BindArguments(binder, site.name, node);
   // The seed is fixed now, so that every run of this plan draws the same numbers. Spark leaves it out of the name.
-  if (site.arguments.empty() && std::ranges::contains(kSeeded, site.name)) site.arguments.push_back(NewSeed());
-  if (site.arguments.size() == 1 && site.name == "shuffle") site.arguments.push_back(NewSeed());
+  if (site.function.seeded && site.arguments.size() + 1 == site.function.max_arguments) {
+    site.arguments.push_back(NewSeed());
+  }
   CheckArgumentCount(site);
   if (call.ignore_nulls.value_or(false) && site.function.As<AggregateFunction>() != nullptr) {
     if (site.name == "first_value" || site.name == "last_value") site.name = site.function.names.front();

@@ -14,6 +14,8 @@ inline constexpr ErrorClass kCancelled{"OPERATION_CANCELED", "HY008"};
 /// Threads that one query may use; 0 means every core. `--master local[N]` sets it.
 inline const Setting<int64_t> kThreads{"spark.firesteel.threads", "0"};
 
+class Observer;
+
 /// What all threads of one query share: its settings, its progress and the request to stop. Thread-safe.
 class QueryContext {
  public:
@@ -40,9 +42,14 @@ class QueryContext {
   /// From 0 to 1.
   double Progress() const;
 
+  /// What receives the metrics of observe(), if anything. It is set before the query runs.
+  Observer* observer() const { return observer_; }
+  void set_observer(Observer* observer) { observer_ = observer; }
+
  private:
   Settings settings_;
   size_t threads_;
+  Observer* observer_ = nullptr;
   std::atomic<bool> cancelled_ = false;
   std::atomic<uint64_t> expected_work_ = 0;
   std::atomic<uint64_t> completed_work_ = 0;

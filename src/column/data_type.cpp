@@ -13,6 +13,7 @@ namespace {
 
 constexpr ErrorClass kPrecisionTooLarge{"DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION", "22003", ErrorKind::kArithmetic};
 constexpr ErrorClass kInvalidScale{"INVALID_DECIMAL_SCALE", "22003", ErrorKind::kAnalysis};
+constexpr ErrorClass kInvalidTimePrecision{"UNSUPPORTED_TIME_PRECISION", "0A001", ErrorKind::kAnalysis};
 constexpr int kDefaultPrecision = 10;
 
 struct TypeTraits {
@@ -26,9 +27,10 @@ constexpr std::array kTraits = std::to_array<TypeTraits>({
     {"smallint", PhysicalType::kInt16},  {"int", PhysicalType::kInt32},           {"bigint", PhysicalType::kInt64},
     {"decimal", PhysicalType::kInt64},   {"float", PhysicalType::kFloat},         {"double", PhysicalType::kDouble},
     {"string", PhysicalType::kString},   {"binary", PhysicalType::kString},       {"date", PhysicalType::kInt32},
-    {"timestamp", PhysicalType::kInt64}, {"timestamp_ntz", PhysicalType::kInt64}, {"interval", PhysicalType::kInt32},
-    {"interval", PhysicalType::kInt64},  {"interval", PhysicalType::kInt128},     {"array", PhysicalType::kList},
-    {"map", PhysicalType::kList},        {"struct", PhysicalType::kStruct},
+    {"timestamp", PhysicalType::kInt64}, {"timestamp_ntz", PhysicalType::kInt64}, {"time", PhysicalType::kInt64},
+    {"interval", PhysicalType::kInt32},  {"interval", PhysicalType::kInt64},      {"interval", PhysicalType::kInt128},
+    {"variant", PhysicalType::kString},  {"array", PhysicalType::kList},          {"map", PhysicalType::kList},
+    {"struct", PhysicalType::kStruct},
 });
 static_assert(kTraits.size() == static_cast<size_t>(TypeId::kStruct) + 1);
 
@@ -57,6 +59,7 @@ size_t ByteWidth(PhysicalType type) {
 
 DataType::DataType(TypeId id) : id_(id) {
   if (id == TypeId::kDecimal) first_parameter_ = kDefaultPrecision;
+  if (id == TypeId::kTime) first_parameter_ = kMaxTimePrecision;
   if (id == TypeId::kYearMonthInterval) *this = Interval(IntervalField::kYear, IntervalField::kMonth);
   if (id == TypeId::kDayTimeInterval) *this = Interval(IntervalField::kDay, IntervalField::kSecond);
 }
@@ -75,6 +78,23 @@ DataType DataType::Decimal(int precision, int scale) {
   return type;
 }
 
+DataType DataType::String(CollationId collation) {
+  DataType type(TypeId::kString);
+  type.first_parameter_ = static_cast<uint8_t>(std::to_underlying(collation));
+  type.second_parameter_ = static_cast<uint8_t>(std::to_underlying(collation) >> 8U);
+  type.collated_ = collation != CollationId::kBinary;
+  return type;
+}
+
+DataType DataType::Time(int precision) {
+  if (precision < 0 || precision > kMaxTimePrecision) {
+    Fail(kInvalidTimePrecision, "A time has 0 to {} digits after the seconds, not {}.", kMaxTimePrecision, precision);
+  }
+  DataType type(TypeId::kTime);
+  type.first_parameter_ = static_cast<uint8_t>(precision);
+  return type;
+}
+
 DataType DataType::Interval(IntervalField start, IntervalField end) {
   DataType type;
   type.id_ = start <= IntervalField::kMonth ? TypeId::kYearMonthInterval : TypeId::kDayTimeInterval;
@@ -85,7 +105,10 @@ DataType DataType::Interval(IntervalField start, IntervalField end) {
 
 DataType DataType::Nested(TypeId id, std::vector<Field> fields) {
   DataType type(id);
-  for (const Field& field : fields) type.nesting_ = std::max(type.nesting_, field.type.nesting_);
+  for (const Field& field : fields) {
+    type.nesting_ = std::max(type.nesting_, field.type.nesting_);
+    type.collated_ |= field.type.collated_;
+  }
   if (++type.nesting_ > kMaxNesting) Fail(kNestedTooDeeply, "A type may nest at most {} levels deep.", kMaxNesting);
   type.fields_ = std::make_shared<std::vector<Field>>(std::move(fields));
   return type;
@@ -108,8 +131,12 @@ PhysicalType DataType::physical() const {
 }
 
 bool DataType::IsOrderable() const {
-  if (id_ == TypeId::kMap || id_ == TypeId::kCalendarInterval) return false;
+  if (id_ == TypeId::kMap || id_ == TypeId::kCalendarInterval || id_ == TypeId::kVariant) return false;
   return std::ranges::all_of(fields(), [](const Field& field) { return field.type.IsOrderable(); });
+}
+
+bool DataType::Contains(TypeId id) const {
+  return id_ == id || std::ranges::any_of(fields(), [id](const Field& field) { return field.type.Contains(id); });
 }
 
 std::span<const Field> DataType::fields() const { return fields_ ? *fields_ : std::span<const Field>(); }
@@ -134,6 +161,8 @@ std::string DataType::ToString() const {
   switch (id_) {
     case TypeId::kDecimal:
       return Format("decimal({},{})", precision(), scale());
+    case TypeId::kTime:
+      return Format("time({})", precision());
     case TypeId::kYearMonthInterval:
     case TypeId::kDayTimeInterval:
       if (start_field() == end_field()) return Format("interval {}", NameOf(start_field()));

@@ -25,9 +25,11 @@ enum class TypeId : uint8_t {
   kDate,               ///< Days since 1970-01-01.
   kTimestamp,          ///< Microseconds since 1970-01-01 UTC.
   kTimestampNtz,       ///< Microseconds since 1970-01-01 on a wall clock.
+  kTime,               ///< Nanoseconds since midnight.
   kYearMonthInterval,  ///< Months.
   kDayTimeInterval,    ///< Microseconds.
   kCalendarInterval,   ///< A CalendarInterval, packed into 128 bits.
+  kVariant,            ///< A value and its metadata in the Variant encoding, as one byte string.
   kArray,
   kMap,
   kStruct,
@@ -38,11 +40,11 @@ enum class PhysicalType : uint8_t {
   kInt8,    ///< int8_t: BYTE, BOOLEAN (0 or 1) and VOID
   kInt16,   ///< int16_t
   kInt32,   ///< int32_t: INT, DATE and year-month intervals
-  kInt64,   ///< int64_t: BIGINT, timestamps, day-time intervals and decimals of up to 18 digits
+  kInt64,   ///< int64_t: BIGINT, times, timestamps, day-time intervals and decimals of up to 18 digits
   kInt128,  ///< Int128: longer decimals and calendar intervals
   kFloat,
   kDouble,
-  kString,  ///< StringRef: STRING and BINARY
+  kString,  ///< StringRef: STRING, BINARY and VARIANT
   kList,    ///< ListEntry: ARRAY, and MAP as a list of (key, value) structs
   kStruct,  ///< No values of its own
 };
@@ -51,6 +53,9 @@ size_t ByteWidth(PhysicalType type);
 
 enum class IntervalField : uint8_t { kYear, kMonth, kDay, kHour, kMinute, kSecond };
 
+/// How strings compare. collation.h names and applies it.
+enum class CollationId : uint16_t { kBinary = 0 };
+
 struct Field;
 
 /// An immutable type. Cheap to copy.
@@ -58,15 +63,19 @@ class DataType {
  public:
   static constexpr int kMaxPrecision = 38;
   static constexpr int kMaxShortPrecision = 18;
+  static constexpr int kMaxTimePrecision = 6;
   static constexpr int kMaxNesting = 1000;
 
   DataType() = default;
 
-  /// Any type that needs no parameters. Decimals get (10, 0), and intervals all their fields.
+  /// Any type that needs no parameters. Decimals get (10, 0), times 6 digits, and intervals all their fields.
   explicit(false) DataType(TypeId id);
 
   /// Throws unless 0 <= scale <= precision <= 38.
   static DataType Decimal(int precision, int scale);
+  static DataType String(CollationId collation);
+  /// Throws unless 0 <= precision <= 6.
+  static DataType Time(int precision);
   static DataType Interval(IntervalField start, IntervalField end);
   static DataType Array(DataType element, bool contains_null = true);
   static DataType Map(DataType key, DataType value, bool value_contains_null = true);
@@ -83,8 +92,17 @@ class DataType {
   bool IsAnsiInterval() const { return id_ == TypeId::kYearMonthInterval || id_ == TypeId::kDayTimeInterval; }
   bool IsNested() const { return id_ >= TypeId::kArray; }
 
-  /// Whether values can be sorted and compared: no map or calendar interval at any depth.
+  /// Whether values can be sorted and compared: no map, variant or calendar interval at any depth.
   bool IsOrderable() const;
+
+  /// Whether this type, or one at any depth inside it, has this id.
+  bool Contains(TypeId id) const;
+
+  /// Whether a string at any depth has another collation than the binary one.
+  bool IsCollated() const { return collated_; }
+
+  /// Of a string.
+  CollationId collation() const { return static_cast<CollationId>(first_parameter_ | (second_parameter_ << 8U)); }
 
   int precision() const { return first_parameter_; }
   int scale() const { return second_parameter_; }
@@ -121,6 +139,7 @@ class DataType {
   TypeId id_ = TypeId::kNull;
   uint8_t first_parameter_ = 0;
   uint8_t second_parameter_ = 0;
+  bool collated_ = false;
   uint16_t nesting_ = 0;
   std::shared_ptr<const std::vector<Field>> fields_;
 };

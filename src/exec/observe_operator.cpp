@@ -60,7 +60,7 @@ class ObservingConsumer final : public Consumer {
 };
 
 Stream StartObserve(const Plan& node, Executor& executor) {
-  Observer* observer = Observer::Of(executor.context());
+  Observer* observer = executor.context().observer();
   if (observer == nullptr) return executor.Start(node.input());
   const auto tally = std::make_shared<Tally>(*node.As<Observe>(), executor.context());
   observer->Expect(node.As<Observe>()->name, [tally] { return tally->Finish(); });

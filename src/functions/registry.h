@@ -39,6 +39,10 @@ struct Function {
   size_t max_arguments = min_arguments;
   /// SQL for the last optional arguments. The analyzer appends those left out, and Spark shows them in names.
   std::vector<std::string_view> defaults;
+  /// The name of each parameter, if Spark lets calls name them: `mask(text, upperChar => 'X')`.
+  std::vector<std::string_view> parameters;
+  /// Whether a call without the last argument gets a random seed there, which Spark leaves out of names.
+  bool seeded = false;
   /// Unset for the usual "name(a, b)".
   CallPrinter print;
 

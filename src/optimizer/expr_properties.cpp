@@ -9,7 +9,7 @@
 namespace firesteel::core {
 namespace {
 
-constexpr auto kComparisons = std::to_array<std::string_view>({"=", "==", "<=>", "<", "<=", ">", ">="});
+constexpr auto kComparisons = std::to_array<std::string_view>({"=", "<=>", "<", "<=", ">", ">="});
 
 /// Functions that have a result for all arguments. One that is missing here is only filtered later than it could be.
 constexpr auto kTotalFunctions = std::to_array<std::string_view>({

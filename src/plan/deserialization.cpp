@@ -50,6 +50,10 @@ DataType ReadType(const wire::Type& message, const Contents& contents) {
     case TypeId::kDecimal:
       return DataType::Decimal(static_cast<int>(message.first_parameter()),
                                static_cast<int>(message.second_parameter()));
+    case TypeId::kString:
+      return DataType::String(static_cast<CollationId>(message.first_parameter() | (message.second_parameter() << 8U)));
+    case TypeId::kTime:
+      return DataType::Time(static_cast<int>(message.first_parameter()));
     case TypeId::kYearMonthInterval:
     case TypeId::kDayTimeInterval:
       return DataType::Interval(ReadIntervalField(message.first_parameter()),

@@ -1,48 +1,24 @@
 #include "plan/observations.h"
 
-#include <mutex>
-#include <unordered_map>
 #include <utility>
 
 #include "plan/node_definition.h"
 
 namespace firesteel::core {
-namespace {
-
-struct Observers {
-  std::mutex mutex;
-  std::unordered_map<const QueryContext*, Observer*> by_query;
-};
-
-Observers& LiveObservers() {
-  static Observers observers;
-  return observers;
-}
-
-}  // namespace
 
 template const NodeKind& KindOf<Observe>();
 
 std::vector<Attribute> Observe::Output(const Inputs& inputs) const { return inputs.front()->output(); }
 
-Observer::Observer(const QueryContext& context) : context_(context) {
-  const std::scoped_lock lock(LiveObservers().mutex);
-  Check(LiveObservers().by_query.emplace(&context, this).second, "a query has one observer");
+Observer::Observer(QueryContext& context) : context_(context) {
+  Check(context.observer() == nullptr, "a query has one observer");
+  context.set_observer(this);
 }
 
-Observer::~Observer() {
-  const std::scoped_lock lock(LiveObservers().mutex);
-  LiveObservers().by_query.erase(&context_);
-}
-
-Observer* Observer::Of(const QueryContext& context) {
-  const std::scoped_lock lock(LiveObservers().mutex);
-  const auto found = LiveObservers().by_query.find(&context);
-  return found == LiveObservers().by_query.end() ? nullptr : found->second;
-}
+Observer::~Observer() { context_.set_observer(nullptr); }
 
 void Observer::Expect(const std::string& name, std::function<Observation()> finish) {
-  const std::scoped_lock lock(LiveObservers().mutex);
+  const std::scoped_lock lock(mutex_);
   finishers_[name] = std::move(finish);
 }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,7 +35,7 @@ struct Observation {
 /// While it lives, it receives what the plans of one query observe. Without one, nothing is observed.
 class Observer {
  public:
-  explicit Observer(const QueryContext& context);
+  explicit Observer(QueryContext& context);
   Observer(const Observer&) = delete;
   Observer& operator=(const Observer&) = delete;
   ~Observer();
@@ -42,16 +43,12 @@ class Observer {
   /// One for each name. Call it when the query has ended.
   std::vector<Observation> Results() const;
 
-  // For the operator:
-
-  /// nullptr if the query has none.
-  static Observer* Of(const QueryContext& context);
-
   /// Results() will call `finish`, unless the name is observed again.
   void Expect(const std::string& name, std::function<Observation()> finish);
 
  private:
-  const QueryContext& context_;
+  QueryContext& context_;
+  std::mutex mutex_;
   std::map<std::string, std::function<Observation()>> finishers_;
 };
 

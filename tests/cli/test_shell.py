@@ -3,7 +3,6 @@
 import fcntl
 import os
 import select
-import signal
 import stat
 import subprocess
 import termios
@@ -38,7 +37,6 @@ class Shell:
 
 def take_terminal() -> None:
     fcntl.ioctl(0, termios.TIOCSCTTY, 0)
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 @contextmanager

@@ -90,6 +90,10 @@ ArrowType ToArrowType(const DataType& type, const ArrowOptions& options) {
       return arrow::timestamp(arrow::TimeUnit::MICRO, options.time_zone);
     case TypeId::kTimestampNtz:
       return arrow::timestamp(arrow::TimeUnit::MICRO);
+    case TypeId::kTime:
+      return arrow::time64(arrow::TimeUnit::NANO);
+    case TypeId::kVariant:
+      Fail(kUnsupportedFeature, "VARIANT values cannot be sent as Arrow.");
     case TypeId::kYearMonthInterval:
       return arrow::month_interval();
     case TypeId::kDayTimeInterval:

@@ -219,6 +219,11 @@ void ValueToProto(const Value& value, Message& literal) {
       return literal.set_timestamp(value.AsInt64());
     case TypeId::kTimestampNtz:
       return literal.set_timestamp_ntz(value.AsInt64());
+    case TypeId::kTime:
+      literal.mutable_time()->set_nano(value.AsInt64());
+      return literal.mutable_time()->set_precision(value.type().precision());
+    case TypeId::kVariant:
+      Fail(kUnsupportedFeature, "Spark Connect has no VARIANT literal.");
     case TypeId::kYearMonthInterval:
       return literal.set_year_month_interval(AsInt32(value));
     case TypeId::kDayTimeInterval:

@@ -282,6 +282,12 @@ void TypeToProto(const DataType& type, pb::DataType& message) {
     case TypeId::kTimestampNtz:
       message.mutable_timestamp_ntz();
       return;
+    case TypeId::kTime:
+      message.mutable_time()->set_precision(type.precision());
+      return;
+    case TypeId::kVariant:
+      message.mutable_variant();
+      return;
     case TypeId::kYearMonthInterval:
       IntervalToProto(type, IntervalField::kYear, *message.mutable_year_month_interval());
       return;

@@ -260,6 +260,7 @@ void Declare(std::vector<Function>& functions) {
                        .result = "[5, 3, 2, 1, 4]",
                        .min_arguments = 1,
                        .max_arguments = 2,
+                       .seeded = true,
                        .print = PrintAs("shuffle({0})"),
                        .body = ScalarFunction{.bind = BindShuffle, .deterministic = false}});
 }

@@ -78,6 +78,7 @@ void Declare(std::vector<Function>& functions) {
        .example = "SELECT rand(1)",
        .result = "0.6363787615254752",
        .max_arguments = 1,
+       .seeded = true,
        .print = PrintAs("rand({*})"),
        .body = ScalarFunction{.bind = BindRandom, .deterministic = false}});
   functions.push_back({.names = {"randn"},
@@ -85,6 +86,7 @@ void Declare(std::vector<Function>& functions) {
                        .example = "SELECT randn(1)",
                        .result = "1.6845611254444919",
                        .max_arguments = 1,
+                       .seeded = true,
                        .body = ScalarFunction{.bind = BindRandom, .deterministic = false}});
   functions.push_back({.names = {"poisson"},
                        .summary = "poisson(seed, mean): a random count, as sampling with replacement draws it.",
