@@ -4,6 +4,7 @@
 #include <array>
 #include <random>
 
+#include "analyzer/call_rewrites.h"
 #include "analyzer/char_padding.h"
 #include "analyzer/lambdas.h"
 #include "analyzer/outer_scope.h"
@@ -161,6 +162,7 @@ Term BindCall(ExprBinder& binder, const UnresolvedCall& call, const Expr& node) 
          QuoteName(call.name));
   }
   CallSite site = BindCallSite(binder, node);
+  if (std::optional<Term> term = RewriteCall(binder, site, node.origin())) return *std::move(term);
   if (function.As<MacroFunction>() != nullptr) return ExpandMacro(binder, site, node.origin());
   ExprPtr expr = MakeCall(site.name, ExprsOf(site.arguments), binder.settings(), node.origin());
   if (site.name == "arrays_zip") expr = NameZippedFields(expr, site.arguments, binder.query.mode);
