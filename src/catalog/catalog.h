@@ -22,7 +22,7 @@ namespace firesteel::core {
 inline constexpr ErrorClass kTableOrViewNotFound{"TABLE_OR_VIEW_NOT_FOUND", "42P01", ErrorKind::kAnalysis};
 inline constexpr ErrorClass kSchemaNotFound{"SCHEMA_NOT_FOUND", "42704", ErrorKind::kAnalysis};
 
-/// Set in the settings of a permanent view, whose query sees nothing temporary.
+/// Set in the settings of a permanent view or function, whose query sees nothing temporary.
 inline const Setting<bool> kInPermanentView{"spark.firesteel.internal.inPermanentView", "false"};
 /// Set while that query is first analysed, so that naming a temporary view is an error.
 inline const Setting<bool> kDefiningPermanentView{"spark.firesteel.internal.definingPermanentView", "false"};
@@ -35,6 +35,8 @@ struct ViewDefinition {
   Schema schema;
   std::vector<std::string> query_columns;  ///< The query's own name for each field of `schema`.
   Settings settings;
+  ViewSchemaMode schema_mode = ViewSchemaMode::kBinding;
+  std::vector<std::optional<std::string>> comments;  ///< Empty, or for each field the one that the statement gave it.
 };
 
 struct View {

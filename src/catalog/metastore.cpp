@@ -67,10 +67,42 @@ class MemoryMetastore final : public Metastore {
     return tables;
   }
 
+  bool PutFunction(CatalogFunction function, bool replace) override {
+    const std::scoped_lock lock(mutex_);
+    const auto found = databases_.find(function.database);
+    if (found == databases_.end() || (!replace && found->second.functions.contains(function.name))) return false;
+    const std::string name = function.name;
+    found->second.functions[name] = std::move(function);
+    return true;
+  }
+
+  bool RemoveFunction(const std::string& database, const std::string& name) override {
+    const std::scoped_lock lock(mutex_);
+    const auto found = databases_.find(database);
+    return found != databases_.end() && found->second.functions.erase(name) > 0;
+  }
+
+  std::optional<CatalogFunction> FindFunction(const std::string& database, const std::string& name) const override {
+    const std::scoped_lock lock(mutex_);
+    const auto found = databases_.find(database);
+    if (found == databases_.end() || !found->second.functions.contains(name)) return std::nullopt;
+    return found->second.functions.at(name);
+  }
+
+  std::vector<CatalogFunction> ListFunctions(const std::string& database) const override {
+    const std::scoped_lock lock(mutex_);
+    std::vector<CatalogFunction> functions;
+    if (const auto found = databases_.find(database); found != databases_.end()) {
+      for (const auto& [name, function] : found->second.functions) functions.push_back(function);
+    }
+    return functions;
+  }
+
  private:
   struct Contents {
     Database database;
     std::map<std::string, CatalogTablePtr> tables;
+    std::map<std::string, CatalogFunction> functions;
   };
 
   CatalogTablePtr Lookup(const std::string& database, const std::string& name) const {

@@ -4,10 +4,12 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "plan/data_source.h"
+#include "plan/table_details.h"
 
 namespace firesteel::core {
 
@@ -19,12 +21,22 @@ struct Database {
   std::string name;
   std::string comment;
   Properties properties;
+  std::string location;  ///< Only recorded: no managed table has files.
 };
 
 enum class TableKind : uint8_t {
   kManaged,   ///< The engine holds its rows.
   kExternal,  ///< Files that are the user's, and that dropping the table leaves alone.
   kView,
+};
+
+/// The value of each partition column, cast to STRING. Unset for NULL.
+using PartitionTexts = std::vector<std::optional<std::string>>;
+
+/// What ANALYZE TABLE found. Only DESCRIBE reads it, and any write discards it.
+struct RecordedStatistics {
+  std::optional<int64_t> rows;
+  std::map<std::string, Properties> columns;  ///< By the column's name, then by DESCRIBE's label.
 };
 
 /// A table or a permanent view.
@@ -38,6 +50,10 @@ struct CatalogTable {
   std::vector<Option> options;
   std::optional<std::string> comment;
   Properties properties;
+  int64_t created_micros = 0;
+  TableLayout layout;
+  std::set<PartitionTexts> declared_partitions;  ///< These exist even while they have no rows.
+  std::optional<RecordedStatistics> statistics;
 
   TablePtr rows;                     ///< Of a managed table, and of an external one while it is cached.
   std::string location;              ///< Of an external table.
@@ -53,8 +69,15 @@ struct CatalogTable {
 
 using CatalogTablePtr = std::shared_ptr<const CatalogTable>;
 
-/// Where databases and tables are recorded. Names are compared exactly. It starts with the database `default`.
-/// Thread-safe, and each call is atomic.
+/// A permanent function.
+struct CatalogFunction {
+  std::string database;
+  std::string name;
+  ExprPtr call;  ///< A SqlFunctionCall without arguments. It holds the text and settings that it was parsed from.
+};
+
+/// Where databases, tables and functions are recorded. Names are compared exactly. It starts with the database
+/// `default`. Thread-safe, and each call is atomic.
 class Metastore {
  public:
   virtual ~Metastore() = default;
@@ -63,7 +86,7 @@ class Metastore {
   virtual bool AddDatabase(Database database) = 0;
   /// Does nothing if there is none of that name.
   virtual void UpdateDatabase(Database database) = 0;
-  /// With its tables.
+  /// With its tables and functions.
   virtual void RemoveDatabase(const std::string& name) = 0;
   virtual std::optional<Database> FindDatabase(const std::string& name) const = 0;
   /// Ordered by name.
@@ -76,6 +99,14 @@ class Metastore {
   virtual CatalogTablePtr FindTable(const std::string& database, const std::string& name) const = 0;
   /// Ordered by name.
   virtual std::vector<CatalogTablePtr> ListTables(const std::string& database) const = 0;
+
+  /// False if its database is gone, or if the name is taken and `replace` is false.
+  virtual bool PutFunction(CatalogFunction function, bool replace) = 0;
+  /// Whether there was such a function.
+  virtual bool RemoveFunction(const std::string& database, const std::string& name) = 0;
+  virtual std::optional<CatalogFunction> FindFunction(const std::string& database, const std::string& name) const = 0;
+  /// Ordered by name.
+  virtual std::vector<CatalogFunction> ListFunctions(const std::string& database) const = 0;
 };
 
 /// It forgets everything when it is destroyed.

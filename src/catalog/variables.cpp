@@ -18,11 +18,26 @@ std::optional<std::string> VariableStore::KeyOf(std::span<const std::string> nam
   return NameKey(name.back(), settings.Get(kCaseSensitive));
 }
 
+Variable* VariableStore::Lookup(std::span<const std::string> name, const Settings& settings) const {
+  const std::string key = NameKey(name.back(), settings.Get(kCaseSensitive));
+  auto block = blocks_.find(settings.Get(kScriptBlock));
+  for (; block != blocks_.end(); block = blocks_.find(block->second.outer)) {
+    auto& [outer, label, variables] = block->second;
+    const bool is_reached = name.size() == 1 || (name.size() == 2 && EqualsIgnoreCase(name.front(), label));
+    if (is_reached && variables.contains(key)) return &variables.at(key);
+  }
+  return KeyOf(name, settings).has_value() && variables_.contains(key) ? &variables_.at(key) : nullptr;
+}
+
 std::optional<Variable> VariableStore::Find(std::span<const std::string> name, const Settings& settings) const {
-  const std::optional<std::string> key = KeyOf(name, settings);
   const std::scoped_lock lock(mutex_);
-  const auto found = key ? variables_.find(*key) : variables_.end();
-  return found == variables_.end() ? std::nullopt : std::optional(found->second);
+  const Variable* variable = Lookup(name, settings);
+  return variable == nullptr ? std::nullopt : std::optional(*variable);
+}
+
+void VariableStore::Assign(std::span<const std::string> name, const Settings& settings, Value value) {
+  const std::scoped_lock lock(mutex_);
+  if (Variable* variable = Lookup(name, settings)) variable->value = std::move(value);
 }
 
 void VariableStore::Put(const std::string& key, Variable variable) {
@@ -38,6 +53,24 @@ void VariableStore::Remove(const std::string& key) {
 void VariableStore::CopyFrom(const VariableStore& original) {
   const std::scoped_lock lock(mutex_, original.mutex_);
   variables_ = original.variables_;
+}
+
+int64_t VariableStore::OpenBlock(int64_t outer, std::string label) {
+  const std::scoped_lock lock(mutex_);
+  blocks_[++blocks_opened_] = {.outer = outer, .label = std::move(label)};
+  return blocks_opened_;
+}
+
+void VariableStore::CloseBlock(int64_t block) {
+  const std::scoped_lock lock(mutex_);
+  blocks_.erase(block);
+}
+
+bool VariableStore::AddToBlock(int64_t block, const std::string& key, Variable variable) {
+  const std::scoped_lock lock(mutex_);
+  Block& owner = blocks_.at(block);
+  variable.qualifier = owner.label.empty() ? "local" : "local." + owner.label;
+  return owner.variables.emplace(key, std::move(variable)).second;
 }
 
 }  // namespace firesteel::core
