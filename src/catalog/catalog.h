@@ -36,7 +36,6 @@ struct ViewDefinition {
   std::vector<std::string> query_columns;  ///< The query's own name for each field of `schema`.
   Settings settings;
   ViewSchemaMode schema_mode = ViewSchemaMode::kBinding;
-  std::vector<std::optional<std::string>> comments;  ///< Empty, or for each field the one that the statement gave it.
 };
 
 struct View {
