@@ -7,6 +7,7 @@
 #include "analyzer/call_rewrites.h"
 #include "analyzer/char_padding.h"
 #include "analyzer/lambdas.h"
+#include "analyzer/named_arguments.h"
 #include "analyzer/outer_scope.h"
 #include "analyzer/python_calls.h"
 #include "analyzer/special_forms.h"
@@ -29,10 +30,14 @@ constexpr ErrorClass kRandomInAggregate{"AGGREGATE_FUNCTION_WITH_NONDETERMINISTI
                                         ErrorKind::kAnalysis};
 constexpr ErrorClass kAggregateFilterNotBoolean{"INVALID_AGGREGATE_FILTER.NOT_BOOLEAN", "42903", ErrorKind::kAnalysis};
 constexpr ErrorClass kAggregateInFilter{"INVALID_AGGREGATE_FILTER.CONTAINS_AGGREGATE", "42903", ErrorKind::kAnalysis};
+constexpr ErrorClass kWindowInFilter{"INVALID_AGGREGATE_FILTER.CONTAINS_WINDOW_FUNCTION", "42903",
+                                     ErrorKind::kAnalysis};
 constexpr ErrorClass kRandomFilter{"INVALID_AGGREGATE_FILTER.NON_DETERMINISTIC", "42903", ErrorKind::kAnalysis};
 constexpr ErrorClass kNestedGenerator{"UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS", "42K0E", ErrorKind::kAnalysis};
 constexpr ErrorClass kGeneratorOutsideSelect{"UNSUPPORTED_GENERATOR.OUTSIDE_SELECT", "42K0E", ErrorKind::kAnalysis};
 constexpr ErrorClass kWrongAliasCount{"UDTF_ALIAS_NUMBER_MISMATCH", "42802", ErrorKind::kAnalysis};
+
+const Setting<bool> kCountsTableStar{"spark.sql.legacy.allowStarWithSingleTableIdentifierInCount", "false"};
 
 /// The aggregates whose second argument says whether to ignore NULLs.
 constexpr auto kSkipNullsByArgument =
@@ -66,14 +71,17 @@ void CheckArgumentCount(const CallSite& site) {
        is_one ? "" : "s", site.arguments.size());
 }
 
-std::vector<Term> BindArguments(ExprBinder& binder, std::string_view name, const Expr& node) {
-  if (FindWithinGroup(node) != nullptr)
-    return binder.BindList(std::span(node.children()).first(node.children().size() - 1));
-  const auto* star = node.children().size() == 1 ? node.child()->As<UnresolvedStar>() : nullptr;
-  if (name != "count" || star == nullptr || node.As<UnresolvedCall>()->distinct)
-    return binder.BindList(node.children());
-  if (!star->qualifier.empty()) Fail(kCountOfTableStar, "Write count(*), or list the columns that must not be NULL.");
-  return {Term{.expr = MakeLiteral(Value::Int(1)), .text = "1"}};
+std::vector<Term> BindArguments(ExprBinder& binder, const CallSite& site, const Expr& node) {
+  std::span<const ExprPtr> written = node.children();
+  if (FindWithinGroup(node) != nullptr) written = written.first(written.size() - 1);
+  const auto* star = written.size() == 1 ? written.front()->As<UnresolvedStar>() : nullptr;
+  if (site.name == "count" && star != nullptr && !node.As<UnresolvedCall>()->distinct) {
+    if (star->qualifier.empty()) return {Term{.expr = MakeLiteral(Value::Int(1)), .text = "1"}};
+    if (!binder.settings().Get(kCountsTableStar)) {
+      Fail(kCountOfTableStar, "Write count(*), or list the columns that must not be NULL.");
+    }
+  }
+  return binder.BindList(ArrangeArguments(site.name, site.function, written, binder.query.case_sensitive));
 }
 
 void AppendDefaults(ExprBinder& binder, CallSite& site, const Origin& origin) {
@@ -106,6 +114,9 @@ bool CallsAggregate(const Expr& unresolved) {
 }
 
 Term BindAggregateFilter(ExprBinder& binder, const ExprPtr& filter) {
+  if (AnyExpr(*filter, &Expr::Is<UnresolvedWindow>)) {
+    FailAt(filter->origin(), kWindowInFilter, "FILTER cannot hold a window function.");
+  }
   if (AnyExpr(*filter, CallsAggregate))
     FailAt(filter->origin(), kAggregateInFilter, "FILTER cannot hold an aggregate.");
   Term term = BindPredicate(binder, filter, kAggregateFilterNotBoolean);
@@ -177,7 +188,7 @@ const Function& ResolveFunction(const UnresolvedCall& call) {
   const std::string name = FunctionName(call);
   if (const Function* function = FindFunction(name)) return *function;
   if (name == "named_argument") {
-    Fail(kNamedArguments, "Only Python functions take named arguments. Give the arguments by position.");
+    Fail(kNamedArguments, "This function takes its arguments by position, not by name.");
   }
   std::vector<std::string> known;
   for (const ListedFunction& listed : ListFunctions()) {
@@ -199,7 +210,7 @@ CallSite BindCallSite(ExprBinder& binder, const Expr& node) {
   const UnresolvedCall& call = *node.As<UnresolvedCall>();
   CallSite site{.function = ResolveFunction(call), .name = FunctionName(call)};
   CheckModifiers(call, site);
-  site.arguments = BindArguments(binder, site.name, node);
+  site.arguments = BindArguments(binder, site, node);
   // The seed is fixed now, so that every run of this plan draws the same numbers. Spark leaves it out of the name.
   if (site.function.seeded && site.arguments.size() + 1 == site.function.max_arguments) {
     site.arguments.push_back(NewSeed());
@@ -247,6 +258,9 @@ bool IsGeneratorCall(const Expr& expr) {
 
 Generate BindGenerator(ExprBinder& binder, const Expr& node, bool outer, std::span<const std::string> names) {
   return WithOrigin(node.origin(), [&] {
+    if (std::ranges::any_of(node.children(), [](const ExprPtr& part) { return AnyExpr(*part, IsGeneratorCall); })) {
+      Fail(kNestedGenerator, "A generator cannot be an argument of another. Compute it in a subquery.");
+    }
     const CallSite site = BindCallSite(binder, node);
     const ErrorMode mode = binder.query.mode;
     std::vector<ExprPtr> arguments = ExprsOf(site.arguments);

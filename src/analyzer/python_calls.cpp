@@ -5,25 +5,16 @@
 #include <utility>
 
 #include "analyzer/calls.h"
+#include "analyzer/named_arguments.h"
 
 namespace firesteel::core {
 namespace {
 
-constexpr ErrorClass kPositionalAfterNamed{"UNEXPECTED_POSITIONAL_ARGUMENT", "4274K", ErrorKind::kAnalysis};
-constexpr ErrorClass kNamedTwice{"DUPLICATE_ROUTINE_PARAMETER_ASSIGNMENT.DOUBLE_NAMED_ARGUMENT_REFERENCE", "4274K",
-                                 ErrorKind::kAnalysis};
 constexpr ErrorClass kNotAWindowFunction{"UNSUPPORTED_EXPR_FOR_WINDOW", "42P20", ErrorKind::kAnalysis};
 constexpr ErrorClass kModifierOnPython{"INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX", "42000",
                                        ErrorKind::kAnalysis};
 constexpr ErrorClass kMisplacedTable{"UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.UNSUPPORTED_TABLE_ARGUMENT", "0A000",
                                      ErrorKind::kAnalysis};
-
-bool IsNamedArgument(const Expr& argument) {
-  const auto* call = argument.As<UnresolvedCall>();
-  if (call == nullptr || call->name != "named_argument" || argument.children().size() != 2) return false;
-  const auto* name = argument.child()->As<Literal>();
-  return name != nullptr && name->value.type().Is(TypeId::kString) && !name->value.is_null();
-}
 
 std::string CallText(const PythonCall& call, std::span<const Term> arguments) {
   std::vector<std::string> texts = TextsOf(arguments);
@@ -84,22 +75,9 @@ ExprPtr AsPythonCall(const Expr& call, const FunctionStore& registered) {
 }
 
 std::vector<ExprPtr> TakeKeywords(std::span<const ExprPtr> arguments, PythonCall& call) {
-  const std::string function = QuoteName(call.function.name);
-  std::vector<ExprPtr> values;
-  for (const ExprPtr& argument : arguments) {
-    if (!IsNamedArgument(*argument)) {
-      if (!call.keywords.empty()) Fail(kPositionalAfterNamed, "Give the named arguments of {} last.", function);
-      values.push_back(argument);
-      continue;
-    }
-    const std::string& keyword = argument->child(0)->As<Literal>()->value.AsString();
-    if (std::ranges::contains(call.keywords, keyword)) {
-      Fail(kNamedTwice, "The argument {} of {} is given twice.", QuoteName(keyword), function);
-    }
-    call.keywords.push_back(keyword);
-    values.push_back(argument->child(1));
-  }
-  return values;
+  SplitArguments split = SplitNamedArguments(call.function.name, arguments);
+  call.keywords = std::move(split.names);
+  return std::move(split.values);
 }
 
 WindowCall BindPythonWindowCall(ExprBinder& binder, const Expr& node) {
