@@ -23,6 +23,7 @@ constexpr ErrorClass kUnknownFunction{"UNRESOLVED_ROUTINE", "42883", ErrorKind::
 constexpr ErrorClass kNamedArguments{"NAMED_PARAMETERS_NOT_SUPPORTED", "4274K", ErrorKind::kAnalysis};
 constexpr ErrorClass kCountOfTableStar{"INVALID_USAGE_OF_STAR_WITH_TABLE_IDENTIFIER_IN_COUNT", "42000",
                                        ErrorKind::kAnalysis};
+constexpr ErrorClass kEmptyCount{"WRONG_NUM_ARGS.WITH_SUGGESTION", "42605", ErrorKind::kAnalysis};
 constexpr ErrorClass kWindowWithoutOver{"WINDOW_FUNCTION_WITHOUT_OVER_CLAUSE", "42601", ErrorKind::kAnalysis};
 constexpr ErrorClass kAggregateInWhere{"INVALID_WHERE_CONDITION", "42903", ErrorKind::kAnalysis};
 constexpr ErrorClass kNestedAggregate{"NESTED_AGGREGATE_FUNCTION", "42607", ErrorKind::kAnalysis};
@@ -37,6 +38,7 @@ constexpr ErrorClass kNestedGenerator{"UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIO
 constexpr ErrorClass kGeneratorOutsideSelect{"UNSUPPORTED_GENERATOR.OUTSIDE_SELECT", "42K0E", ErrorKind::kAnalysis};
 constexpr ErrorClass kWrongAliasCount{"UDTF_ALIAS_NUMBER_MISMATCH", "42802", ErrorKind::kAnalysis};
 
+const Setting<bool> kAllowEmptyCount{"spark.sql.legacy.allowParameterlessCount", "false"};
 const Setting<bool> kCountsTableStar{"spark.sql.legacy.allowStarWithSingleTableIdentifierInCount", "false"};
 
 /// The aggregates whose second argument says whether to ignore NULLs.
@@ -53,6 +55,7 @@ void CheckModifiers(const UnresolvedCall& call, const CallSite& site) {
     if (call.distinct) reject("DISTINCT");
     if (call.filter != nullptr) reject("FILTER");
   }
+  if (call.distinct && site.name == "mode") Fail(kDistinctUnsupported, "`mode` does not take DISTINCT.");
   const auto* window = site.function.As<WindowFunction>();
   const bool skips_nulls =
       window != nullptr ? window->accepts_ignore_nulls : std::ranges::contains(kSkipNullsByArgument, site.name);
@@ -74,6 +77,10 @@ void CheckArgumentCount(const CallSite& site) {
 std::vector<Term> BindArguments(ExprBinder& binder, const CallSite& site, const Expr& node) {
   std::span<const ExprPtr> written = node.children();
   if (FindWithinGroup(node) != nullptr) written = written.first(written.size() - 1);
+  if (site.name == "count" && written.empty()) {
+    if (!binder.settings().Get(kAllowEmptyCount)) Fail(kEmptyCount, "count needs an argument. count(*) counts rows.");
+    return {Term{.expr = MakeLiteral(Value())}};
+  }
   const auto* star = written.size() == 1 ? written.front()->As<UnresolvedStar>() : nullptr;
   if (site.name == "count" && star != nullptr && !node.As<UnresolvedCall>()->distinct) {
     if (star->qualifier.empty()) return {Term{.expr = MakeLiteral(Value::Int(1)), .text = "1"}};

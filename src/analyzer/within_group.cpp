@@ -7,8 +7,6 @@ namespace {
 
 constexpr ErrorClass kWrongKeyCount{"INVALID_WITHIN_GROUP_EXPRESSION.WRONG_NUM_ORDERINGS", "42K0K",
                                     ErrorKind::kAnalysis};
-constexpr ErrorClass kDistinctUnsupported{"INVALID_WITHIN_GROUP_EXPRESSION.DISTINCT_UNSUPPORTED", "42K0K",
-                                          ErrorKind::kAnalysis};
 constexpr ErrorClass kKeyIsNotTheValue{"INVALID_WITHIN_GROUP_EXPRESSION.MISMATCH_WITH_DISTINCT_INPUT", "42K0K",
                                        ErrorKind::kAnalysis};
 

@@ -4,6 +4,9 @@
 
 namespace firesteel::core {
 
+inline constexpr ErrorClass kDistinctUnsupported{"INVALID_WITHIN_GROUP_EXPRESSION.DISTINCT_UNSUPPORTED", "42K0K",
+                                                 ErrorKind::kAnalysis};
+
 /// The WITHIN GROUP clause of an UnresolvedCall, which is its last child; or nullptr.
 const Expr* FindWithinGroup(const Expr& call);
 

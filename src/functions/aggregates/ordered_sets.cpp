@@ -1,7 +1,9 @@
 // mode() and listagg(), which look at all of a group's values once they have come.
 #include <algorithm>
 #include <numeric>
+#include <optional>
 #include <string>
+#include <tuple>
 #include <unordered_map>
 
 #include "base/hash.h"
@@ -11,58 +13,89 @@
 #include "functions/aggregates/within_group.h"
 #include "functions/argument_checks.h"
 #include "functions/coercion.h"
+#include "functions/misc/java_hash.h"
+#include "functions/misc/murmur3.h"
 #include "functions/nested_rows.h"
 #include "functions/registry.h"
 
 namespace firesteel::core {
 namespace {
 
-/// The row among `rows` that has the most frequent key; of several, the one with the least key.
-size_t MostFrequentRow(const EncodedKeys& keys, ListEntry rows) {
-  using Entry = std::pair<const std::string_view, size_t>;
-  const auto hash = [](std::string_view key) { return HashBytes(key); };
-  std::unordered_map<std::string_view, size_t, decltype(hash), std::equal_to<>, BudgetAllocator<Entry>> counts;
-  size_t best_row = rows.offset;
-  size_t best_count = 0;
-  for (size_t row = rows.offset; row < size_t{rows.offset} + rows.size; ++row) {
-    const size_t count = ++counts[keys[row]];
-    if (count < best_count || (count == best_count && keys[row] > keys[best_row])) continue;
-    best_row = row;
-    best_count = count;
-  }
-  return best_row;
+constexpr ErrorClass kFlagNotBoolean{"UNEXPECTED_INPUT_TYPE", "42K09", ErrorKind::kAnalysis};
+constexpr ErrorClass kFlagNotConstant{"NON_FOLDABLE_ARGUMENT", "42K08", ErrorKind::kAnalysis};
+
+/// Where a value lies in the hash table in which Spark counts `distinct` values, unless two collide there.
+uint32_t SparkSlot(const Vector& flat, size_t row, size_t distinct) {
+  constexpr uint32_t kStringSeed = 42;
+  const DataType& type = flat.type();
+  if (type.IsNested() || type.IsCollated() || type.Is(TypeId::kDecimal)) return 0;
+  const size_t width = ByteWidth(type.physical());
+  const uint32_t hash = type.physical() == PhysicalType::kString
+                            ? SparkMurmur3(flat.values<StringRef>()[row].view(), kStringSeed)
+                            : static_cast<uint32_t>(JavaHashOfSlot(type, {flat.values<char>() + (row * width), width}));
+  size_t slots = 64;
+  while (distinct * 10 > slots * 7) slots *= 2;
+  return static_cast<uint32_t>(SparkMurmur3(BytesOf(hash), 0) % slots);
 }
 
 class ModeAccumulator final : public ListAccumulator {
  public:
-  ModeAccumulator(const DataType& list_type, SortDirection among_ties)
+  /// Without an order `among_ties`, the value that Spark would meet first wins.
+  ModeAccumulator(const DataType& list_type, std::optional<SortDirection> among_ties)
       : ListAccumulator(list_type), among_ties_(among_ties) {}
 
   Vector Results(size_t first, size_t count) const override {
     const ListReader lists(States(first, count));
-    const Vector& values = lists.elements();
-    const EncodedKeys keys({&values, 1}, values.size(), {&among_ties_, 1});
+    const Vector values = lists.elements().Flatten();
+    const SortDirection direction = among_ties_.value_or(SortDirection());
+    const EncodedKeys keys({&values, 1}, values.size(), {&direction, 1});
     ValuePicker modes(count);
     for (size_t group = 0; group < count; ++group) {
-      if (lists[group].size > 0) modes.Pick(group, MostFrequentRow(keys, lists[group]));
+      if (lists[group].size > 0) modes.Pick(group, MostFrequentRow(values, keys, lists[group]));
     }
     return modes.Finish(values);
   }
 
  private:
-  SortDirection among_ties_;
+  size_t MostFrequentRow(const Vector& values, const EncodedKeys& keys, ListEntry rows) const {
+    struct Tally {
+      size_t first_row;
+      size_t count = 0;
+    };
+    using Entry = std::pair<const std::string_view, Tally>;
+    const auto hash = [](std::string_view key) { return HashBytes(key); };
+    std::unordered_map<std::string_view, Tally, decltype(hash), std::equal_to<>, BudgetAllocator<Entry>> tallies;
+    size_t most = 0;
+    for (size_t row = rows.offset; row < size_t{rows.offset} + rows.size; ++row) {
+      most = std::max(most, ++tallies.try_emplace(keys[row], row).first->second.count);
+    }
+    const auto rank = [&](const Entry& entry) {
+      const bool by_slot = entry.second.count == most && !among_ties_;
+      const uint32_t slot = by_slot ? SparkSlot(values, entry.second.first_row, tallies.size()) : 0;
+      return std::tuple(most - entry.second.count, slot, entry.first);
+    };
+    return std::ranges::min_element(tallies, {}, rank)->second.first_row;
+  }
+
+  std::optional<SortDirection> among_ties_;
 };
+
+std::optional<SortDirection> OrderAmongTies(const BindRequest& request) {
+  if (request.arguments.size() == 1) return std::nullopt;
+  if (request.arguments.size() == kArgumentsPerKey) return WithinGroupDirections(request, 0).front();
+  const Argument& flag = request.arguments[1];
+  if (!flag.constant) Fail(kFlagNotConstant, "The second argument of `mode` must be a constant.");
+  if (!flag.type.Is(TypeId::kBoolean) && !flag.type.Is(TypeId::kNull)) {
+    Fail(kFlagNotBoolean, "The second argument of `mode` must be BOOLEAN, not {}.", flag.type.ToSql());
+  }
+  return ExpectConstantValue(request, 1, TypeId::kBoolean).AsBoolean() ? std::optional(SortDirection()) : std::nullopt;
+}
 
 AggregateBinding BindMode(const BindRequest& request) {
   if (request.arguments.empty()) Fail(kWithinGroupMissing, "mode() needs an argument, or WITHIN GROUP (ORDER BY ...).");
   const DataType& type = request.arguments[0].type;
-  ExpectOrderable(request, type);
-  if (request.arguments.size() == 2) {
-    if (!request.arguments[1].type.Is(TypeId::kBoolean)) FailArgumentType(request, 1, "BOOLEAN");
-    ExpectConstantValue(request, 1, TypeId::kBoolean);
-  }
-  const bool is_ordered = request.arguments.size() == kArgumentsPerKey;
-  const SortDirection among_ties = is_ordered ? WithinGroupDirections(request, 0).front() : SortDirection();
+  if (type.Contains(TypeId::kVariant)) ExpectOrderable(request, type);
+  const std::optional<SortDirection> among_ties = OrderAmongTies(request);
   const DataType list = DataType::Array(type);
   return {.signature = {.result_type = type}, .state_type = list, .new_accumulator = [=] {
             return std::make_unique<ModeAccumulator>(list, among_ties);
@@ -161,8 +194,8 @@ AggregateBinding BindListagg(const BindRequest& request) {
 
 void Declare(std::vector<Function>& functions) {
   functions.push_back({.names = {"mode"},
-                       .summary = "The most frequent value; of several, the least. With no argument, the first in the "
-                                  "order of WITHIN GROUP (ORDER BY value).",
+                       .summary = "The most frequent value. Of several it is the least if the second argument is true, "
+                                  "and with no argument the first in the order of WITHIN GROUP (ORDER BY value).",
                        .example = "SELECT mode(x) FROM VALUES (1), (5), (5) AS t(x)",
                        .result = "5",
                        .max_arguments = 2,

@@ -19,6 +19,8 @@ namespace {
 constexpr ErrorClass kNegativeFrequency{"NEGATIVE_VALUES_IN_FREQUENCY_EXPRESSION", "22003",
                                         ErrorKind::kIllegalArgument};
 
+const Setting<bool> kDiscreteRoundsDown{"spark.sql.legacy.percentileDiscCalculation", "false"};
+
 /// The percentiles that a call asks for: one, or an array of them.
 struct Percentiles {
   std::vector<double> fractions;
@@ -26,6 +28,7 @@ struct Percentiles {
   DataType value_type;
   bool descending = false;
   bool discrete = false;  ///< Whether to take one of the values, rather than interpolate.
+  bool rounds_down = false;
   size_t value_argument = 0;
 
   DataType ResultType() const { return is_array ? DataType::Array(value_type, /*contains_null=*/false) : value_type; }
@@ -81,9 +84,10 @@ class Distribution {
       const auto rank = static_cast<Int128>(place);
       return ValueAt(wanted.descending ? total_ - 1 - rank : rank);
     };
-    if (wanted.discrete) return value_at(std::max(std::ceil(static_cast<double>(total_) * fraction) - 1, 0.0));
     const double position = static_cast<double>(total_ - 1) * fraction;
     const double below = std::floor(position);
+    if (wanted.rounds_down) return value_at(below);
+    if (wanted.discrete) return value_at(std::max(std::ceil(static_cast<double>(total_) * fraction) - 1, 0.0));
     const double above = std::ceil(position);
     const double low = value_at(below);
     const double high = above == below ? low : value_at(above);
@@ -266,6 +270,7 @@ AggregateBinding BindOrderedPercentile(const BindRequest& request) {
   Percentiles wanted = ExpectPercentiles(request, value_type.id(), argument_types);
   wanted.descending = !WithinGroupDirections(request, 1).front().ascending;
   wanted.discrete = request.name == "percentile_disc";
+  wanted.rounds_down = wanted.discrete && request.settings.Get(kDiscreteRoundsDown);
   wanted.value_argument = 1;
   argument_types.insert(argument_types.end(), {value_type, TypeId::kBoolean, TypeId::kBoolean});
   const DataType state_type = ExactPercentileAccumulator::StateType(/*weighted=*/false);

@@ -14,6 +14,13 @@ class JavaRandom {
     return (high << 32U) + static_cast<uint64_t>(int64_t{static_cast<int32_t>(NextBits(32))});
   }
 
+  /// nextInt(Integer.MAX_VALUE).
+  uint64_t NextBelowIntMax() {
+    uint64_t bits = NextBits(31);
+    while (bits == INT32_MAX) bits = NextBits(31);
+    return bits;
+  }
+
   double NextUniform() {
     const uint64_t high = NextBits(26);
     return static_cast<double>((high << 27U) + NextBits(27)) * 0x1p-53;

@@ -77,7 +77,8 @@ class CountMin final : public Sketch {
   void AddBytes(std::string_view bytes) {
     const uint32_t first = SparkMurmur3(bytes, 0);
     const uint32_t step = SparkMurmur3(bytes, first);
-    for (size_t row = 0; row < shape_->multipliers.size(); ++row) Count(row, static_cast<int32_t>(first + (row * step)));
+    for (size_t row = 0; row < shape_->multipliers.size(); ++row)
+      Count(row, static_cast<int32_t>(first + (row * step)));
   }
 
   std::shared_ptr<const Shape> shape_;

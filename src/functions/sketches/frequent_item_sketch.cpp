@@ -9,6 +9,8 @@
 #include <numbers>
 #include <reverse_purge_hash_map.hpp>
 
+#include "formats/decimals.h"
+#include "functions/misc/java_hash.h"
 #include "functions/misc/murmur3.h"
 
 namespace firesteel::core {
@@ -45,13 +47,7 @@ uint32_t JavaStringHash(std::string_view text) {
 }
 
 int32_t JavaHash(const DataType& type, std::string_view item) {
-  if (type.Is(TypeId::kString)) return static_cast<int32_t>(JavaStringHash(item));
-  if (type.Is(TypeId::kBoolean)) return item[0] != 0 ? 1231 : 1237;
-  if (item.size() == sizeof(int8_t)) return NumberAt<int8_t>(item, 0);
-  if (item.size() == sizeof(int16_t)) return NumberAt<int16_t>(item, 0);
-  int32_t hash = 0;
-  for (size_t offset = 0; offset < item.size(); offset += sizeof(hash)) hash ^= NumberAt<int32_t>(item, offset);
-  return hash;
+  return type.Is(TypeId::kString) ? static_cast<int32_t>(JavaStringHash(item)) : JavaHashOfSlot(type, item);
 }
 
 /// The byte that stands before each number of less than 64 bits, or 0 for other types.
@@ -115,7 +111,7 @@ std::string ReadItem(const DataType& type, std::string_view& rest) {
   number.resize(width, static_cast<int8_t>(number.back()) < 0 ? '\xFF' : '\0');
   if (type.Is(TypeId::kDecimal)) {
     const Int128 unscaled = width == sizeof(Int128) ? NumberAt<Int128>(number, 0) : NumberAt<int64_t>(number, 0);
-    ExpectWellFormed(unscaled < PowerOfTen(type.precision()) && unscaled > -PowerOfTen(type.precision()));
+    ExpectWellFormed(FitsPrecision(unscaled, type.precision()));
   }
   return number;
 }
@@ -208,7 +204,8 @@ FrequentItems FrequentItems::Read(const DataType& type, std::string_view bytes) 
     const std::string_view counts = Take(bytes, items * sizeof(int64_t));
     const std::string_view bits = Take(bytes, type.Is(TypeId::kBoolean) ? (items + 7) / 8 : 0);
     for (size_t i = 0; i < items; ++i) {
-      const std::string item = bits.empty() ? ReadItem(type, bytes) : std::string(1, char((bits[i / 8] >> (i % 8)) & 1));
+      const std::string item =
+          bits.empty() ? ReadItem(type, bytes) : std::string(1, char((bits[i / 8] >> (i % 8)) & 1));
       sketch.Add(item, CountAt(counts, i * sizeof(int64_t)));
     }
     const int64_t total = CountAt(totals, sizeof(int64_t));

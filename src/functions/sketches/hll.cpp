@@ -46,7 +46,8 @@ void CheckSet(std::string_view bytes, unsigned log_size) {
 /// The form with registers. Those of four bits mark with 15 that their value is in a table behind them.
 void CheckRegisters(std::string_view bytes, unsigned log_size) {
   const size_t count = size_t{1} << log_size;
-  const double inverse_sum = NumberAt<double>(bytes, layout::KXQ0_DOUBLE) + NumberAt<double>(bytes, layout::KXQ1_DOUBLE);
+  const double inverse_sum =
+      NumberAt<double>(bytes, layout::KXQ0_DOUBLE) + NumberAt<double>(bytes, layout::KXQ1_DOUBLE);
   ExpectWellFormed(std::isnormal(inverse_sum) && inverse_sum > 0);
   ExpectWellFormed(NumberAt<double>(bytes, layout::HIP_ACCUM_DOUBLE) >= 0);
   ExpectWellFormed(NumberAt<uint32_t>(bytes, layout::CUR_MIN_COUNT_INT) <= count);
@@ -175,13 +176,12 @@ void Declare(std::vector<Function>& functions) {
                        .max_arguments = 2,
                        .defaults = {"12"},
                        .body = AggregateFunction{BindSketchOfValues}});
-  functions.push_back(
-      {.names = {"hll_sketch_estimate"},
-       .summary = "The estimated number of distinct values in a HyperLogLog sketch.",
-       .example = "SELECT hll_sketch_estimate(hll_sketch_agg(id)) FROM range(20)",
-       .result = "20",
-       .min_arguments = 1,
-       .body = ExactRowFunction(RowLogic(Logic<Estimate>()).Takes({TypeId::kBinary}))});
+  functions.push_back({.names = {"hll_sketch_estimate"},
+                       .summary = "The estimated number of distinct values in a HyperLogLog sketch.",
+                       .example = "SELECT hll_sketch_estimate(hll_sketch_agg(id)) FROM range(20)",
+                       .result = "20",
+                       .min_arguments = 1,
+                       .body = ExactRowFunction(RowLogic(Logic<Estimate>()).Takes({TypeId::kBinary}))});
   functions.push_back(
       {.names = {"hll_union"},
        .summary = "The union of two HyperLogLog sketches. Their sizes may differ if the third argument is true.",

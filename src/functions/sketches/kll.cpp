@@ -228,7 +228,8 @@ T Quantile(const Kll<T>& sketch, double rank) {
   const bool in_range = rank >= 0 && rank <= 1;
   if (!in_range) Fail(kRankOutOfRange, "The rank of a quantile must be from 0 to 1, not {}.", rank);
   const auto count = static_cast<double>(sketch.get_n());
-  const double position = std::ceil(count <= kRounding ? std::round(rank * count * kRounding) / kRounding : rank * count);
+  const double position =
+      std::ceil(count <= kRounding ? std::round(rank * count * kRounding) / kRounding : rank * count);
   if (position <= 1) return sketch.get_min_item();
   return position >= count ? sketch.get_max_item() : sketch.get_quantile((position - 0.5) / count);
 }

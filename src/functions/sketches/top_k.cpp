@@ -11,7 +11,8 @@
 namespace firesteel::core {
 namespace {
 
-constexpr SketchFormat kFormat{{"APPROX_TOP_K_INVALID_SKETCH", "22546", ErrorKind::kRuntime}, "approx_top_k_accumulate"};
+constexpr SketchFormat kFormat{{"APPROX_TOP_K_INVALID_SKETCH", "22546", ErrorKind::kRuntime},
+                               "approx_top_k_accumulate"};
 constexpr ErrorClass kNullArgument{"APPROX_TOP_K_NULL_ARG", "22004", ErrorKind::kRuntime};
 constexpr ErrorClass kNotPositive{"APPROX_TOP_K_NON_POSITIVE_ARG", "22023", ErrorKind::kRuntime};
 constexpr ErrorClass kTooManyItems{"APPROX_TOP_K_MAX_ITEMS_TRACKED_EXCEEDS_LIMIT", "22023", ErrorKind::kRuntime};
@@ -162,9 +163,7 @@ class TopAccumulator final : public Accumulator {
     int32_t size;
   };
 
-  FrequentItems NewSketch(int32_t size) const {
-    return {job_.item, job_.size == kSizeOfInputs ? kMostItems : size};
-  }
+  FrequentItems NewSketch(int32_t size) const { return {job_.item, job_.size == kSizeOfInputs ? kMostItems : size}; }
 
   static void AdoptSize(int32_t size, Group& group) {
     if (group.size == kSizeOfInputs) group.size = size;
