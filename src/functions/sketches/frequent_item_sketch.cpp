@@ -17,6 +17,7 @@ namespace firesteel::core {
 namespace {
 
 constexpr uint8_t kLeastLogSize = 3;
+constexpr uint8_t kUsualLogSize = 14;
 constexpr uint8_t kMostLogSize = 21;
 constexpr uint8_t kVersion = 1;
 constexpr uint8_t kFamily = 10;
@@ -196,7 +197,9 @@ FrequentItems FrequentItems::Read(const DataType& type, std::string_view bytes) 
   ExpectWellFormed(byte(0) == (is_empty ? 1 : kFullHeaderWords) && byte(1) == kVersion && byte(2) == kFamily);
   ExpectWellFormed(log_size >= kLeastLogSize && log_size <= most_log_size && most_log_size <= kMostLogSize);
 
-  FrequentItems sketch(type, is_empty ? kLeastLogSize : log_size, most_log_size);
+  // The table starts at the size that it had, which decides the order of ties, unless few bytes ask for a huge one.
+  const auto believable = static_cast<uint8_t>(std::max<int>(kUsualLogSize, std::bit_width(bytes.size())));
+  FrequentItems sketch(type, is_empty ? kLeastLogSize : std::min(log_size, believable), most_log_size);
   if (!is_empty) {
     const std::string_view totals = Take(bytes, 3 * sizeof(int64_t));
     const size_t items = NumberAt<uint32_t>(totals, 0);

@@ -244,7 +244,9 @@ template <typename T, typename Question, typename Answer, Answer (*kAsk)(const K
 ScalarBinding BindQuestions(const BindRequest& request) {
   const Argument& given = request.arguments[1];
   const bool is_array = given.type.Is(TypeId::kArray);
-  if (is_array && given.type.contains_null()) FailArgumentType(request, 1, "an array without NULLs");
+  if (is_array && given.constant && given.type.contains_null()) {
+    FailArgumentType(request, 1, "an array without NULLs");
+  }
   const auto shaped = [&](TypeId type) { return is_array ? DataType::Array(type, false) : DataType(type); };
   const DataType sketch_type = ExpectType(request, 0, DataType(TypeId::kBinary));
   const DataType question_type = shaped(kValueType<Question>);
