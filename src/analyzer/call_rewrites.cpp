@@ -5,20 +5,20 @@
 namespace firesteel::core {
 namespace {
 
-std::map<std::string_view, CallRewrite::Rewrite>& Rewrites() {
-  static std::map<std::string_view, CallRewrite::Rewrite> rewrites;
+std::multimap<std::string_view, CallRewrite::Rewrite>& Rewrites() {
+  static std::multimap<std::string_view, CallRewrite::Rewrite> rewrites;
   return rewrites;
 }
 
 }  // namespace
 
-CallRewrite::CallRewrite(std::string_view name, Rewrite rewrite) {
-  Check(Rewrites().emplace(name, rewrite).second, "a function has one rewrite");
-}
+CallRewrite::CallRewrite(std::string_view name, Rewrite rewrite) { Rewrites().emplace(name, rewrite); }
 
 std::optional<Term> RewriteCall(ExprBinder& binder, CallSite& site, const Origin& origin) {
-  const auto found = Rewrites().find(site.function.names.front());
-  return found == Rewrites().end() ? std::nullopt : found->second(binder, site, origin);
+  for (auto [next, end] = Rewrites().equal_range(site.function.names.front()); next != end; ++next) {
+    if (std::optional<Term> term = next->second(binder, site, origin)) return term;
+  }
+  return std::nullopt;
 }
 
 }  // namespace firesteel::core

@@ -20,4 +20,7 @@ class CallRewrite {
 
 std::optional<Term> RewriteCall(ExprBinder& binder, CallSite& site, const Origin& origin);
 
+/// ExpandMacro, for SQL that was made for this call.
+Term ExpandSql(ExprBinder& binder, std::string_view sql, const CallSite& site, const Origin& origin);
+
 }  // namespace firesteel::core

@@ -7,6 +7,7 @@
 #include "analyzer/call_rewrites.h"
 #include "analyzer/char_padding.h"
 #include "analyzer/lambdas.h"
+#include "analyzer/missing_functions.h"
 #include "analyzer/named_arguments.h"
 #include "analyzer/outer_scope.h"
 #include "analyzer/python_calls.h"
@@ -197,6 +198,7 @@ const Function& ResolveFunction(const UnresolvedCall& call) {
   if (name == "named_argument") {
     Fail(kNamedArguments, "This function takes its arguments by position, not by name.");
   }
+  RejectMissingFunction(name);
   std::vector<std::string> known;
   for (const ListedFunction& listed : ListFunctions()) {
     for (const std::string_view other : listed.function->names) known.emplace_back(other);

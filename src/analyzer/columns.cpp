@@ -3,6 +3,7 @@
 #include <array>
 #include <charconv>
 
+#include "analyzer/array_items.h"
 #include "analyzer/grouping.h"
 #include "analyzer/lambdas.h"
 #include "analyzer/outer_scope.h"
@@ -43,6 +44,7 @@ Term Extract(const PlanBinder& query, const Term& value, const Term& key, const 
     result.text = Format("{}.{}", value.text, *name);
   } else if (type.IsNested()) {
     result.expr = call(type.Is(TypeId::kArray) ? "get_array_item" : "get_map_value", key.expr);
+    result.expr = WithItemNullability(result.expr, query.settings);
     result.text = Format("{}[{}]", value.text, key.text);
   } else {
     Fail(kNotNested, "Cannot take \"{}\" out of \"{}\": it is {}, not a struct, an array or a map.", key.text,

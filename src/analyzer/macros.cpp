@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "analyzer/calls.h"
+#include "analyzer/call_rewrites.h"
 #include "plan/lambdas.h"
 #include "sql/parser.h"
 
@@ -44,7 +44,11 @@ ExprPtr ParseBuiltInSql(std::string_view sql, const Origin& origin) {
 }
 
 Term ExpandMacro(ExprBinder& binder, const CallSite& site, const Origin& origin) {
-  const ExprPtr body = ParseBuiltInSql(site.function.As<MacroFunction>()->sql, origin);
+  return ExpandSql(binder, site.function.As<MacroFunction>()->sql, site, origin);
+}
+
+Term ExpandSql(ExprBinder& binder, std::string_view sql, const CallSite& site, const Origin& origin) {
+  const ExprPtr body = ParseBuiltInSql(sql, origin);
   std::vector<Term> arguments = site.arguments;
   for (size_t i = 0; i < arguments.size(); ++i) Repeat(binder, arguments[i], CountUses(*body, Format("_{}", i + 1)));
   // Only the body's own count matters now: an argument that has been shared no longer brings its copies along.

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/spark_version.h"
 #include "column/field_names.h"
 #include "connect/errors.h"
 #include "connect/requests.h"
@@ -20,7 +21,6 @@ using Request = pb::AnalyzePlanRequest;
 using Response = pb::AnalyzePlanResponse;
 
 /// The version whose answers Firesteel gives.
-constexpr std::string_view kSparkVersion = "4.1.2";
 
 template <typename Question>
 PlanPtr PlanOf(Question* question, Translation& translation) {

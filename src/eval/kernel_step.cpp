@@ -13,10 +13,15 @@ namespace {
 /// A larger dictionary is not computed as a whole, since the results would all be in memory at once.
 constexpr size_t kLargestComputedDictionary = size_t{1} << 20U;
 
+/// Whether rows with equal arguments may share a result. Equal ciphertexts would show which values are equal.
+bool SharesResults(const Expr& expr) {
+  return expr.deterministic() && !(expr.Is<Call>() && expr.As<Call>()->function == "aes_encrypt");
+}
+
 /// The index of the only operand that is not foldable, if the result depends on nothing else.
 std::optional<size_t> OnlyVaryingOperand(const Expr& expr) {
   const std::vector<ExprPtr>& operands = expr.children();
-  if (!expr.deterministic() || std::ranges::count(operands, false, &Expr::foldable) != 1) return std::nullopt;
+  if (!SharesResults(expr) || std::ranges::count(operands, false, &Expr::foldable) != 1) return std::nullopt;
   return std::ranges::find(operands, false, &Expr::foldable) - operands.begin();
 }
 
@@ -28,7 +33,7 @@ class KernelStep final : public Step {
         kernel_(std::move(kernel)),
         type_(expr.type()),
         origin_(expr.origin()),
-        deterministic_(expr.deterministic()),
+        shares_results_(SharesResults(expr)),
         varying_operand_(OnlyVaryingOperand(expr)) {}
 
   Vector Run(Frame& frame) override {
@@ -36,7 +41,7 @@ class KernelStep final : public Step {
     arguments.reserve(operands_.size());
     for (Step* operand : operands_) arguments.push_back(frame.Evaluate(*operand));
 
-    if (deterministic_ && frame.size() > 1 && std::ranges::all_of(arguments, &Vector::is_constant)) {
+    if (shares_results_ && frame.size() > 1 && std::ranges::all_of(arguments, &Vector::is_constant)) {
       for (Vector& argument : arguments) argument = argument.Repeat(0, 1);
       return Call({arguments, 1, frame.position()}).Repeat(0, frame.size());
     }
@@ -79,7 +84,7 @@ class KernelStep final : public Step {
   Kernel kernel_;
   DataType type_;
   Origin origin_;
-  bool deterministic_;
+  bool shares_results_;
   std::optional<size_t> varying_operand_;
 
   Vector entries_;

@@ -35,4 +35,13 @@ uint32_t FileMorsels::PartitionOf(size_t morsel) const {
   return static_cast<uint32_t>((file_offsets_[place.file] + place.begin) / partition_bytes_);
 }
 
+FileMorsels::Morsel FileMorsels::BlockOf(size_t morsel) const {
+  Morsel block = (*this)[morsel];
+  if (morsel_bytes_ == kWholeFiles) return block;
+  block.piece = block.begin / partition_bytes_;
+  block.begin = block.piece * partition_bytes_;
+  block.end = std::min(block.begin + partition_bytes_, files_[block.file].size);
+  return block;
+}
+
 }  // namespace firesteel::core

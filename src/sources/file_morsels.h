@@ -36,6 +36,9 @@ class FileMorsels {
   uint32_t PartitionCount() const { return size() == 0 ? 1 : PartitionOf(size() - 1) + 1; }
   uint32_t PartitionOf(size_t morsel) const;
 
+  /// The bytes around a morsel that Spark would read as one block.
+  Morsel BlockOf(size_t morsel) const;
+
  private:
   std::span<const ListedFile> files_;
   uint64_t morsel_bytes_;

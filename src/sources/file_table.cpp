@@ -5,6 +5,7 @@
 #include <mutex>
 #include <set>
 
+#include "functions/input_file.h"
 #include "plan/node_definition.h"
 #include "plan/plan_identity.h"
 #include "sources/option_map.h"
@@ -41,7 +42,7 @@ struct ColumnSource {
   size_t index = 0;
 };
 
-/// Adds each file's partition values to the rows that are read from it.
+/// Adds each file's partition values to the rows that are read from it, and tells input_file_name() its name.
 class TableSource final : public Source {
  public:
   TableSource(std::shared_ptr<const Files> files, std::unique_ptr<FileSource> data, std::vector<ColumnSource> columns)
@@ -51,10 +52,7 @@ class TableSource final : public Source {
   uint32_t PartitionCount() const override { return data_->PartitionCount(); }
   uint32_t PartitionOf(size_t morsel) const override { return data_->PartitionOf(morsel); }
 
-  std::unique_ptr<MorselReader> NewReader() override {
-    if (std::ranges::none_of(columns_, &ColumnSource::is_partition)) return data_->NewReader();
-    return std::make_unique<Reader>(*this);
-  }
+  std::unique_ptr<MorselReader> NewReader() override { return std::make_unique<Reader>(*this); }
 
  private:
   class Reader final : public MorselReader {
@@ -62,8 +60,10 @@ class TableSource final : public Source {
     explicit Reader(const TableSource& source) : source_(source), data_(source.data_->NewReader()) {}
 
     void Read(size_t morsel, const BatchCallback& emit) override {
-      const size_t file = source_.data_->morsels()[morsel].file;
-      const std::vector<Value>& values = source_.files_->partitions.values_by_file[file];
+      const FileMorsels::Morsel block = source_.data_->morsels().BlockOf(morsel);
+      const InputBlock input(source_.files_->read.files[block.file].path, block.begin, block.end - block.begin);
+      if (std::ranges::none_of(source_.columns_, &ColumnSource::is_partition)) return data_->Read(morsel, emit);
+      const std::vector<Value>& values = source_.files_->partitions.values_by_file[block.file];
       data_->Read(morsel, [&](const Batch& batch) {
         std::vector<Vector> columns;
         for (const auto [is_partition, index] : source_.columns_) {

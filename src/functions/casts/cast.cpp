@@ -5,6 +5,7 @@
 
 #include "column/nested.h"
 #include "functions/casts/conversion.h"
+#include "functions/strings/binary_style.h"
 
 namespace firesteel::core {
 namespace {
@@ -66,7 +67,8 @@ CastKernel BindCast(const DataType& from, const DataType& to, ErrorMode mode, co
 }
 
 CastKernel BindShow(const DataType& from, const Settings& settings) {
-  return BindToText(from, TextStyle::kShow, settings);
+  return [show = BindToText(from, TextStyle::kShow, settings),
+          style = SessionBinaryStyle(settings)](const Vector& input) { return show(BinariesToText(input, style)); };
 }
 
 }  // namespace firesteel::core

@@ -50,17 +50,6 @@ Vector BracketEach(const Vector& flat, std::string_view brackets, Append append)
   });
 }
 
-Vector ShowBytes(const Vector& flat) {
-  return BracketEach(flat, "[]", [&](size_t row, StringWriter& writer) {
-    constexpr std::string_view kHexDigits = "0123456789ABCDEF";
-    for (const char byte : flat.values<StringRef>()[row].view()) {
-      if (writer.size() > 1) writer.Append(' ');
-      writer.Append(kHexDigits[static_cast<uint8_t>(byte) / 16]);
-      writer.Append(kHexDigits[static_cast<uint8_t>(byte) % 16]);
-    }
-  });
-}
-
 /// The text of the values inside an array, a map or a struct.
 class Parts {
  public:
@@ -127,7 +116,7 @@ Vector ToText(const Vector& input, TextStyle style, const TimeZone& zone) {
     case TypeId::kDouble:
       return WriteEach<double>(input, WriteDouble);
     case TypeId::kBinary:
-      return style == TextStyle::kShow ? ShowBytes(input) : input.WithType(TypeId::kString);
+      return input.WithType(TypeId::kString);
     case TypeId::kDate:
       return WriteEach<int32_t>(input, WriteDate);
     case TypeId::kTimestamp:

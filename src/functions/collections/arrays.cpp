@@ -10,13 +10,13 @@
 #include "functions/nested_rows.h"
 #include "functions/registry.h"
 #include "functions/row_batch.h"
+#include "functions/value_errors.h"
 
 // Functions that make an array from the elements of others.
 namespace firesteel::core {
 namespace {
 
 constexpr ErrorClass kInvalidStart{"INVALID_PARAMETER_VALUE.START", "22023", ErrorKind::kRuntime};
-constexpr ErrorClass kInvalidLength{"INVALID_PARAMETER_VALUE.LENGTH", "22023", ErrorKind::kRuntime};
 
 ScalarBinding ArrayBinding(const BindRequest& request, std::vector<DataType> types, Kernel kernel) {
   const DataType result = types.front();
@@ -28,6 +28,7 @@ ScalarBinding ArrayBinding(const BindRequest& request, std::vector<DataType> typ
 ScalarBinding BindSortArray(const BindRequest& request) {
   const DataType& type = ExpectArray(request, 0);
   ExpectOrderable(request, type);
+  if (request.arguments[1].type.Is(TypeId::kString)) FailArgumentType(request, 1, "BOOLEAN");
   const Value ascending = ExpectConstant(request, 1, TypeId::kBoolean);
   return ArrayBinding(request, {type, TypeId::kBoolean}, [type, ascending](const KernelInput& input) {
     if (ascending.is_null()) return Vector::Null(type, input.rows);

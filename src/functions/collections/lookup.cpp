@@ -7,12 +7,12 @@
 #include "functions/collections/row_comparer.h"
 #include "functions/nested_rows.h"
 #include "functions/row_batch.h"
+#include "functions/value_errors.h"
 
 // Functions that look into an array or a map.
 namespace firesteel::core {
 namespace {
 
-constexpr ErrorClass kInvalidIndex{"INVALID_ARRAY_INDEX", "22003", ErrorKind::kIndexOutOfBounds};
 constexpr ErrorClass kInvalidPosition{"INVALID_ARRAY_INDEX_IN_ELEMENT_AT", "22003", ErrorKind::kIndexOutOfBounds};
 constexpr ErrorClass kUntypedNull{"DATATYPE_MISMATCH.NULL_TYPE", "42K09", ErrorKind::kAnalysis};
 
@@ -55,7 +55,9 @@ ScalarBinding BindElement(const BindRequest& request, Counting counting, bool ra
   const DataType& array = ExpectArray(request, 0);
   const DataType& number = request.arguments[1].type;
   if (!number.IsIntegral() && !number.Is(TypeId::kNull)) FailArgumentType(request, 1, "INTEGRAL");
-  const bool nullable = !raises || counting == Counting::kFromZero || array.contains_null() || AnyNullable(request);
+  // Spark is less sure of a constant position than of any other.
+  const bool nullable =
+      !raises || request.arguments[1].constant != nullptr || array.contains_null() || AnyNullable(request);
   return {.signature = {{array, TypeId::kLong}, array.element(), nullable},
           .kernel = [counting, raises](const KernelInput& input) { return ElementsAt(input, counting, raises); },
           .propagates_null = true};

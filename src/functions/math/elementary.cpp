@@ -1,5 +1,4 @@
 #include <cmath>
-#include <limits>
 #include <numbers>
 
 #include "functions/call_printers.h"
@@ -14,10 +13,15 @@ ScalarFunction Unary(RowLogic logic) { return RowFunction(logic.AlwaysNullable()
 
 double Sign(double x) { return x == 0 || std::isnan(x) ? x : std::copysign(1.0, x); }
 
-/// Unlike C, Java has no answer for 1 to the power of NaN or of infinity.
-double Power(double base, double exponent) {
-  if (std::abs(base) == 1 && !std::isfinite(exponent)) return std::numeric_limits<double>::quiet_NaN();
-  return std::pow(base, exponent);
+ScalarBinding BindSign(const BindRequest& request) {
+  const DataType& type = request.arguments[0].type;
+  if (!type.IsAnsiInterval()) return RowLogic(Logic<Sign>()).AlwaysNullable().Bind(request);
+  return VisitIntegerType(type.physical(), [&]<typename T> {
+    return RowLogic([](T span) { return Sign(static_cast<double>(span)); })
+        .Takes({type})
+        .AlwaysNullable()
+        .Bind(request);
+  });
 }
 
 constexpr auto kNaturalLog = [](double x) { return x <= 0 ? std::nullopt : std::optional(StrictLog(x)); };
@@ -70,7 +74,7 @@ void DeclarePowers(std::vector<Function>& functions) {
                        .result = "1024.0",
                        .min_arguments = 2,
                        .print = PrintPower,
-                       .body = RowFunction(Logic<Power>())});
+                       .body = RowFunction(Logic<StrictPow>())});
   functions.push_back({.names = {"hypot"},
                        .summary = "The square root of the sum of two squares, without overflow on the way.",
                        .example = "SELECT hypot(3, 4)",
@@ -125,14 +129,14 @@ void DeclarePowers(std::vector<Function>& functions) {
                        .example = "SELECT sign(-7)",
                        .result = "-1.0",
                        .min_arguments = 1,
-                       .body = Unary(Logic<Sign>())});
+                       .body = ScalarFunction{BindSign}});
   functions.push_back({.names = {"signum"},
                        .summary = "The same as sign.",
                        .example = "SELECT signum(7)",
                        .result = "1.0",
                        .min_arguments = 1,
                        .print = PrintUpperCase(),
-                       .body = Unary(Logic<Sign>())});
+                       .body = ScalarFunction{BindSign}});
 }
 
 void DeclareTrigonometry(std::vector<Function>& functions) {
@@ -232,14 +236,14 @@ void DeclareTrigonometry(std::vector<Function>& functions) {
                        .result = "0.0",
                        .min_arguments = 1,
                        .print = PrintUpperCase(),
-                       .body = Unary([](double x) { return std::sinh(x); })});
+                       .body = Unary(Logic<StrictSinh>())});
   functions.push_back({.names = {"cosh"},
                        .summary = "The hyperbolic cosine.",
                        .example = "SELECT cosh(0)",
                        .result = "1.0",
                        .min_arguments = 1,
                        .print = PrintUpperCase(),
-                       .body = Unary([](double x) { return std::cosh(x); })});
+                       .body = Unary(Logic<StrictCosh>())});
   functions.push_back({.names = {"tanh"},
                        .summary = "The hyperbolic tangent.",
                        .example = "SELECT tanh(0)",

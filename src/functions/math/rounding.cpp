@@ -10,11 +10,11 @@
 #include "functions/decimal_vectors.h"
 #include "functions/operators/number_operators.h"
 #include "functions/registry.h"
+#include "functions/value_errors.h"
 
 namespace firesteel::core {
 namespace {
 
-constexpr ErrorClass kScaleNotConstant{"NON_FOLDABLE_ARGUMENT", "42K08", ErrorKind::kAnalysis};
 constexpr RowError kIntegerOverflow{kArithmeticOverflow,
                                     "{0} rounds to a number too large for its type. Cast it to a wider one."};
 constexpr RowError kDecimalOverflow{{"NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION", "22003", ErrorKind::kArithmetic},
@@ -136,7 +136,7 @@ ScalarFunction RoundInDirection(Rounding rounding) {
     if (request.arguments.size() == 1) return BindRoundToWhole(request, type, rounding);
     const Argument& scale = request.arguments[1];
     if (!scale.constant || !scale.type.Is(TypeId::kInt) || scale.constant().is_null()) {
-      Fail(kScaleNotConstant, "The scale of `{}` must be a constant INT that is not NULL.", request.name);
+      Fail(kArgumentNotConstant, "The scale of `{}` must be a constant INT that is not NULL.", request.name);
     }
     return BindDecimalRounding(DecimalFor(type), scale.constant(), rounding);
   }};

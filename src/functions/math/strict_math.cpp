@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <limits>
 #include <numbers>
 
 // The range reductions and coefficients are those that Java specifies. The order of operations matters too.
@@ -21,6 +22,11 @@ constexpr std::array kExpTerms{1.66666666666666019037e-01, -2.777777777701559338
 constexpr std::array kLogOddTerms{6.666666666666735130e-01, 2.857142874366239149e-01, 1.818357216161805012e-01,
                                   1.479819860511658591e-01};
 constexpr std::array kLogEvenTerms{3.999999999940941908e-01, 2.222219843214978396e-01, 1.531383769920937332e-01};
+constexpr std::array kPowLogTerms{5.99999999999994648725e-01, 4.28571428578550184252e-01, 3.33333329818377432918e-01,
+                                  2.72728123808534006489e-01, 2.30660745775561754067e-01, 2.06975017800338417784e-01};
+
+/// From here on, e^-x is lost beside e^x.
+constexpr double kLargeHyperbolic = 22;
 
 template <size_t kTerms>
 double Polynomial(const std::array<double, kTerms>& coefficients, double x) {
@@ -31,6 +37,78 @@ double Polynomial(const std::array<double, kTerms>& coefficients, double x) {
 
 /// The exponent and the first 20 bits of the fraction.
 uint32_t HighBits(double x) { return static_cast<uint32_t>(std::bit_cast<uint64_t>(std::abs(x)) >> 32U); }
+
+double FromHighBits(uint32_t bits) { return std::bit_cast<double>(uint64_t{bits} << 32U); }
+
+/// With so few bits that a product of two is exact.
+double Shortened(double x) { return std::bit_cast<double>(std::bit_cast<uint64_t>(x) >> 32U << 32U); }
+
+/// A number with more precision than a double has.
+struct Sum {
+  double high;
+  double low;
+};
+
+/// Of a positive, normal number.
+Sum PreciseLog2(double x) {
+  constexpr uint32_t kSqrtThreeHalves = 0x3988E;
+  constexpr uint32_t kSqrt3 = 0xBB67A;
+  constexpr Sum kLog2OfThreeHalves{5.84962487220764160156e-01, 1.35003920212974897128e-08};
+  constexpr double kScale = 9.61796693925975554329e-01;  // 2 / (3 ln 2)
+  constexpr Sum kScaleParts{9.61796700954437255859e-01, -7.02846165095275826516e-09};
+
+  // x = 2^n m, with m close to `centre`.
+  const uint32_t fraction = HighBits(x) & 0xFFFFFU;
+  const int64_t n = int64_t{HighBits(x) >> 20U} - (fraction >= kSqrt3 ? 1022 : 1023);
+  const auto m = std::bit_cast<double>(std::bit_cast<int64_t>(x) - (n << 52));
+  const bool is_middle = fraction > kSqrtThreeHalves && fraction < kSqrt3;
+  const double centre = is_middle ? 1.5 : 1;
+  const Sum log_centre = is_middle ? kLog2OfThreeHalves : Sum{0, 0};
+
+  // s = (m - centre) / (m + centre)
+  const double inverse = 1 / (m + centre);
+  const double s = (m - centre) * inverse;
+  const double s_high = Shortened(s);
+  const double sum_high = FromHighBits(((HighBits(m) >> 1U) | 0x20000000U) + (is_middle ? 0xC0000U : 0x80000U));
+  const double s_low = inverse * (((m - centre) - (s_high * sum_high)) - (s_high * (m - (sum_high - centre))));
+
+  // log2(m / centre) = kScale s (3 + s^2 + rest)
+  const double rest = ((s * s) * (s * s) * Polynomial(kPowLogTerms, s * s)) + (s_low * (s_high + s));
+  const double series_high = Shortened(3 + (s_high * s_high) + rest);
+  const double series_low = rest - ((series_high - 3) - (s_high * s_high));
+  const Sum product{s_high * series_high, (s_low * series_high) + (series_low * s)};
+  const double product_high = Shortened(product.high + product.low);
+  const double product_low = product.low - (product_high - product.high);
+  const Sum scaled{kScaleParts.high * product_high,
+                   (kScaleParts.low * product_high) + (product_low * kScale) + log_centre.low};
+  const auto whole = static_cast<double>(n);
+  const double high = Shortened(scaled.high + scaled.low + log_centre.high + whole);
+  return {high, scaled.low - (((high - whole) - log_centre.high) - scaled.high)};
+}
+
+/// The result must be a normal number.
+double PreciseExp2(Sum x) {
+  constexpr Sum kLn2Parts{6.93147182464599609375e-01, -1.90465429995776804525e-09};
+  const double rough = Shortened(x.low + x.high);
+  const int64_t whole = std::abs(rough) > 0.5 ? static_cast<int64_t>(rough + std::copysign(0.5, rough)) : 0;
+  x.high -= static_cast<double>(whole);
+  const double fraction = Shortened(x.low + x.high);
+  const Sum natural{fraction * kLn2Parts.high,
+                    ((x.low - (fraction - x.high)) * std::numbers::ln2) + (fraction * kLn2Parts.low)};
+  const double z = natural.high + natural.low;
+  const double lost = natural.low - (z - natural.high);
+  const double c = z - (z * z * Polynomial(kExpTerms, z * z));
+  const double power = 1 - (((z * c / (c - 2)) - (lost + (z * lost))) - z);
+  return std::bit_cast<double>(std::bit_cast<int64_t>(power) + (whole << 52));
+}
+
+/// e^x / 2 for a large x, even if e^x overflows.
+double HalfExp(double x) {
+  constexpr uint32_t kLargestExponent = 0x40862E42;
+  if (HighBits(x) < kLargestExponent) return 0.5 * StrictExp(x);
+  const double root = StrictExp(0.5 * x);
+  return 0.5 * root * root;
+}
 
 }  // namespace
 
@@ -84,6 +162,44 @@ double StrictLog10(double x) {
   const int exponent = std::ilogb(x) + (x < 1 ? 1 : 0);
   const double k = exponent;
   return ((k * kLog10Of2Low) + (std::numbers::log10e * StrictLog(std::ldexp(x, -exponent)))) + (k * kLog10Of2High);
+}
+
+double StrictPow(double base, double exponent) {
+  if (exponent == 2) return base * base;
+  // Unlike C, Java has no answer for 1 to the power of NaN or of infinity.
+  if (std::abs(base) == 1 && !std::isfinite(exponent)) return std::numeric_limits<double>::quiet_NaN();
+  if (exponent == -1) return 1 / base;
+  if (exponent == 0.5 && base > 0) return std::sqrt(base);
+  const bool is_ordinary = std::isnormal(base) && std::abs(exponent) <= 0x1p31 && exponent != 1 &&
+                           (base > 0 || exponent == std::trunc(exponent));
+  if (!is_ordinary) return std::pow(base, exponent);
+
+  const Sum log = PreciseLog2(std::abs(base));
+  const double short_exponent = Shortened(exponent);
+  const Sum product{short_exponent * log.high, ((exponent - short_exponent) * log.high) + (exponent * log.low)};
+  if (std::abs(product.high + product.low) > 1021) return std::pow(base, exponent);
+  const bool is_negative = base < 0 && static_cast<int64_t>(exponent) % 2 != 0;
+  return is_negative ? -PreciseExp2(product) : PreciseExp2(product);
+}
+
+double StrictSinh(double x) {
+  const double size = std::abs(x);
+  if (size < 0x1p-28) return x;
+  if (size >= kLargeHyperbolic) return std::copysign(HalfExp(size), x);
+  const double t = std::expm1(size);
+  return std::copysign(0.5, x) * (size < 1 ? (2 * t) - (t * t / (t + 1)) : t + (t / (t + 1)));
+}
+
+double StrictCosh(double x) {
+  constexpr uint32_t kHalfLn2 = 0x3FD62E43;
+  const double size = std::abs(x);
+  if (size >= kLargeHyperbolic) return HalfExp(size);
+  if (HighBits(size) < kHalfLn2) {
+    const double t = std::expm1(size);
+    return 1 + (t * t / (2 * (1 + t)));
+  }
+  const double t = StrictExp(size);
+  return (0.5 * t) + (0.5 / t);
 }
 
 }  // namespace firesteel::core

@@ -7,5 +7,8 @@ namespace firesteel::core {
 double StrictExp(double x);
 double StrictLog(double x);
 double StrictLog10(double x);
+double StrictPow(double base, double exponent);
+double StrictSinh(double x);
+double StrictCosh(double x);
 
 }  // namespace firesteel::core

@@ -1,3 +1,10 @@
+#include <pwd.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdlib>
+
+#include "base/spark_version.h"
 #include "functions/call_printers.h"
 #include "functions/current_database.h"
 
@@ -16,6 +23,17 @@ ScalarBinding BindCurrentDatabase(const BindRequest& request) {
 }
 ScalarBinding BindCurrentCatalog(const BindRequest& /*request*/) { return BindText(std::string(kCatalogName)); }
 
+ScalarBinding BindUser(const BindRequest& /*request*/) {
+  if (const char* name = std::getenv("SPARK_USER")) return BindText(name);
+  passwd entry{};
+  passwd* found = nullptr;
+  std::array<char, 4096> texts{};
+  getpwuid_r(geteuid(), &entry, texts.data(), texts.size(), &found);
+  return BindText(found != nullptr ? found->pw_name : Format("{}", geteuid()));
+}
+
+ScalarBinding BindVersion(const BindRequest& /*request*/) { return BindText(Format("{} firesteel", kSparkVersion)); }
+
 void Declare(std::vector<Function>& functions) {
   functions.push_back({.names = {"current_schema", "current_database"},
                        .summary = "The database in which tables are looked for.",
@@ -28,6 +46,17 @@ void Declare(std::vector<Function>& functions) {
                        .example = "SELECT current_catalog()",
                        .result = "spark_catalog",
                        .body = ScalarFunction{BindCurrentCatalog}});
+  functions.push_back({.names = {"current_user", "session_user", "user"},
+                       .summary = "The variable SPARK_USER, or else the name of the user who runs the engine.",
+                       .example = "SELECT length(current_user()) > 0",
+                       .result = "true",
+                       .body = ScalarFunction{BindUser}});
+  functions.push_back(
+      {.names = {"version"},
+       .summary = "The release of Spark whose answers Firesteel gives, and a word for Spark's revision.",
+       .example = "SELECT version()",
+       .result = "4.1.2 firesteel",
+       .body = ScalarFunction{BindVersion}});
 }
 
 const FunctionFamily kCatalogNames{"Miscellaneous", Declare};

@@ -1,9 +1,8 @@
-#include <optional>
-
 #include "functions/aggregates/arguments.h"
 #include "functions/call_printers.h"
 #include "functions/coercion.h"
 #include "functions/misc/poisson_random.h"
+#include "functions/misc/series.h"
 #include "functions/misc/xorshift_random.h"
 
 // Functions whose values depend on a row's partition and its place there.
@@ -12,28 +11,11 @@ namespace {
 
 constexpr ErrorClass kSeedNotConstant{"SEED_EXPRESSION_IS_UNFOLDABLE", "42K08", ErrorKind::kAnalysis};
 
-/// `start(partition)` gives a function that is called for each row of that partition in turn.
-template <typename Start>
-ScalarBinding BindSeries(TypeId type, Start start) {
-  using Next = std::invoke_result_t<Start, uint32_t>;
-  using T = std::invoke_result_t<Next&>;
-  const auto kernel = [type, start, partition = uint32_t{0},
-                       next = std::optional<Next>(start(0))](const KernelInput& input) mutable {
-    if (input.position.partition != partition) {
-      partition = input.position.partition;
-      next.emplace(start(partition));
-    }
-    Buffer values = Buffer::Allocate<T>(input.rows);
-    for (T& value : std::span(values.mutable_data<T>(), input.rows)) value = (*next)();
-    return Vector::Flat(type, input.rows, std::move(values));
-  };
-  return {.signature = {{}, type, false}, .kernel = kernel};
-}
-
 uint64_t ExpectSeed(const BindRequest& request) {
   Check(!request.arguments.empty(), "the analyzer gives every random function a seed");
   const Argument& seed = request.arguments[0];
-  if (!seed.type.IsIntegral() && !seed.type.Is(TypeId::kNull)) FailArgumentType(request, 0, "INT or BIGINT");
+  if (!seed.type.Is(TypeId::kInt) && !seed.type.Is(TypeId::kLong) && !seed.type.Is(TypeId::kNull))
+    FailArgumentType(request, 0, "INT or BIGINT");
   if (!seed.constant) Fail(kSeedNotConstant, "The seed of `{}` must be a constant.", request.name);
   const Value value = seed.constant();
   return value.is_null() ? 0 : static_cast<uint64_t>(value.AsInt64());

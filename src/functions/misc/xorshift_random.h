@@ -26,6 +26,8 @@ class XorShiftRandom {
     return static_cast<double>((high << 27U) + NextBits(27)) * 0x1p-53;
   }
 
+  int32_t NextInt() { return static_cast<int32_t>(NextBits(32)); }
+
   /// From 0 up to `bound`, which is below 2^31.
   uint64_t NextBelow(uint32_t bound) {
     constexpr uint64_t kRange = uint64_t{1} << 31U;

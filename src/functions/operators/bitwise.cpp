@@ -1,6 +1,8 @@
+#include <bit>
 #include <functional>
 #include <type_traits>
 
+#include "functions/always_raising.h"
 #include "functions/argument_checks.h"
 #include "functions/call_printers.h"
 #include "functions/coercion.h"
@@ -8,6 +10,9 @@
 
 namespace firesteel::core {
 namespace {
+
+constexpr RowError kNoSuchBit{{"INVALID_PARAMETER_VALUE.BIT_POSITION_RANGE", "22023", ErrorKind::kIllegalArgument},
+                              "The type of {0} has no bit {1}. The lowest bit is 0."};
 
 /// An untyped NULL counts as an INT.
 DataType IntegralOrNull(const DataType& type) { return type.Is(TypeId::kNull) ? TypeId::kInt : type; }
@@ -33,6 +38,28 @@ ScalarBinding BindComplement(const BindRequest& request) {
   if (!type.IsIntegral()) FailArgumentType(request, 0, "INTEGRAL");
   return VisitIntegerType(type.physical(), [&]<typename T> {
     return RowLogic([](T value) { return static_cast<T>(~value); }).Bind(request);
+  });
+}
+
+/// Spark widens the value first, so any -1 has 64 ones.
+ScalarBinding BindBitCount(const BindRequest& request) {
+  const DataType type = IntegralOrNull(request.arguments[0].type);
+  if (!type.IsIntegral() && !type.Is(TypeId::kBoolean)) FailArgumentType(request, 0, "INTEGRAL or BOOLEAN");
+  return VisitIntegerType(type.physical(), [&]<typename T> {
+    const auto count = [](T value) -> int32_t { return std::popcount(static_cast<uint64_t>(value)); };
+    return RowLogic(count).Takes({type}).Bind(request);
+  });
+}
+
+ScalarBinding BindBitGet(const BindRequest& request) {
+  const DataType type = IntegralOrNull(request.arguments[0].type);
+  if (!type.IsIntegral()) FailArgumentType(request, 0, "INTEGRAL");
+  return VisitIntegerType(type.physical(), [&]<typename T> {
+    const auto get = [](T value, int32_t position) -> RowResult<int8_t> {
+      if (static_cast<uint32_t>(position) >= sizeof(T) * 8) return Reject(kNoSuchBit);
+      return static_cast<int8_t>((value >> position) & 1);
+    };
+    return RowLogic(get).Bind(AlwaysRaising(request));
   });
 }
 
@@ -82,6 +109,18 @@ void Declare(std::vector<Function>& functions) {
                        .min_arguments = 1,
                        .print = PrintAs("~{0}"),
                        .body = ScalarFunction{BindComplement}});
+  functions.push_back({.names = {"bit_count"},
+                       .summary = "The number of ones among the 64 bits of an integer.",
+                       .example = "SELECT bit_count(14)",
+                       .result = "3",
+                       .min_arguments = 1,
+                       .body = ScalarFunction{BindBitCount}});
+  functions.push_back({.names = {"bit_get", "getbit"},
+                       .summary = "bit_get(n, position): that bit, counted from 0 for the lowest.",
+                       .example = "SELECT bit_get(4, 2)",
+                       .result = "1",
+                       .min_arguments = 2,
+                       .body = ScalarFunction{BindBitGet}});
   functions.push_back({.names = {"shiftleft", "<<"},
                        .summary = "The bits moved left.",
                        .example = "SELECT shiftleft(3, 2)",

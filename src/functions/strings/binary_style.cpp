@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "formats/base64.h"
 #include "formats/numbers.h"
+#include "functions/row_adapter.h"
 #include "functions/strings/hex_digits.h"
 
 namespace firesteel::core {
@@ -65,6 +66,30 @@ void AppendBinary(std::string_view bytes, BinaryStyle style, StringWriter& out) 
       out.Append(bytes);
       break;
   }
+}
+
+Vector BinariesToText(const Vector& values, BinaryStyle style) {
+  const DataType& type = values.type();
+  if (!type.Contains(TypeId::kBinary)) return values;
+  if (type.Is(TypeId::kBinary)) {
+    const auto write = [style](std::string_view bytes, StringWriter& out) {
+      AppendBinary(bytes, style, out);
+      return out.view();
+    };
+    return RowLogic(write).MakeKernel(ErrorMode::kAnsi)({std::span(&values, 1), values.size(), {}});
+  }
+  const Vector flat = values.Flatten();
+  Schema fields(type.fields().begin(), type.fields().end());
+  std::vector<Vector> parts;
+  for (Field& field : fields) field.type = parts.emplace_back(BinariesToText(flat.child(parts.size()), style)).type();
+  if (type.Is(TypeId::kStruct)) {
+    return Vector::Struct(DataType::Struct(std::move(fields)), flat.size(), flat.null_buffer(), std::move(parts));
+  }
+  const DataType& entry = fields.front().type;
+  const DataType lists = type.Is(TypeId::kArray)
+                             ? DataType::Array(entry, type.contains_null())
+                             : DataType::Map(entry.fields()[0].type, entry.fields()[1].type, type.contains_null());
+  return Vector::List(lists, flat.size(), flat.value_buffer(), flat.null_buffer(), parts.front());
 }
 
 }  // namespace firesteel::core

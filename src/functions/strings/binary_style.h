@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "base/settings.h"
+#include "column/vector.h"
 #include "functions/string_writer.h"
 
 // How show(), to_csv and to_xml print binary values.
@@ -21,5 +22,8 @@ enum class BinaryStyle : uint8_t {
 BinaryStyle SessionBinaryStyle(const Settings& settings);
 
 void AppendBinary(std::string_view bytes, BinaryStyle style, StringWriter& out);
+
+/// `values` with each binary value at any depth as a STRING.
+Vector BinariesToText(const Vector& values, BinaryStyle style);
 
 }  // namespace firesteel::core

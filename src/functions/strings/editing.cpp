@@ -22,6 +22,24 @@ std::string_view Repeat(std::string_view text, int32_t times, StringWriter& out)
   return out.view();
 }
 
+std::string_view Spaces(int32_t count, StringWriter& out) {
+  const auto size = static_cast<size_t>(std::max(count, 0));
+  std::fill_n(out.Extend(size), size, ' ');
+  return out.view();
+}
+
+std::string_view Quote(std::string_view text, StringWriter& out) {
+  out.Append('\'');
+  for (size_t quote = text.find('\''); quote != std::string_view::npos; quote = text.find('\'')) {
+    out.Append(text.substr(0, quote));
+    out.Append("\\'");
+    text.remove_prefix(quote + 1);
+  }
+  out.Append(text);
+  out.Append('\'');
+  return out.view();
+}
+
 struct Padder {
   bool on_left;
   bool is_binary;
@@ -150,6 +168,18 @@ void Declare(std::vector<Function>& functions) {
                        .result = "abab",
                        .min_arguments = 2,
                        .body = RowFunction(Logic<Repeat>())});
+  functions.push_back({.names = {"space"},
+                       .summary = "A text of n spaces.",
+                       .example = "SELECT 'a' || space(2) || 'b'",
+                       .result = "a  b",
+                       .min_arguments = 1,
+                       .body = RowFunction(Logic<Spaces>())});
+  functions.push_back({.names = {"quote"},
+                       .summary = "The text in single quotes, with a backslash before each of its own.",
+                       .example = "SELECT quote('steel')",
+                       .result = "'steel'",
+                       .min_arguments = 1,
+                       .body = RowFunction(RowLogic(Logic<Quote>()).AlwaysNullable())});
   functions.push_back({.names = {"replace"},
                        .summary = "replace(text, sought[, replacement]): every occurrence replaced, or removed.",
                        .example = "SELECT replace('a-b-c', '-', '+')",

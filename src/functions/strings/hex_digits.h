@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string_view>
 
 namespace firesteel::core {
@@ -13,6 +14,11 @@ inline void WriteHexByte(char byte, char* out) {
   constexpr std::string_view kDigits = "0123456789ABCDEF";
   out[0] = kDigits[static_cast<uint8_t>(byte) >> 4U];
   out[1] = kDigits[static_cast<uint8_t>(byte) & 0xFU];
+}
+
+inline void WriteLowerHexByte(char byte, char* out) {
+  WriteHexByte(byte, out);
+  for (char& digit : std::span(out, 2)) digit = static_cast<char>(digit | 0x20);  // 0 to 9 have this bit already.
 }
 
 /// Reads one or two digits, in any case.

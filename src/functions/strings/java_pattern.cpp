@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <utility>
 #include <vector>
 
@@ -116,9 +117,25 @@ class Translator {
     return Format("\\{}{{{}}}", negated ? 'P' : 'p', name);
   }
 
+  /// Two of these in a row may be the halves of one character.
+  std::string Utf16Escape() {
+    const auto half_of = [](std::string_view digits, uint32_t first) {
+      uint32_t unit = 0;
+      std::from_chars(std::to_address(digits.begin()), std::to_address(digits.end()), unit, 16);
+      return unit - first < 0x400 ? std::optional(unit - first) : std::nullopt;
+    };
+    const std::string_view digits = Take(4);
+    const std::optional<uint32_t> high = half_of(digits, 0xD800);
+    const std::optional<uint32_t> low = rest_.starts_with("\\u") ? half_of(rest_.substr(2, 4), 0xDC00) : std::nullopt;
+    if (!high || !low) return Format("\\x{{{}}}", digits);
+    Take(6);
+    return Format("\\x{{{:X}}}", 0x10000 + (*high << 10U) + *low);
+  }
+
   std::string Escape(bool in_class) {
     if (Accept("Q")) return Quote(TakeUntil("\\E"));
-    if (Accept("u")) return Format("\\x{{{}}}", Take(4));
+    if (Accept("u")) return Utf16Escape();
+    if (Accept("x{")) return Format("\\x{{{}}}", TakeUntil("}"));
     if (Accept("p")) return Property(false, in_class);
     if (Accept("P")) return Property(true, in_class);
     // RE2's \s lacks the vertical tab, and its \v is only that.

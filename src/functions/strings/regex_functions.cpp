@@ -87,6 +87,36 @@ ScalarBinding BindExtractAll(const BindRequest& request) {
       });
 }
 
+ScalarFunction CountMatches() {
+  return RowFunction([patterns = RegexCache()](std::string_view text, std::string_view pattern) mutable {
+    std::string_view match;
+    int32_t count = 0;
+    for (MatchFinder finder(patterns.Get(pattern), text, {&match, 1}); finder.Next();) ++count;
+    return count;
+  });
+}
+
+ScalarFunction FirstMatch() {
+  return RowFunction([patterns = RegexCache()](std::string_view text, std::string_view pattern) mutable {
+    std::string_view match;
+    const bool found = MatchFinder(patterns.Get(pattern), text, {&match, 1}).Next();
+    return found && !match.empty() ? std::optional(match) : std::nullopt;
+  });
+}
+
+/// Spark counts units of UTF-16 here, and ignores the group.
+ScalarFunction LocateMatch() {
+  return RowFunction(
+      [patterns = RegexCache()](std::string_view text, std::string_view pattern, int32_t /*group*/) mutable {
+        std::string_view match;
+        MatchFinder finder(patterns.Get(pattern), text, {&match, 1});
+        if (!finder.Next()) return 0;
+        const std::string_view before = text.substr(0, finder.begin());
+        const auto pairs = std::ranges::count_if(before, [](char byte) { return static_cast<uint8_t>(byte) >= 0xF0U; });
+        return static_cast<int32_t>(CountCharacters(before)) + static_cast<int32_t>(pairs) + 1;
+      });
+}
+
 [[noreturn]] void FailReplacement(const Regex& regex, std::string_view replacement) {
   Fail(kInvalidReplacement,
        "'{}' cannot replace matches of '{}'. Follow $ with the number or {{name}} of a group, and write \\$ and \\\\ "
@@ -194,6 +224,27 @@ void Declare(std::vector<Function>& functions) {
                        .max_arguments = 3,
                        .defaults = {"1"},
                        .body = ScalarFunction{BindExtractAll}});
+  functions.push_back({.names = {"regexp_count"},
+                       .summary = "regexp_count(text, regex): the number of matches.",
+                       .example = "SELECT regexp_count('a=1 b=22', '[0-9]+')",
+                       .result = "2",
+                       .min_arguments = 2,
+                       .body = CountMatches()});
+  functions.push_back(
+      {.names = {"regexp_substr"},
+       .summary = "regexp_substr(text, regex): the first match, or NULL if there is none or it is empty.",
+       .example = "SELECT regexp_substr('route 66', '[0-9]+')",
+       .result = "66",
+       .min_arguments = 2,
+       .body = FirstMatch()});
+  functions.push_back({.names = {"regexp_instr"},
+                       .summary = "regexp_instr(text, regex): the position of the first match, counted from 1, or 0.",
+                       .example = "SELECT regexp_instr('route 66', '[0-9]+')",
+                       .result = "7",
+                       .min_arguments = 2,
+                       .max_arguments = 3,
+                       .defaults = {"0"},
+                       .body = LocateMatch()});
   functions.push_back(
       {.names = {"regexp_replace"},
        .summary = "regexp_replace(text, regex, replacement[, position]): replaces every match. $1 is group 1.",

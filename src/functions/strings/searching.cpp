@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <bit>
 #include <utility>
 
@@ -18,7 +19,11 @@ bool EndsWith(std::string_view text, std::string_view part) { return text.ends_w
 bool Contains(std::string_view text, std::string_view part) { return FindBytes(text, part) != std::string_view::npos; }
 
 ScalarFunction OnTextOrBytes(const RowLogic& logic) {
-  return OverloadedRowFunction({logic, RowLogic(logic).Takes({TypeId::kBinary, TypeId::kBinary}).AlwaysNullable()});
+  return {.bind = [logic](const BindRequest& request) {
+    const auto is_binary = [](const Argument& argument) { return argument.type.Is(TypeId::kBinary); };
+    if (!std::ranges::all_of(request.arguments, is_binary)) return logic.Bind(request);
+    return RowLogic(logic).Takes({TypeId::kBinary, TypeId::kBinary}).AlwaysNullable().Bind(request);
+  }};
 }
 
 int32_t Locate(std::string_view part, std::string_view text, int32_t start) {
@@ -47,6 +52,15 @@ ScalarBinding BindLocate(const BindRequest& request) {
     return results.Finish();
   };
   return binding;
+}
+
+int32_t FindInSet(std::string_view item, std::string_view list) {
+  for (int32_t position = 1;; ++position) {
+    const size_t comma = list.find(',');
+    if (list.substr(0, comma) == item) return position;
+    if (comma == std::string_view::npos) return 0;
+    list.remove_prefix(comma + 1);
+  }
 }
 
 int32_t FirstCodePoint(std::string_view text) {
@@ -102,6 +116,12 @@ void Declare(std::vector<Function>& functions) {
        .max_arguments = 3,
        .defaults = {"1"},
        .body = ScalarFunction{BindLocate}});
+  functions.push_back({.names = {"find_in_set"},
+                       .summary = "find_in_set(item, list): its place, from 1, among items separated by commas, or 0.",
+                       .example = "SELECT find_in_set('tin', 'iron,tin,zinc')",
+                       .result = "2",
+                       .min_arguments = 2,
+                       .body = RowFunction(Logic<FindInSet>())});
   functions.push_back({.names = {"ascii"},
                        .summary = "The code point of the first character, or 0 for the empty string.",
                        .example = "SELECT ascii('A')",
