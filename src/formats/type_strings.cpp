@@ -33,6 +33,7 @@ constexpr auto kPlainTypes = std::to_array<std::pair<std::string_view, TypeId>>(
     {"DATE", TypeId::kDate},
     {"TIMESTAMP_LTZ", TypeId::kTimestamp},
     {"TIMESTAMP_NTZ", TypeId::kTimestampNtz},
+    {"VARIANT", TypeId::kVariant},
     {"VOID", TypeId::kNull},
 });
 

@@ -12,8 +12,8 @@
 #include <system_error>
 #include <tuple>
 
+#include "formats/option_map.h"
 #include "sources/folder_commit.h"
-#include "sources/option_map.h"
 
 namespace firesteel::core {
 namespace {

@@ -5,10 +5,10 @@
 #include <mutex>
 #include <set>
 
+#include "formats/option_map.h"
 #include "functions/input_file.h"
 #include "plan/node_definition.h"
 #include "plan/plan_identity.h"
-#include "sources/option_map.h"
 #include "sources/partition_folders.h"
 
 namespace firesteel::core {

@@ -7,11 +7,11 @@
 #include <random>
 #include <unordered_map>
 
+#include "formats/option_map.h"
 #include "functions/cast.h"
 #include "plan/shared_settings.h"
 #include "sources/file_table.h"
 #include "sources/folder_commit.h"
-#include "sources/option_map.h"
 #include "sources/part_file.h"
 #include "sources/partition_folders.h"
 

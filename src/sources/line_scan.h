@@ -8,8 +8,8 @@
 #include <string>
 
 #include "column/vector.h"
+#include "formats/option_map.h"
 #include "sources/file_morsels.h"
-#include "sources/option_map.h"
 #include "sources/text_window.h"
 
 // Files whose records are lines, for the formats text and JSON.

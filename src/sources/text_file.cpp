@@ -10,7 +10,7 @@
 #include <system_error>
 #include <vector>
 
-#include "sources/option_map.h"
+#include "formats/option_map.h"
 
 namespace firesteel::core {
 namespace {

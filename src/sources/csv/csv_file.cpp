@@ -34,7 +34,7 @@ CsvFile::CsvFile(const ListedFile& listed, const ReadOptions& read_options, std:
 bool CsvFile::Fits(size_t count, size_t used_width) const {
   if (count == map.width) return true;
   if (count < map.width || used_width > map.width || !options.drops_empty_columns) return false;
-  return options.mode == Mode::kStrict || (options.has_header && count == head.field_count);
+  return options.mode == ParseMode::kStrict || (options.has_header && count == head.field_count);
 }
 
 }  // namespace firesteel::core::csv

@@ -168,7 +168,7 @@ class HeadReader {
     const bool detects = options_.detects_separator && !TakeSeparatorLine() && columns_.size() != 1;
     const Reading reading = detects ? DetectSeparator() : ReadWith(dialect_.separator);
     if (reading.sample.empty()) return {.dialect = reading.dialect, .data_begin = file_.size()};
-    if (reading.doubtful_header != 0 && options_.mode == Mode::kStrict) FailDoubtfulTitle(reading);
+    if (reading.doubtful_header != 0 && options_.mode == ParseMode::kStrict) FailDoubtfulTitle(reading);
     return Describe(reading);
   }
 
@@ -233,7 +233,7 @@ class HeadReader {
     // A ragged file goes by its header. A single column often holds lists such as a|b, so that suggests no title.
     for (const Reading& reading : readings) {
       const bool may_have_title = reading.doubtful_header != 0 && reading.dialect.separator != "|" &&
-                                  options_.mode == Mode::kStrict &&
+                                  options_.mode == ParseMode::kStrict &&
                                   IsTable(Sample(reading.sample).subspan(reading.doubtful_header));
       if (reading.width() > 1 || may_have_title) return reading;
     }
@@ -323,7 +323,7 @@ FieldMap MapFields(const TextFile& file, const FileHead& head, const ReadOptions
   }
   if (!fields) return in_order;
   // Under one of Spark's modes, fields beyond the schema make a record malformed.
-  const bool keeps_extra_fields = options.mode != Mode::kStrict && fields == in_order.fields;
+  const bool keeps_extra_fields = options.mode != ParseMode::kStrict && fields == in_order.fields;
   return {.fields = *fields, .width = keeps_extra_fields ? columns.size() : names.size()};
 }
 

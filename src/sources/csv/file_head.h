@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "sources/csv/options.h"
+#include "formats/csv/options.h"
 #include "sources/text_file.h"
 
 namespace firesteel::core::csv {

@@ -1,12 +1,29 @@
-#include "sources/csv/column_parser.h"
+#include <array>
+
+#include "formats/csv/column_parser.h"
 #include "sources/csv/inference.h"
 #include "sources/csv/scan.h"
+#include "sources/file_defaults.h"
 #include "sources/file_table.h"
+#include "sources/text_file.h"
 
 namespace firesteel::core::csv {
 namespace {
 
-constexpr ErrorClass kInvalidCorruptColumn{"INVALID_CORRUPT_RECORD_TYPE", "42804", ErrorKind::kAnalysis};
+/// `options`, with Spark's defaults filled in if the session asks for them.
+std::vector<Option> WithReadDefaults(const std::vector<Option>& options, const Settings& settings) {
+  // `delimiter` and `charset` give way to their other names, so a user's value wins under either.
+  static const auto kSparkDefaults = std::to_array<Option>({{"delimiter", ","},
+                                                            {"escape", "\\"},
+                                                            {"multiLine", "false"},
+                                                            {"mode", "PERMISSIVE"},
+                                                            {"enforceSchema", "true"},
+                                                            {"charset", "UTF-8"},
+                                                            {"skipRows", "0"},
+                                                            {"skipBlankRows", "false"},
+                                                            {"dropEmptyColumns", "false"}});
+  return WithFileDefaults(options, kSparkDefaults, settings);
+}
 
 /// The head of the first file that has a record.
 FileHead ReadFirstHead(const FileRead& read, const ReadOptions& options, const QueryContext& context) {
@@ -32,20 +49,17 @@ Schema InferSchema(const FileRead& read, const FileHead& head, const ReadOptions
   return schema;
 }
 
-void CheckSchema(const Schema& schema, const ReadOptions& options) {
+void CheckSchema(const Schema& schema) {
   for (const Field& field : schema) {
     if (!IsCsvType(field.type)) FailUnsupportedColumn("CSV", field);
-    if (field.name == options.corrupt_column && !field.type.Is(TypeId::kString)) {
-      Fail(kInvalidCorruptColumn, "The corrupt-record column {} must be a STRING, not {}.", QuoteName(field.name),
-           field.type.ToSql());
-    }
   }
 }
 
 void InspectCsv(FileRead& read, bool has_schema, QueryContext& context) {
   read.options = WithReadDefaults(read.options, context.settings());
   const ReadOptions options = ParseReadOptions(OptionMap(read.options), read.schema, context.settings());
-  CheckSchema(read.schema, options);
+  CheckEncoding(options.encoding);
+  CheckSchema(read.schema);
   const FileHead head = ReadFirstHead(read, options, context);
   read.bytes_per_record = head.bytes_per_record;
   if (!has_schema) read.schema = InferSchema(read, head, options, context);

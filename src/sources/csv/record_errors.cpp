@@ -40,7 +40,7 @@ std::string_view RemedyForMisfit(const Records& records, size_t row, const Field
 
 void FailMisshapen(const Records& records, const Misshapen& record) {
   const CsvFile& file = records.file();
-  if (record.quoting != QuotingFault::kNone && file.options.mode == Mode::kStrict) {
+  if (record.quoting != QuotingFault::kNone && file.options.mode == ParseMode::kStrict) {
     FailRecord(records, record.row,
                record.quoting == QuotingFault::kUnclosedQuote ? "a quote opens a field and is never closed"
                                                               : "a quoted field holds a quote that is not escaped",

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "formats/csv/field_column.h"
 #include "sources/csv/chunk.h"
-#include "sources/csv/field_column.h"
 
 namespace firesteel::core::csv {
 

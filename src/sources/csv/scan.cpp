@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "column/vector_builder.h"
+#include "formats/csv/column_parser.h"
 #include "formats/utf8.h"
-#include "sources/csv/column_parser.h"
 #include "sources/csv/file_set.h"
 #include "sources/csv/record_errors.h"
 
@@ -38,7 +38,7 @@ Projection Project(const Schema& schema, const ReadOptions& options, std::span<c
     }
   }
   const bool reads_all = projection.columns.size() == schema.size() - (corrupt < schema.size() ? 1 : 0);
-  projection.counts_fields = reads_all || options.mode == Mode::kStrict || !options.prunes_columns;
+  projection.counts_fields = reads_all || options.mode == ParseMode::kStrict || !options.prunes_columns;
   return projection;
 }
 
@@ -99,15 +99,15 @@ class ScanReader final : public MorselReader {
       columns.insert(columns.begin() + static_cast<ptrdiff_t>(*projection_.corrupt_place), CorruptRecords(records));
     }
     Batch batch(std::move(columns), records.size());
-    if (options_.mode != Mode::kDropMalformed || malformed_.empty()) return batch;
+    if (options_.mode != ParseMode::kDropMalformed || malformed_.empty()) return batch;
     return batch.Select(Selection::OfFlags(WellFormedFlags(records.size()).data(), records.size()));
   }
 
   /// Adds the misshapen records to the malformed ones, and reports the first of all if the mode says to stop.
   void CheckRecords(const Records& records, const std::optional<Misfit>& misfit) {
-    const bool stops = options_.mode == Mode::kStrict || options_.mode == Mode::kFailFast;
+    const bool stops = options_.mode == ParseMode::kStrict || options_.mode == ParseMode::kFailFast;
     for (const Misshapen& record : records.misshapen()) {
-      if (options_.mode != Mode::kStrict && !(record.has_wrong_width && projection_.counts_fields)) continue;
+      if (options_.mode != ParseMode::kStrict && !(record.has_wrong_width && projection_.counts_fields)) continue;
       if (stops && (!misfit || record.row <= misfit->row)) FailMisshapen(records, record);
       malformed_.push_back(record.row);
     }

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "sources/csv/options.h"
+#include "formats/csv/options.h"
 #include "sources/file_table.h"
 
 namespace firesteel::core::csv {

@@ -1,9 +1,10 @@
 #include <array>
 
 #include "plan/data_sink.h"
+#include "sources/file_defaults.h"
 #include "sources/file_table.h"
+#include "sources/line_encoding.h"
 #include "sources/line_scan.h"
-#include "sources/text_output.h"
 
 // The format `text`: one STRING column, with a row for each line.
 namespace firesteel::core {

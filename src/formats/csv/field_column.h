@@ -12,7 +12,7 @@ using RowList = BudgetVector<uint32_t>;
 
 /// The text of one column in a batch of records, unquoted. Borrowed from whoever made it.
 struct FieldColumn {
-  const Buffer* text = nullptr;  ///< A TextWindow's, so it is padded at both ends.
+  const Buffer* text = nullptr;  ///< At least 64 readable bytes lie before the first field.
   /// Row r lies strictly between the places fences[r * stride] and fences[r * stride + 1]. In plain text these are
   /// just the places of the separators, so making a column costs nothing.
   const uint32_t* fences = nullptr;

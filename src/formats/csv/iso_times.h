@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "sources/csv/field_column.h"
+#include "formats/csv/field_column.h"
 
 // SIMD parsers for the usual spelling of dates and times. They fill and decline as those of short_numbers.h do.
 namespace firesteel::core::csv {

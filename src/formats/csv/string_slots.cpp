@@ -1,13 +1,13 @@
-#include "sources/csv/string_slots.h"
+#include "formats/csv/string_slots.h"
 
 #include "base/simd_targets.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "sources/csv/string_slots.cpp"
+#define HWY_TARGET_INCLUDE "formats/csv/string_slots.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "sources/csv/field_words-inl.h"
+#include "formats/csv/field_words-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace firesteel::core::csv::HWY_NAMESPACE {

@@ -1,14 +1,14 @@
-#include "sources/csv/iso_times.h"
+#include "formats/csv/iso_times.h"
 
 #include "base/simd_targets.h"
 #include "formats/calendar.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "sources/csv/iso_times.cpp"
+#define HWY_TARGET_INCLUDE "formats/csv/iso_times.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "sources/csv/field_words-inl.h"
+#include "formats/csv/field_words-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace firesteel::core::csv::HWY_NAMESPACE {

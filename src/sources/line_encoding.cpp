@@ -1,4 +1,4 @@
-#include "sources/text_output.h"
+#include "sources/line_encoding.h"
 
 #include "sources/text_file.h"
 
@@ -28,13 +28,6 @@ class LineEncoder final : public FileEncoder {
 
 std::unique_ptr<FileEncoder> LineEncoding::NewEncoder(OutputFile& file) const {
   return std::make_unique<LineEncoder>(*this, file);
-}
-
-void TextOutput::Grow(size_t bytes) {
-  constexpr size_t kLeastBytes = 4096;
-  Buffer larger = Buffer::Allocate(std::max({size_ + bytes, 2 * size_, kLeastBytes}));
-  std::ranges::copy(view(), larger.mutable_data());
-  bytes_ = std::move(larger);
 }
 
 std::string ParseTextOutputOptions(const OptionMap& options) {

@@ -1,14 +1,10 @@
-#include "sources/csv/options.h"
+#include "formats/csv/options.h"
 
-#include <algorithm>
-#include <array>
-
-#include "sources/text_file.h"
+#include <utility>
 
 namespace firesteel::core::csv {
 namespace {
 
-const Setting<std::string> kCorruptColumn{"spark.sql.columnNameOfCorruptRecord", "_corrupt_record"};
 const Setting<bool> kColumnPruning{"spark.sql.csv.parser.columnPruning.enabled", "true"};
 
 /// The separator may be written with escapes, as in "\t".
@@ -39,23 +35,6 @@ std::optional<char> FindCharacter(const OptionMap& options, std::string_view key
   return value->front();
 }
 
-Mode FindMode(const OptionMap& options, bool has_corrupt_column) {
-  const std::optional<std::string> mode = options.Find("mode");
-  if (!mode) return has_corrupt_column ? Mode::kPermissive : Mode::kStrict;
-  if (EqualsIgnoreCase(*mode, "DROPMALFORMED")) return Mode::kDropMalformed;
-  if (EqualsIgnoreCase(*mode, "FAILFAST")) return Mode::kFailFast;
-  if (EqualsIgnoreCase(*mode, "PERMISSIVE")) return Mode::kPermissive;
-  FailInvalidOption("mode", *mode, "PERMISSIVE, DROPMALFORMED or FAILFAST");
-}
-
-TimeFormat FindTimeFormat(const OptionMap& options, std::string_view key) {
-  const std::optional<std::string> text = options.Find(key);
-  if (!text) return {};
-  return {.pattern = DatetimePattern(*text, DatetimePattern::Use::kParse),
-          .text = *text,
-          .falls_back_to_cast = options.FindBoolean("enableDateTimeParsingFallback").value_or(false)};
-}
-
 void ParseLayoutOptions(const OptionMap& options, ReadOptions& read) {
   read.dialect = ParseDialect(options);
   read.dialect.trim_leading = options.FindBoolean("ignoreLeadingWhiteSpace").value_or(false);
@@ -74,38 +53,17 @@ void ParseLayoutOptions(const OptionMap& options, ReadOptions& read) {
   read.drops_empty_columns = options.FindBoolean("dropEmptyColumns").value_or(true);
 }
 
-void ParseValueOptions(const OptionMap& options, const Settings& settings, ReadOptions& read) {
+void ParseFieldOptions(const OptionMap& options, ReadOptions& read) {
   read.infers_types = options.FindBoolean("inferSchema").value_or(false);
   read.prefers_date = options.FindBoolean("preferDate").value_or(true);
   read.null_value = options.Find("nullValue").value_or("");
   read.empty_value = options.Find("emptyValue").value_or("");
-  read.nan_value = options.Find("nanValue").value_or("NaN");
-  read.positive_infinity = options.Find("positiveInf").value_or("Inf");
-  read.negative_infinity = options.Find("negativeInf").value_or("-Inf");
-  read.date_format = FindTimeFormat(options, "dateFormat");
-  read.timestamp_format = FindTimeFormat(options, "timestampFormat");
-  read.timestamp_ntz_format = FindTimeFormat(options, "timestampNTZFormat");
-  read.zone = FindTimeZone(options, settings);
   if (const std::optional<std::string> ratio = options.Find("samplingRatio")) {
     if (!(ParseDouble(*ratio).value_or(0) > 0)) FailInvalidOption("samplingRatio", *ratio, "a number above 0");
   }
 }
 
 }  // namespace
-
-std::vector<Option> WithReadDefaults(const std::vector<Option>& options, const Settings& settings) {
-  // `delimiter` and `charset` give way to their other names, so a user's value wins under either.
-  static const auto kSparkDefaults = std::to_array<Option>({{"delimiter", ","},
-                                                            {"escape", "\\"},
-                                                            {"multiLine", "false"},
-                                                            {"mode", "PERMISSIVE"},
-                                                            {"enforceSchema", "true"},
-                                                            {"charset", "UTF-8"},
-                                                            {"skipRows", "0"},
-                                                            {"skipBlankRows", "false"},
-                                                            {"dropEmptyColumns", "false"}});
-  return WithFileDefaults(options, kSparkDefaults, settings);
-}
 
 CsvDialect ParseDialect(const OptionMap& options) {
   CsvDialect dialect;
@@ -121,27 +79,28 @@ CsvDialect ParseDialect(const OptionMap& options) {
     FailInvalidOption("sep", dialect.separator, "different from the quote");
   }
   options.Refuse("charToEscapeQuoteEscaping", options.Find("escape"));
-  options.Refuse("locale", "en-US");
   return dialect;
 }
 
 ReadOptions ParseReadOptions(const OptionMap& options, const Schema& schema, const Settings& settings) {
   options.Refuse("unescapedQuoteHandling", "STOP_AT_DELIMITER");
   options.Refuse("singleVariantColumn");
-  ReadOptions read;
+  std::string corrupt_column = CorruptColumnName(options, settings);
+  const bool has_corrupt_column = FindCorruptColumn(schema, corrupt_column).has_value();
+  const ParseMode mode =
+      FindParseMode(options).value_or(has_corrupt_column ? ParseMode::kPermissive : ParseMode::kStrict);
+  ReadOptions read{ParseValueOptions(options, mode, settings)};
   ParseLayoutOptions(options, read);
-  ParseValueOptions(options, settings, read);
+  ParseFieldOptions(options, read);
   read.is_case_sensitive = settings.Get(kCaseSensitive);
-  read.corrupt_column = options.Find("columnNameOfCorruptRecord").value_or(settings.Get(kCorruptColumn));
-  read.mode = FindMode(options, std::ranges::contains(schema, read.corrupt_column, &Field::name));
+  read.corrupt_column = std::move(corrupt_column);
   read.prunes_columns =
       options.FindBoolean("columnPruning")
           .value_or(settings.Get(kColumnPruning) && !options.FindBoolean("multiLine").value_or(false));
 
   const std::optional<std::string> encoding = options.Find("encoding", "charset");
   read.encoding = encoding.value_or("UTF-8");
-  read.repairs_utf8 = encoding || read.mode == Mode::kPermissive;
-  CheckEncoding(read.encoding);
+  read.repairs_utf8 = encoding || read.mode == ParseMode::kPermissive;
   return read;
 }
 

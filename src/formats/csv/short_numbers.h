@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "column/vector.h"
-#include "sources/csv/field_column.h"
+#include "formats/csv/field_column.h"
 
 // SIMD parsers for the usual spelling of a number: at most 16 bytes of digits, with perhaps a minus sign and a point.
 // Each fills `values`, which is padded, and sets `declined` to the rows that it leaves to an exact parser, in order.

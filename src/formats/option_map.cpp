@@ -1,4 +1,4 @@
-#include "sources/option_map.h"
+#include "formats/option_map.h"
 
 #include "formats/numbers.h"
 
@@ -9,21 +9,7 @@ constexpr ErrorClass kInvalidOptionValue{"INVALID_OPTION_VALUE", "22023", ErrorK
 
 }  // namespace
 
-void CheckFileDefaults(std::string_view key, std::string_view text) {
-  if (text != "safe" && text != "spark") FailInvalidSetting(key, text, "safe or spark");
-}
-
-std::vector<Option> WithFileDefaults(std::span<const Option> options, std::span<const Option> spark_defaults,
-                                     const Settings& settings) {
-  std::vector<Option> all;
-  if (settings.Get(kFileDefaults) == "spark") all.assign(spark_defaults.begin(), spark_defaults.end());
-  all.insert(all.end(), options.begin(), options.end());
-  return all;
-}
-
-OptionMap::OptionMap(std::span<const Option> options) {
-  for (const Option& option : options) values_[AsciiLower(option.key)] = option.value;
-}
+void OptionMap::Set(std::string_view key, std::string_view value) { values_[AsciiLower(key)] = value; }
 
 std::optional<std::string> OptionMap::Find(std::string_view key) const {
   const auto found = values_.find(AsciiLower(key));

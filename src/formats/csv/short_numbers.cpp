@@ -1,4 +1,4 @@
-#include "sources/csv/short_numbers.h"
+#include "formats/csv/short_numbers.h"
 
 #include <algorithm>
 #include <array>
@@ -8,11 +8,11 @@
 #include "base/simd_targets.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "sources/csv/short_numbers.cpp"
+#define HWY_TARGET_INCLUDE "formats/csv/short_numbers.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "sources/csv/field_words-inl.h"
+#include "formats/csv/field_words-inl.h"
 
 // Each lane holds the eight bytes that end a field, so its last character is the lane's highest byte.
 HWY_BEFORE_NAMESPACE();

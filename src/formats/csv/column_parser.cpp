@@ -1,15 +1,15 @@
-#include "sources/csv/column_parser.h"
+#include "formats/csv/column_parser.h"
 
 #include <algorithm>
 #include <cstring>
 #include <numeric>
 #include <utility>
 
+#include "formats/csv/iso_times.h"
+#include "formats/csv/short_numbers.h"
+#include "formats/csv/string_slots.h"
 #include "formats/intervals.h"
-#include "sources/csv/iso_times.h"
-#include "sources/csv/short_numbers.h"
-#include "sources/csv/string_slots.h"
-#include "sources/csv/values.h"
+#include "formats/record_values.h"
 
 namespace firesteel::core::csv {
 namespace {
@@ -42,7 +42,7 @@ class TwoPasses {
       // Spark makes a NULL of " 1". With no mode set, the value is kept.
       const std::string_view text = fields_[row];
       auto value = parse(text);
-      const bool forgives_spaces = !value && options_.mode == Mode::kStrict;
+      const bool forgives_spaces = !value && options_.mode == ParseMode::kStrict;
       if (forgives_spaces) value = parse(Trim(text));
       if (value) {
         Set(row, static_cast<T>(*value));
@@ -222,7 +222,8 @@ class ColumnParser {
 }  // namespace
 
 bool IsCsvType(const DataType& type) {
-  return !type.IsNested() && !type.Is(TypeId::kNull) && !type.Is(TypeId::kCalendarInterval);
+  return !type.IsNested() && !type.Is(TypeId::kNull) && !type.Is(TypeId::kCalendarInterval) &&
+         !type.Is(TypeId::kVariant);
 }
 
 Vector ParseColumn(const FieldColumn& fields, const DataType& type, const ReadOptions& options, RowList& misfits) {

@@ -1,4 +1,4 @@
-#include "sources/time_formatter.h"
+#include "formats/time_formatter.h"
 
 #include <array>
 #include <functional>
@@ -13,19 +13,19 @@ std::optional<DatetimePattern> FindPattern(const OptionMap& options, std::string
       [](const std::string& text) { return DatetimePattern(text, DatetimePattern::Use::kFormat); });
 }
 
-char* WriteIsoLocalTime(int64_t local, char* out) {
+char* WriteIsoLocalTime(int64_t local, TimeFormatter::Fraction style, char* out) {
   const int64_t fraction = FloorModulo(local, kMicrosPerSecond);
   out = WriteTimestamp(local - fraction, out);
   constexpr ptrdiff_t kTimeWithSpace = 9;
   out[-kTimeWithSpace] = 'T';
   *out++ = '.';
-  const bool is_millis = fraction % kMicrosPerMilli == 0;
+  const bool is_millis = style == TimeFormatter::Fraction::kMillis || fraction % kMicrosPerMilli == 0;
   return WritePadded(static_cast<uint64_t>(is_millis ? fraction / kMicrosPerMilli : fraction), is_millis ? 3 : 6, out);
 }
 
-char* WriteIsoInstant(int64_t instant, const TimeZone& zone, char* out) {
+char* WriteIsoInstant(int64_t instant, const TimeZone& zone, TimeFormatter::Fraction style, char* out) {
   const int32_t offset = zone.OffsetAt(instant);
-  out = WriteIsoLocalTime(zone.ToLocal(instant), out);
+  out = WriteIsoLocalTime(zone.ToLocal(instant), style, out);
   return offset == 0 ? WriteText("Z", out) : WriteZoneOffset(offset, out);
 }
 
@@ -53,11 +53,14 @@ Vector FormatEach(const Vector& times, const std::optional<DatetimePattern>& pat
 
 }  // namespace
 
-TimeFormatter::TimeFormatter(const OptionMap& options, const Settings& settings)
+TimeFormatter::TimeFormatter(const OptionMap& options, const Settings& settings, Fraction fraction)
     : date_pattern_(FindPattern(options, "dateFormat")),
       timestamp_pattern_(FindPattern(options, "timestampFormat")),
       timestamp_ntz_pattern_(FindPattern(options, "timestampNTZFormat")),
-      zone_(FindTimeZone(options, settings)) {}
+      zone_(FindTimeZone(options, settings)),
+      fraction_(fraction) {
+  options.Refuse("locale", "en-US");
+}
 
 Vector TimeFormatter::Format(const Vector& times) const {
   if (times.type().Is(TypeId::kDate)) {
@@ -69,10 +72,12 @@ Vector TimeFormatter::Format(const Vector& times) const {
     return FormatEach<int32_t>(times, date_pattern_, TimeZone(), midnight, WriteDate);
   }
   if (times.type().Is(TypeId::kTimestampNtz)) {
-    return FormatEach<int64_t>(times, timestamp_ntz_pattern_, TimeZone(), std::identity(), WriteIsoLocalTime);
+    return FormatEach<int64_t>(times, timestamp_ntz_pattern_, TimeZone(), std::identity(),
+                               [&](int64_t local, char* out) { return WriteIsoLocalTime(local, fraction_, out); });
   }
-  return FormatEach<int64_t>(times, timestamp_pattern_, zone_, std::identity(),
-                             [&](int64_t instant, char* out) { return WriteIsoInstant(instant, zone_, out); });
+  return FormatEach<int64_t>(times, timestamp_pattern_, zone_, std::identity(), [&](int64_t instant, char* out) {
+    return WriteIsoInstant(instant, zone_, fraction_, out);
+  });
 }
 
 }  // namespace firesteel::core

@@ -3,7 +3,7 @@
 #include <cstddef>
 
 #include "column/vector.h"
-#include "sources/csv/field_column.h"
+#include "formats/csv/field_column.h"
 
 namespace firesteel::core::csv {
 

@@ -2,30 +2,26 @@
 
 #include <map>
 #include <optional>
-#include <span>
+#include <ranges>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "base/settings.h"
 #include "formats/time_zone.h"
-#include "plan/data_source.h"
 
 namespace firesteel::core {
 
-void CheckFileDefaults(std::string_view key, std::string_view text);
-
-/// Whose values apply to the file options that are left unset: "safe" or "spark".
-inline const Setting<std::string> kFileDefaults{"spark.firesteel.fileDefaults", "safe", CheckFileDefaults};
-
-/// `options`, after `spark_defaults` if the session asks for Spark's defaults.
-std::vector<Option> WithFileDefaults(std::span<const Option> options, std::span<const Option> spark_defaults,
-                                     const Settings& settings);
-
-/// A reader's or a writer's options, looked up without case.
+/// The options of a reader, a writer or a function such as from_json, looked up without case.
 class OptionMap {
  public:
-  explicit OptionMap(std::span<const Option> options);
+  OptionMap() = default;
+
+  /// Each has a key and a value. The last of a key counts.
+  explicit OptionMap(const std::ranges::range auto& options) {
+    for (const auto& option : options) Set(option.key, option.value);
+  }
+
+  void Set(std::string_view key, std::string_view value);
 
   std::optional<std::string> Find(std::string_view key) const;
 

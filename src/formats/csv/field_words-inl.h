@@ -12,7 +12,7 @@
 #include <array>
 #include <cstring>
 
-#include "sources/csv/field_column.h"
+#include "formats/csv/field_column.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace firesteel::core::csv::HWY_NAMESPACE {

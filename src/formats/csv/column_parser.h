@@ -1,8 +1,8 @@
 #pragma once
 
 #include "column/vector.h"
-#include "sources/csv/field_column.h"
-#include "sources/csv/options.h"
+#include "formats/csv/field_column.h"
+#include "formats/csv/options.h"
 
 namespace firesteel::core::csv {
 
