@@ -1,0 +1,1 @@
+"""Seeded random queries that have exactly one right answer."""
