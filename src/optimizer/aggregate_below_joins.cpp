@@ -124,8 +124,7 @@ PlanPtr AggregateBelowJoin(const Plan& node, SizeEstimator& sizes, const Setting
 
 }  // namespace
 
-PlanPtr AggregateBelowJoins(const PlanPtr& plan, const Settings& settings) {
-  SizeEstimator sizes;
+PlanPtr AggregateBelowJoins(const PlanPtr& plan, const Settings& settings, SizeEstimator& sizes) {
   return RewriteUp(plan, [&](const PlanPtr& node) {
     return node->Is<Aggregate>() ? AggregateBelowJoin(*WithoutProjectBelow(node), sizes, settings) : nullptr;
   });

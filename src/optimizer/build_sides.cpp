@@ -7,8 +7,7 @@
 
 namespace firesteel::core {
 
-PlanPtr ChooseBuildSides(const PlanPtr& plan, const Settings& /*settings*/) {
-  SizeEstimator sizes;
+PlanPtr ChooseBuildSides(const PlanPtr& plan, const Settings& /*settings*/, SizeEstimator& sizes) {
   return RewriteUp(plan, [&](const PlanPtr& node) -> PlanPtr {
     if (!node->Is<Join>() || node->As<Join>()->build_side.has_value()) return nullptr;
     const double left = sizes.Of(node->input(0)).rows;

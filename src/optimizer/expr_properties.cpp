@@ -97,6 +97,12 @@ bool IsIntegerWidening(const Expr& expr) {
 
 bool IsTrivial(const Expr& expr) { return expr.Is<ColumnRef>() || expr.Is<Literal>(); }
 
+bool IsSmall(const Expr& expr) {
+  constexpr size_t kMostNodes = 64;
+  size_t nodes = 0;
+  return !AnyExpr(expr, [&](const Expr& /*part*/) { return ++nodes > kMostNodes; });
+}
+
 bool IsComparison(const Expr& expr) {
   const auto* call = expr.As<Call>();
   return call != nullptr && IsOneOf(call->function, kComparisons);

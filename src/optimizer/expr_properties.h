@@ -15,6 +15,9 @@ bool IsIntegerWidening(const Expr& expr);
 /// A column or a literal: computing it twice costs nothing.
 bool IsTrivial(const Expr& expr);
 
+/// Whether it may be inlined further. Without a limit, an expression could double at every projection.
+bool IsSmall(const Expr& expr);
+
 /// A call of =, <=>, <, <=, > or >=.
 bool IsComparison(const Expr& expr);
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <span>
 #include <string_view>
+#include <variant>
 
 #include "optimizer/rules.h"
 #include "plan/validation.h"
@@ -11,8 +12,16 @@ namespace firesteel::core {
 namespace {
 
 struct Rule {
+  using Plain = PlanPtr (*)(const PlanPtr& plan, const Settings& settings);
+  using CostBased = PlanPtr (*)(const PlanPtr& plan, const Settings& settings, SizeEstimator& sizes);
+
   std::string_view name;
-  PlanPtr (*apply)(const PlanPtr& plan, const Settings& settings);
+  std::variant<Plain, CostBased> function;
+
+  PlanPtr Apply(const PlanPtr& plan, const Settings& settings, SizeEstimator& sizes) const {
+    const Plain* plain = std::get_if<Plain>(&function);
+    return plain != nullptr ? (*plain)(plan, settings) : std::get<CostBased>(function)(plan, settings, sizes);
+  }
 };
 
 constexpr Rule kSimplifyExpressions{"SimplifyExpressions", SimplifyExpressions};
@@ -29,6 +38,7 @@ constexpr std::array kShrinkPlan{
 
 constexpr std::array kPlaceFilters{
     kPushFilters,         Rule{"AvoidCrossProducts", AvoidCrossProducts},     kPushFilters,
+    Rule{"OrderJoinsByCost", OrderJoinsByCost}, kPushFilters,
     kSimplifyExpressions, Rule{"RemoveTrivialFilters", RemoveTrivialFilters},
 };
 
@@ -51,11 +61,12 @@ constexpr std::array<std::span<const Rule>, 4> kBatches{kShrinkPlan, kPlaceFilte
 
 PlanPtr Optimize(const PlanPtr& analyzed, const QueryContext& context) {
   const bool validate = context.settings().Get(kValidatePlans);
+  SizeEstimator sizes(*analyzed, context.settings());
   PlanPtr plan = analyzed;
   for (const std::span<const Rule> batch : kBatches) {
     for (const Rule& rule : batch) {
       context.ThrowIfCancelled();
-      plan = rule.apply(plan, context.settings());
+      plan = rule.Apply(plan, context.settings(), sizes);
       if (validate) ValidateRewrite(*analyzed, *plan, rule.name);
     }
   }

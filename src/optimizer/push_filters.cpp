@@ -16,14 +16,6 @@ namespace {
 
 using ConjunctList = std::vector<ExprPtr>;
 
-/// Inlining a computed column into a conjunct stops at this size. It could otherwise double at every projection.
-constexpr size_t kMaxInlinedNodes = 64;
-
-bool IsSmall(const Expr& expr) {
-  size_t nodes = 0;
-  return !AnyExpr(expr, [&](const Expr& /*part*/) { return ++nodes > kMaxInlinedNodes; });
-}
-
 /// `conjunct` in terms of what `definitions` read, or nullptr if it needs another column or would grow too much.
 ExprPtr Inline(const ExprPtr& conjunct, const Definitions& definitions) {
   bool grows = false;
@@ -31,7 +23,7 @@ ExprPtr Inline(const ExprPtr& conjunct, const Definitions& definitions) {
     const auto* column = part.As<ColumnRef>();
     if (column == nullptr) return false;
     const auto found = definitions.find(column->id);
-    if (found == definitions.end() || found->second->depth() > kMaxInlinedNodes) return true;
+    if (found == definitions.end() || !IsSmall(*found->second)) return true;
     if (CallsPython(*found->second)) return true;  // It would be called twice for a row.
     grows = grows || !IsTrivial(*found->second);
     return false;

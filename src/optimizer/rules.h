@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/settings.h"
+#include "optimizer/size_estimates.h"
 #include "plan/plan.h"
 
 // Each rule is one pass over a whole plan. optimizer.cpp puts them in order.
@@ -27,6 +28,9 @@ PlanPtr PushFilters(const PlanPtr& plan, const Settings& settings);
 /// Reorders inner joins that would make a cross product. Leaves their conditions in a filter, for PushFilters.
 PlanPtr AvoidCrossProducts(const PlanPtr& plan, const Settings& settings);
 
+/// Reorders inner joins of large tables into the tree that is estimated to be cheapest. Their conditions, likewise.
+PlanPtr OrderJoinsByCost(const PlanPtr& plan, const Settings& settings, SizeEstimator& sizes);
+
 /// Moves limits down, and turns a sort under a limit into a top-N.
 PlanPtr PushLimits(const PlanPtr& plan, const Settings& settings);
 
@@ -36,9 +40,9 @@ PlanPtr RemoveUnobservedSorts(const PlanPtr& plan, const Settings& settings);
 PlanPtr RemoveUnobservedRepartitions(const PlanPtr& plan, const Settings& settings);
 
 /// Aggregates the large side of a join by its join keys first, so that the join sees a row for each key.
-PlanPtr AggregateBelowJoins(const PlanPtr& plan, const Settings& settings);
+PlanPtr AggregateBelowJoins(const PlanPtr& plan, const Settings& settings, SizeEstimator& sizes);
 
 /// Holds the smaller side of each join in memory, unless a hint has chosen.
-PlanPtr ChooseBuildSides(const PlanPtr& plan, const Settings& settings);
+PlanPtr ChooseBuildSides(const PlanPtr& plan, const Settings& settings, SizeEstimator& sizes);
 
 }  // namespace firesteel::core

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "optimizer/size_estimates.h"
+#include "plan/table_sample.h"
 #include "scheduler/materialize.h"
 #include "scheduler/prepare.h"
 
@@ -43,6 +44,12 @@ TableSize CachedTable::Size() const {
 }
 
 std::unique_ptr<Source> CachedTable::Open(std::span<const size_t> ordinals, QueryContext& context) const {
+  if (context.settings().Get(kReadsSample)) {
+    // A sample is not worth computing the table for.
+    const std::shared_ptr<BlockSet> filled = blocks();
+    const BlockSet::Lease lease = filled != nullptr ? filled->Use() : nullptr;
+    return MakeBlockSource(std::vector(lease != nullptr ? 1 : 0, lease), ordinals, context);
+  }
   return MakeBlockSource({Fill(context)}, ordinals, context);
 }
 

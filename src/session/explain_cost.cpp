@@ -8,7 +8,7 @@ namespace firesteel::core {
 
 std::string ExplainCost(const PlanPtr& analyzed, QueryContext& context) {
   const PlanPtr plan = PreparePlan(analyzed, context);
-  SizeEstimator sizes;
+  SizeEstimator sizes(*plan, context.settings());
   const auto statistics = [&](const Plan& node) {
     return Format(", Statistics(rowCount={:.0f})", sizes.Of(PlanPtr(plan, &node)).rows);
   };

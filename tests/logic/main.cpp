@@ -31,6 +31,7 @@ constexpr Mode kModes[] = {
     {"default", "spark.firesteel.optimizer.enabled", "true"},
     {"unoptimized", "spark.firesteel.optimizer.enabled", "false"},
     {"serialized", "spark.firesteel.test.roundTripPlans", "true"},
+    {"sampled", "spark.firesteel.optimizer.leastRowsToSample", "0"},
     {"one_thread", "spark.firesteel.threads", "1"},
 };
 
@@ -107,7 +108,7 @@ int Run(std::span<char*> arguments) {
     }
   }
   if (files.empty() || modes.empty()) {
-    fmt::print("Usage: firesteel_logic_tests [--mode default|unoptimized|serialized|one_thread] FILE_OR_FOLDER...\n");
+    fmt::print("Usage: firesteel_logic_tests [--mode default|unoptimized|serialized|sampled|one_thread] PATH...\n");
     return 2;
   }
   std::ranges::sort(files);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "plan/table_sample.h"
+
 namespace firesteel::core::csv {
 namespace {
 
@@ -28,6 +30,7 @@ FileSet::FileSet(std::span<const ListedFile> files, ReadOptions options, std::ve
       context_(context),
       chunk_bytes_(ChunkBytes(bytes_per_record, context.settings())),
       splits_files_(IsUtf8(options_.encoding)),
+      trusts_guesses_(context.settings().Get(kReadsSample)),
       morsels_(files, splits_files_ ? chunk_bytes_ : FileMorsels::kWholeFiles, context),
       slots_(files.size()) {}
 
@@ -61,6 +64,7 @@ void FileSet::Reader::ReadChunk(CsvFile& file, size_t index) {
   std::optional<uint64_t> begin = file.chain.KnownBegin(index);
   if (!begin) {
     const std::optional<Extent> guess = file.chain.Link(index, [&] { return chunk_.ReadGuessing(file, index); });
+    if (guess && set_.trusts_guesses_) return;
     begin = file.chain.Confirm(index, [&](size_t earlier, uint64_t earlier_begin) {
       set_.context_.ThrowIfCancelled();
       return earlier_chunk_.ReadFrom(file, earlier, earlier_begin).end;
