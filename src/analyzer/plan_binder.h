@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "base/query_context.h"
 #include "catalog/catalog.h"
 #include "formats/time_zone.h"
+#include "plan/fingerprint.h"
 
 namespace firesteel::core {
 
@@ -23,6 +25,7 @@ struct Analysis {
   QueryContext& context;
   size_t nodes_bound = 0;
   size_t subquery_size = 0;  ///< Of the subqueries in the expressions of the node that is being bound.
+  std::map<Fingerprint, PlanPtr> subqueries;
 
   /// Call for each node. Throws if the query is cancelled, or if shared subtrees have made it absurdly large.
   void CountNode();

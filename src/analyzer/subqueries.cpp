@@ -75,9 +75,14 @@ std::string RowText(std::span<const Term> values) {
   return Format("named_struct({})", JoinText(fields, ", "));
 }
 
+/// Equal subqueries get one plan. The expressions around them are then equal too, as GROUP BY needs.
+PlanPtr Shared(ExprBinder& binder, const PlanPtr& plan) {
+  return binder.query.analysis.subqueries.try_emplace(FingerprintOf(*plan), plan).first->second;
+}
+
 Term BindIn(ExprBinder& binder, const Expr& node, const PlanPtr& query, const OuterScope& scope) {
   std::vector<Term> values = binder.BindList(node.children());
-  PlanPtr plan = MatchTypes(binder.query, values, query);
+  PlanPtr plan = Shared(binder, MatchTypes(binder.query, values, query));
   const bool nullable = std::ranges::any_of(plan->output(), &Attribute::nullable) ||
                         std::ranges::any_of(ExprsOf(values), &Expr::nullable);
   std::vector<ExprPtr> children = scope.arguments();
@@ -104,7 +109,8 @@ Term BindSubquery(ExprBinder& binder, const UnresolvedSubquery& subquery, const 
     Fail(kSeveralColumns, "A subquery that stands for a value must give one column, not {}.", plan->output().size());
   }
   const DataType type = is_scalar ? plan->output().front().type : TypeId::kBoolean;
-  return {.expr = MakeExpr(Subquery{subquery.kind, plan}, scope.arguments(), type, is_scalar, node.origin()),
+  return {.expr = MakeExpr(Subquery{subquery.kind, Shared(binder, plan)}, scope.arguments(), type, is_scalar,
+                           node.origin()),
           .text = Format("{}({})", is_scalar ? "scalarsubquery" : "exists", JoinText(scope.texts(), ", "))};
 }
 

@@ -37,9 +37,13 @@ constexpr std::array kShrinkPlan{
 };
 
 constexpr std::array kPlaceFilters{
-    kPushFilters,         Rule{"AvoidCrossProducts", AvoidCrossProducts},     kPushFilters,
-    Rule{"OrderJoinsByCost", OrderJoinsByCost}, kPushFilters,
-    kSimplifyExpressions, Rule{"RemoveTrivialFilters", RemoveTrivialFilters},
+    kPushFilters,
+    Rule{"AvoidCrossProducts", AvoidCrossProducts},
+    kPushFilters,
+    Rule{"OrderJoinsByCost", OrderJoinsByCost},
+    kPushFilters,
+    kSimplifyExpressions,
+    Rule{"RemoveTrivialFilters", RemoveTrivialFilters},
 };
 
 constexpr std::array kPlaceSortsAndLimits{

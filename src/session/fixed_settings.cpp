@@ -17,7 +17,6 @@ const Setting<std::string> kFixedSettings[] = {
     {"spark.sql.legacy.ctePrecedencePolicy", "CORRECTED", ExpectDefault},
     {"spark.sql.legacy.inSubqueryNullability", "false", ExpectDefault},
     {"spark.sql.legacy.interval.enabled", "false", ExpectDefault},
-    {"spark.sql.legacy.nullInEmptyListBehavior", "false", ExpectDefault},
     {"spark.sql.legacy.parser.havingWithoutGroupByAsWhere", "false", ExpectDefault},
     {"spark.sql.legacy.scalarSubqueryCountBugBehavior", "false", ExpectDefault},
     {"spark.sql.legacy.setopsPrecedence.enabled", "false", ExpectDefault},

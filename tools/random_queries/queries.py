@@ -119,7 +119,9 @@ class QueryMaker:
             source = self.lateral_join(source) if self.chance(0.08) else self.join(source, self.relation(depth - 1))
         if self.chance(0.06):
             alias = self.alias()
-            view = f"LATERAL VIEW {self.random.choice(['', 'OUTER '])}explode({self.over(source.columns).scalar('ints')})"
+            view = (
+                f"LATERAL VIEW {self.random.choice(['', 'OUTER '])}explode({self.over(source.columns).scalar('ints')})"
+            )
             return Source(f"{source.sql} {view} {alias} AS item", [*source.columns, Column(f"{alias}.item", "int")])
         return source
 

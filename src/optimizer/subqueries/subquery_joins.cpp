@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <ranges>
 
 #include "eval/binding.h"
 #include "optimizer/expr_properties.h"
@@ -102,14 +103,47 @@ PlanPtr WithOperands(const PlanPtr& outer, std::span<ExprPtr> exprs) {
   return WithColumns(outer, std::move(computed));
 }
 
+/// Whether it is m[key] or the like, of a map that the outer query gives.
+bool ReadsOuterMap(const Expr& expr) {
+  if (!expr.Is<Call>() && !expr.Is<GetField>()) return false;
+  if (expr.children().empty() || expr.child()->type().IsOrderable()) return false;
+  if (!expr.child()->Is<OuterRef>() && !ReadsOuterMap(*expr.child())) return false;
+  const bool is_lookup = expr.child()->type().Is(TypeId::kMap) || expr.Is<GetField>();
+  return is_lookup && expr.deterministic() &&
+         std::ranges::all_of(expr.children() | std::views::drop(1), &Expr::foldable);
+}
+
+ExprPtr WithArguments(const ExprPtr& expr, std::span<const ExprPtr> arguments) {
+  return RewriteDown(expr, [&](const ExprPtr& part) {
+    return part->Is<OuterRef>() ? arguments[part->As<OuterRef>()->index] : nullptr;
+  });
+}
+
+/// A map cannot be a key of a join, but what the query looks up in it can. Each such value becomes a further argument.
+PlanPtr WithLookupsAsArguments(const PlanPtr& query, std::vector<ExprPtr>& arguments) {
+  if (std::ranges::all_of(arguments, [](const ExprPtr& argument) { return argument->type().IsOrderable(); }))
+    return query;
+  const ExprRewriter as_argument = [&](const ExprPtr& part) -> ExprPtr {
+    if (!ReadsOuterMap(*part)) return nullptr;
+    arguments.push_back(WithArguments(part, arguments));
+    return MakeExpr(OuterRef{arguments.size() - 1}, {}, part->type(), part->nullable(), part->origin());
+  };
+  return RewriteUp(query, [&](const PlanPtr& node) {
+    return RewriteExprs(node, [&](const ExprPtr& expr) { return RewriteDown(expr, as_argument); });
+  });
+}
+
 class SubqueryJoiner {
  public:
   /// `operands` are the query's arguments, then the values that IN looks for.
   SubqueryJoiner(const PlanPtr& outer, const PlanPtr& query, std::vector<ExprPtr> operands, const Settings& settings)
-      : operands_(std::move(operands)),
+      : written_operands_(operands.size()),
+        operands_(std::move(operands)),
+        query_(WithLookupsAsArguments(query, operands_)),
         plan_(WithOperands(outer, operands_)),
-        correlation_(plan_, settings),
-        query_(Instantiate(query)) {}
+        correlation_(plan_, settings) {
+    query_ = Instantiate(query_);
+  }
 
   PlanPtr Finish() {
     const PlanPtr body = candidates_.has_value() ? candidates_->Provide(plan_) : plan_;
@@ -189,11 +223,8 @@ class SubqueryJoiner {
     std::unordered_map<ColumnId, ColumnId> renamed;
     PlanPtr copy = WithNewColumnIds(query, renamed);
     if (!HasOuterRefs(*copy)) return copy;
-    const ExprRewriter place_argument = [&](const ExprPtr& part) {
-      return part->Is<OuterRef>() ? operands_.at(part->As<OuterRef>()->index) : nullptr;
-    };
     copy = RewriteUp(copy, [&](const PlanPtr& node) {
-      return RewriteExprs(node, [&](const ExprPtr& expr) { return RewriteDown(expr, place_argument); });
+      return RewriteExprs(node, [&](const ExprPtr& expr) { return WithArguments(expr, operands_); });
     });
     // This finds the key in (k = outer.k AND a) OR (k = outer.k AND b).
     return SimplifyExpressions(copy, correlation_.settings());
@@ -295,7 +326,9 @@ class SubqueryJoiner {
     return Call("isnotnull", MakeColumnRef(mark.column));
   }
 
-  std::span<const ExprPtr> SoughtValues() const { return std::span(operands_).last(query_->output().size()); }
+  std::span<const ExprPtr> SoughtValues() const {
+    return std::span(operands_).first(written_operands_).last(query_->output().size());
+  }
 
   std::vector<ExprPtr> Equalities() const {
     std::vector<ExprPtr> equalities;
@@ -322,10 +355,11 @@ class SubqueryJoiner {
     return matches;
   }
 
+  size_t written_operands_;
   std::vector<ExprPtr> operands_;
+  PlanPtr query_;
   PlanPtr plan_;  ///< The outer rows, with what has been joined to them so far.
   Correlation correlation_;
-  PlanPtr query_;
   std::optional<SharedPlan> candidates_;
 };
 

@@ -1,8 +1,10 @@
 #include "optimizer/subqueries/unnest.h"
 
 #include <algorithm>
+#include <array>
 #include <unordered_set>
 
+#include "eval/binding.h"
 #include "optimizer/expr_properties.h"
 #include "optimizer/plan_helpers.h"
 #include "optimizer/subqueries/subquery_joins.h"
@@ -14,6 +16,35 @@ namespace {
 constexpr ErrorClass kReadsBothSides{
     "UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.UNSUPPORTED_CORRELATED_EXPRESSION_IN_JOIN_CONDITION", "0A000",
     ErrorKind::kAnalysis};
+
+const Setting<bool> kJoinsInOfJoinConditions{
+    "spark.sql.optimizer.optimizeUncorrelatedInSubqueriesInJoinCondition.enabled", "true"};
+/// Unset, it is the opposite of ANSI mode.
+const Setting<std::string> kNullInEmptyListIsNull{"spark.sql.legacy.nullInEmptyListBehavior", "",
+                                                  [](auto key, auto text) { ParseSetting<bool>(key, text); }};
+
+bool IsNullInEmptyListNull(const Settings& settings) {
+  const std::string text = settings.Get(kNullInEmptyListIsNull);
+  return text.empty() ? !settings.Get(kAnsiEnabled) : ParseSetting<bool>(kNullInEmptyListIsNull.key(), text);
+}
+
+bool IsIn(const Expr& expr) { return expr.Is<Subquery>() && expr.As<Subquery>()->kind == SubqueryKind::kIn; }
+
+bool IsNullConstant(const Expr& expr) {
+  return IsNullLiteral(expr) || (expr.Is<Cast>() && IsNullConstant(*expr.child()));
+}
+
+/// NULL IN (...).
+bool SeeksNull(const Expr& expr) {
+  return IsIn(expr) && expr.As<Subquery>()->query->output().size() == 1 && IsNullConstant(*expr.children().back());
+}
+
+/// Whether `expr` is a constant, or a column that the projections at the top of `input` give one.
+bool IsConstant(const ExprPtr& expr, const Plan& input) {
+  const auto* project = input.As<Project>();
+  if (project == nullptr || !expr->Is<ColumnRef>()) return expr->foldable();
+  return IsConstant(Substitute(expr, DefinitionsOf(project->columns)), *input.input());
+}
 
 bool HasSubquery(const ExprPtr& expr) { return !expr->foldable() && AnyExpr(*expr, &Expr::Is<Subquery>); }
 
@@ -35,6 +66,8 @@ size_t InputOf(const Expr& expr, const Inputs& inputs) {
 }
 
 /// Joins each subquery of a node's expressions with the input whose columns it reads.
+///
+/// Spark mostly turns IN into a join, which gives false where SQL has NULL, or true under a NOT. So does this.
 class ValueJoiner {
  public:
   ValueJoiner(Inputs inputs, const Settings& settings) : inputs_(std::move(inputs)), settings_(settings) {}
@@ -48,6 +81,8 @@ class ValueJoiner {
     ExprPtr rewritten = children == expr->children() ? expr : expr->WithChildren(std::move(children));
     const auto* subquery = expr->As<Subquery>();
     if (subquery == nullptr) return rewritten;
+    if (SeeksNull(*rewritten) && IsNullInEmptyListNull(settings_)) return Unknown();
+    if (IsIn(*rewritten) && KeepsUnknown(*rewritten)) return ValueOrUnknown(rewritten);
     return ValueOf(rewritten, is_negated && subquery->kind == SubqueryKind::kIn);
   }
 
@@ -60,6 +95,27 @@ class ValueJoiner {
     const bool negates =
         IsCallTo(expr, "not") || (IsCallTo(expr, "=") && std::ranges::any_of(expr.children(), is_false));
     return negates && !is_negated;
+  }
+
+  static ExprPtr Unknown() { return MakeLiteral(Value::Null(TypeId::kBoolean)); }
+
+  /// Whether Spark computes this IN without a join.
+  bool KeepsUnknown(const Expr& in) const {
+    if (SeeksNull(in)) return true;
+    const bool is_correlated = in.children().size() > in.As<Subquery>()->query->output().size();
+    const size_t input = InputOf(in, inputs_);
+    if (inputs_.size() != 2 || is_correlated || input == inputs_.size()) return false;
+    const auto is_constant = [&](const ExprPtr& value) { return IsConstant(value, *inputs_[input]); };
+    return !settings_.Get(kJoinsInOfJoinConditions) || std::ranges::all_of(in.children(), is_constant);
+  }
+
+  ExprPtr ValueOrUnknown(const ExprPtr& in) {
+    if (!in->nullable()) return ValueOf(in, /*is_negated=*/false);
+    ExprPtr may_match = ValueOf(in, /*is_negated=*/true);
+    if (in->children().size() == 1 && IsNullInEmptyListNull(settings_)) {
+      may_match = MakeOr(std::array{may_match, MakeCall("isnull", {in->child()}, settings_)});
+    }
+    return MakeOr(std::array{ValueOf(in, /*is_negated=*/false), MakeAnd(std::array{may_match, Unknown()})});
   }
 
   ExprPtr ValueOf(const ExprPtr& subquery, bool is_negated) {
@@ -143,7 +199,7 @@ class Unnester {
     for (; IsCallTo(*test, "not"); test = test->child().get()) wanted = !wanted;
     const auto* subquery = test->As<Subquery>();
     const bool is_join =
-        subquery != nullptr && subquery->kind != SubqueryKind::kScalar &&
+        subquery != nullptr && subquery->kind != SubqueryKind::kScalar && !SeeksNull(*test) &&
         std::ranges::none_of(test->children(), [](const ExprPtr& child) { return HasSubquery(child); });
     if (is_join) return JoinAsFilter(input, *test, wanted, context_.settings());
     return ComputeBelow(MakePlan(Filter{conjunct}, {input}));
