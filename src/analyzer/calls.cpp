@@ -6,6 +6,7 @@
 
 #include "analyzer/call_rewrites.h"
 #include "analyzer/char_padding.h"
+#include "analyzer/collations.h"
 #include "analyzer/lambdas.h"
 #include "analyzer/missing_functions.h"
 #include "analyzer/named_arguments.h"
@@ -231,6 +232,7 @@ CallSite BindCallSite(ExprBinder& binder, const Expr& node) {
     site.arguments.push_back({.expr = MakeLiteral(Value::Boolean(true)), .text = "true"});
   }
   AppendDefaults(binder, site, node.origin());
+  ResolveCollations(site, binder.settings());
   site.text = PrintCall(site, call.distinct, node.origin());
   PadComparedChars(site, binder.settings());
   if (const Expr* clause = FindWithinGroup(node)) AddWithinGroup(binder, call, *clause, site);

@@ -49,7 +49,7 @@ std::vector<SortKey> PlacementKeys(const UnresolvedRepartition& written, const O
   if (written.by != By::kHash || written.keys.empty()) return written.keys;
   std::vector<ExprPtr> hashed;
   for (const SortKey& key : written.keys) hashed.push_back(key.expr);
-  return {SortKey{MakeUnresolvedCall("hash", std::move(hashed), origin)}};
+  return {SortKey{MakeUnresolvedCall("collation_aware_hash", std::move(hashed), origin)}};
 }
 
 ExprPtr AsPartitionId(const ExprPtr& id, ErrorMode mode) {

@@ -1,9 +1,12 @@
 #include "plan/subqueries.h"
 
 #include <algorithm>
+#include <array>
 
+#include "analyzer/collations.h"
 #include "analyzer/outer_scope.h"
 #include "catalog/names.h"
+#include "column/collation.h"
 #include "functions/coercion.h"
 #include "plan/lambdas.h"
 
@@ -61,7 +64,9 @@ PlanPtr MatchTypes(const PlanBinder& query, std::span<Term> values, const PlanPt
   Project project;
   for (size_t i = 0; i < values.size(); ++i) {
     const Attribute& column = plan->output()[i];
-    const DataType type = ComparedType(values[i], column, query.ansi());
+    Term listed{.expr = MakeColumnRef(column)};
+    UnifyCollations(std::array{&values[i], &listed});
+    const DataType type = ComparedType(values[i], NameExpr(column.name, listed.expr).column, query.ansi());
     values[i].expr = MakeCast(values[i].expr, type, query.mode);
     project.columns.push_back(NameExpr(column.name, MakeCast(MakeColumnRef(column), type, query.mode)));
   }
@@ -132,15 +137,19 @@ std::optional<Term> OuterScope::Find(const UnresolvedColumn& name, const Origin&
 }
 
 Term OuterScope::Import(const Term& value) {
-  const auto is_same = [&](const ExprPtr& argument) { return *argument == *value.expr; };
+  const DataType& type = value.expr->type();
+  // A subquery runs once for equal arguments, yet can tell apart strings that only their collation calls equal.
+  const ExprPtr passed = MakeCast(value.expr, WithoutCollations(type), ErrorMode::kAnsi);
+  const auto is_same = [&](const ExprPtr& argument) { return *argument == *passed; };
   const auto index = static_cast<size_t>(std::ranges::find_if(arguments_, is_same) - arguments_.begin());
-  if (index == arguments_.size()) arguments_.push_back(value.expr);
+  if (index == arguments_.size()) arguments_.push_back(passed);
   texts_.push_back(value.text);
   outer_.seen.Add(value.contents);
 
   std::vector<std::string> full_name = value.column != nullptr ? value.column->qualifier : std::vector<std::string>();
   full_name.push_back(value.text);
-  return {.expr = MakeExpr(OuterRef{index}, {}, value.expr->type(), value.expr->nullable(), value.expr->origin()),
+  const ExprPtr received = MakeExpr(OuterRef{index}, {}, passed->type(), passed->nullable(), value.expr->origin());
+  return {.expr = MakeCast(received, type, ErrorMode::kAnsi),
           .text = Format("outer({})", JoinText(full_name, ".")),
           .name = value.ColumnName(),
           .field_name = value.field_name,

@@ -1,4 +1,5 @@
 find_package(hwy REQUIRED)
+find_package(ICU REQUIRED COMPONENTS i18n uc)
 find_library(LZ4_LIBRARY lz4 REQUIRED)
-firesteel_layer(column EXCEPT arrow LINKS hwy::hwy ${LZ4_LIBRARY})
+firesteel_layer(column EXCEPT arrow LINKS hwy::hwy ICU::i18n ICU::uc ${LZ4_LIBRARY})
 add_subdirectory(arrow)

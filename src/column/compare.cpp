@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "column/collator.h"
+
 namespace firesteel::core {
 namespace {
 
@@ -52,6 +54,10 @@ int CompareRows(const Vector& left, size_t left_row, const Vector& right, size_t
   if (physical == PhysicalType::kList) {
     return CompareLists(left.child(), left.values<ListEntry>()[left_row], right.child(),
                         right.values<ListEntry>()[right_row]);
+  }
+  if (left.type().IsCollated()) {
+    return CompareCollated(left.type().collation(), left.values<StringRef>()[left_row].view(),
+                           right.values<StringRef>()[right_row].view());
   }
   return VisitScalarType(
       physical, [&]<typename T> { return CompareSlots(SlotAt<T>(left, left_row), SlotAt<T>(right, right_row)); });

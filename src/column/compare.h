@@ -3,10 +3,12 @@
 #include <cstddef>
 #include <type_traits>
 
+#include "column/collation.h"
 #include "column/vector.h"
 
 // The one equality and ordering of every type: NaNs are equal and largest, the two zeros tie, strings compare by
-// bytes, and nested values by their parts with NULL first. key_encoder.h gives the same order as bytes.
+// their collation, and nested values by their parts with NULL first. key_encoder.h gives the same order as bytes.
+// Slots know no collation: ask ComparesBySlots() before comparing them.
 namespace firesteel::core {
 
 template <typename T>

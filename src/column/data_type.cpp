@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "column/collation.h"
 #include "column/field_names.h"
 #include "column/slots.h"
 
@@ -161,6 +162,8 @@ std::string DataType::ToString() const {
   switch (id_) {
     case TypeId::kDecimal:
       return Format("decimal({},{})", precision(), scale());
+    case TypeId::kString:
+      return collated_ ? Format("string collate {}", CollationName(collation())) : "string";
     case TypeId::kTime:
       return Format("time({})", precision());
     case TypeId::kYearMonthInterval:

@@ -6,13 +6,14 @@
 #include <numeric>
 #include <vector>
 
+#include "column/collator.h"
 #include "column/nested.h"
 #include "column/ordered_bits.h"
 
 // Each value is a marker byte and, unless it is NULL, a body. A descending key has its body inverted.
 //
 //   number   its OrderedBits, big-endian
-//   string   its bytes, with 0xFF after each zero, then two zeros
+//   string   the bytes of its collation key, with 0xFF after each zero, then two zeros
 //   list     the keys of its elements, then kEndOfList
 //   struct   the keys of its fields
 namespace firesteel::core {
@@ -148,6 +149,7 @@ class EncoderOf final : public ColumnEncoder {
 };
 
 std::unique_ptr<ColumnEncoder> MakeEncoder(const Vector& column) {
+  if (column.type().IsCollated()) return MakeEncoder(CollationKeys(column));
   const PhysicalType physical = column.type().physical();
   if (physical == PhysicalType::kStruct) return std::make_unique<EncoderOf<StructBodies>>(column);
   if (physical == PhysicalType::kList) return std::make_unique<EncoderOf<ListBodies>>(column);

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "eval/evaluator.h"
+#include "functions/collations/binding.h"
 #include "plan/expr_nodes.h"
 
 namespace firesteel::core {
@@ -30,11 +31,13 @@ ExprPtr MakeCall(std::string_view name, std::vector<ExprPtr> arguments, const Se
                  const Origin& origin) {
   return WithOrigin(origin, [&] {
     const ErrorMode mode = SessionErrorMode(settings);
-    Signature signature = BindFunction<ScalarFunction>(name, arguments, mode, settings).signature;
+    const auto bind = [&](std::span<const ExprPtr> exprs) {
+      return BindScalar({name, DescribeArguments(exprs, settings), mode, settings}).signature;
+    };
+    Signature signature = bind(arguments);
     std::vector<ExprPtr> cast = CastArguments(arguments, signature, mode);
     // A cast can make an argument nullable, and the result with it.
-    if (cast != arguments)
-      signature.nullable = BindFunction<ScalarFunction>(name, cast, mode, settings).signature.nullable;
+    if (cast != arguments) signature.nullable = bind(cast).nullable;
     return MakeExpr(Call{std::string(name), mode}, std::move(cast), signature.result_type, signature.nullable, origin);
   });
 }

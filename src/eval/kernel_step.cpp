@@ -5,6 +5,7 @@
 #include "eval/binding.h"
 #include "eval/step.h"
 #include "functions/cast.h"
+#include "functions/collations/binding.h"
 #include "plan/expr_nodes.h"
 
 namespace firesteel::core {
@@ -100,9 +101,8 @@ std::unique_ptr<Step> CompileCall(const Expr& expr, StepCompiler& compiler) {
     // Compiling the operand anew for its value would take exponential time over nested calls.
     if (arguments[i].constant) arguments[i].constant = [operand = operands[i]] { return EvaluateOnce(*operand); };
   }
-  ScalarBinding binding = WithOrigin(expr.origin(), [&] {
-    return GetFunction<ScalarFunction>(call.function).bind({call.function, arguments, call.mode, compiler.settings()});
-  });
+  ScalarBinding binding =
+      WithOrigin(expr.origin(), [&] { return BindScalar({call.function, arguments, call.mode, compiler.settings()}); });
   Check(binding.signature.result_type.SameAs(expr.type()), "a function keeps its type when it is bound again");
   return std::make_unique<KernelStep>(expr, std::move(operands), std::move(binding.kernel));
 }

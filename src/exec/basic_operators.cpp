@@ -6,6 +6,7 @@
 #include "exec/executor.h"
 #include "exec/expressions.h"
 #include "exec/ordered_sinks.h"
+#include "plan/expr_nodes.h"
 #include "plan/memory_table.h"
 
 namespace firesteel::core {
@@ -13,7 +14,14 @@ namespace {
 
 Stream StartScan(const Plan& node, Executor& executor) {
   const Scan& scan = *node.As<Scan>();
-  return Stream::Of(scan.table->Open(scan.ordinals, executor.context()));
+  Stream rows = Stream::Of(scan.table->Open(scan.ordinals, executor.context()));
+  if (std::ranges::none_of(scan.columns, &DataType::IsCollated, &Attribute::type)) return rows;
+  // Sources need know nothing of collations: a cast to its own type gives each vector the column's.
+  std::vector<ExprPtr> typed;
+  for (const Attribute& column : scan.columns) {
+    typed.push_back(MakeExpr(Cast{}, {MakeColumnRef(column)}, column.type, column.nullable));
+  }
+  return std::move(rows).Then(Projection(typed, scan.columns, executor.settings()));
 }
 
 Stream StartProject(const Plan& node, Executor& executor) {

@@ -32,7 +32,7 @@ void WithRowOrder(const Vector& left, const Vector& right, SortDirection directi
     });
   };
 
-  if (left.type().IsNested()) {
+  if (!ComparesBySlots(left.type())) {
     loop_with([&](size_t left_row, size_t right_row) {
       const int order = CompareRows(flat_left, left_row, flat_right, right_row);
       return static_cast<int>(order > 0) - static_cast<int>(order < 0);

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "column/collation.h"
 #include "formats/intervals.h"
 
 namespace firesteel::core {
@@ -111,7 +112,7 @@ class TypeParser {
     }
     if (name == "CHAR" || name == "CHARACTER" || name == "VARCHAR") {
       if (sizes.empty()) Fail(kMissingSize, "{0} needs a length, as in {0}(10).", name);
-      if (sizes.size() == 1) return String();
+      if (sizes.size() == 1) return TypeId::kString;
     }
     for (const auto& [plain_name, id] : kPlainTypes) {
       if (name == plain_name && sizes.empty()) return id;
@@ -163,10 +164,10 @@ class TypeParser {
   }
 
   DataType String() {
-    if (TakeKeyword("COLLATE") && !EqualsIgnoreCase(Name(), "UTF8_BINARY")) {
-      Fail(kUnsupportedFeature, "The only collation is UTF8_BINARY. To ignore case, compare lower() of the strings.");
-    }
-    return TypeId::kString;
+    if (!TakeKeyword("COLLATE")) return TypeId::kString;
+    std::string name = Name();
+    while (Take('.')) name += "." + Name();
+    return DataType::String(ParseCollation(name));
   }
 
   std::vector<int> Sizes() {

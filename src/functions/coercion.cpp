@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "column/collation.h"
 #include "functions/cast.h"
 
 namespace firesteel::core {
@@ -33,9 +34,9 @@ DataType WiderNumber(const DataType& left, const DataType& right, bool ansi) {
   return ansi && wider == kFloat && left.id() != right.id() ? kDouble : wider;
 }
 
-std::optional<DataType> WiderWithString(const DataType& other, bool ansi) {
-  if (!IsAtomic(other)) return std::nullopt;
-  if (!ansi) return other.Is(kBoolean) || other.Is(kBinary) ? std::nullopt : std::optional<DataType>(kString);
+std::optional<DataType> WiderWithString(const DataType& text, const DataType& other, bool ansi) {
+  if (!IsAtomic(other) || other.Is(kString)) return std::nullopt;
+  if (!ansi) return other.Is(kBoolean) || other.Is(kBinary) ? std::nullopt : std::optional(text);
   if (other.IsAnsiInterval()) return std::nullopt;
   if (other.IsNumeric()) return other.IsIntegral() ? kLong : kDouble;
   return other;
@@ -101,7 +102,7 @@ DataType TypeBeside(const Argument& argument, const DataType& other) {
 
 std::optional<DataType> LegacyComparisonType(const DataType& first, const DataType& second) {
   if (first.Is(kBoolean) && second.IsNumeric()) return second;
-  if (!first.Is(kString) || !IsAtomic(second)) return std::nullopt;
+  if (!first.Is(kString) || !IsAtomic(second) || second.Is(kString)) return std::nullopt;
   return second.Is(kDecimal) ? kDouble : second;
 }
 
@@ -114,7 +115,8 @@ std::optional<DataType> WiderType(const DataType& left, const DataType& right, b
   if (left.IsNested() && right.IsNested()) return WidenParts(left, right, ansi, WiderType);
   if (left.IsNumeric() && right.IsNumeric()) return WiderNumber(left, right, ansi);
   if (std::optional<DataType> tightest = TightestType(left, right, ansi)) return tightest;
-  if (left.Is(kString) || right.Is(kString)) return WiderWithString(left.Is(kString) ? right : left, ansi);
+  if (left.Is(kString)) return WiderWithString(left, right, ansi);
+  if (right.Is(kString)) return WiderWithString(right, left, ansi);
   return std::nullopt;
 }
 
@@ -182,7 +184,7 @@ void FailArgumentType(const BindRequest& request, size_t index, std::string_view
 DataType ExpectType(const BindRequest& request, size_t index, std::span<const DataType> accepted) {
   const DataType& actual = request.arguments[index].type;
   for (const DataType& type : accepted) {
-    if (actual.SameAs(type)) return type;
+    if (actual.SameAs(type) || WithoutCollations(actual).SameAs(type)) return type;
   }
   for (const DataType& type : accepted) {
     if (CanCastImplicitly(actual, type, request.settings.Get(kAnsiEnabled))) return type;

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <vector>
 
+#include "column/collation.h"
 #include "formats/datetimes.h"
 #include "formats/decimals.h"
 #include "formats/intervals.h"
@@ -75,7 +76,7 @@ std::string LiteralSql(const Value& value, const TimeZone& zone) {
     case TypeId::kBoolean:
       return value.AsBoolean() ? "true" : "false";
     case TypeId::kString:
-      return Quote(value.AsString());
+      return Quote(value.AsString()) + (type.IsCollated() ? " collate " + CollationName(type.collation()) : "");
     case TypeId::kBinary:
       return BinarySql(value.AsString());
     case TypeId::kDate:
@@ -96,7 +97,7 @@ std::string LiteralSql(const Value& value, const TimeZone& zone) {
 
 std::string LiteralName(const Value& value, const TimeZone& zone) {
   if (value.is_null()) return "NULL";
-  if (value.type().Is(TypeId::kString)) return value.AsString();
+  if (value.type().Is(TypeId::kString) && !value.type().IsCollated()) return value.AsString();
   return value.type().IsNumeric() ? NumberText(value) : LiteralSql(value, zone);
 }
 

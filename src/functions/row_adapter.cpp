@@ -1,5 +1,6 @@
 #include "functions/row_adapter.h"
 
+#include "column/collation.h"
 #include "functions/coercion.h"
 
 namespace firesteel::core {
@@ -8,7 +9,9 @@ namespace {
 /// How many of the leading arguments have the overload's types already.
 size_t CountExactTypes(const RowLogic& overload, const BindRequest& request) {
   size_t count = 0;
-  while (count < request.arguments.size() && request.arguments[count].type == overload.argument_types()[count]) ++count;
+  while (count < request.arguments.size() &&
+         WithoutCollations(request.arguments[count].type) == overload.argument_types()[count])
+    ++count;
   return count;
 }
 

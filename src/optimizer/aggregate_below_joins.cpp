@@ -63,8 +63,8 @@ std::vector<Attribute> GroupingColumns(const Aggregate& aggregate, const Plan& j
   std::vector<Attribute> columns;
   for (const Attribute& column : join.input(side)->output()) {
     if (keys.erase(column.id) == 0) continue;
-    // Grouping would merge 0.0 with -0.0, which an expression above can tell apart.
-    if (column.type.IsFloating() || column.type.IsNested()) return {};
+    // Grouping would merge 0.0 with -0.0, or 'a' with 'A', which an expression above can tell apart.
+    if (column.type.IsFloating() || column.type.IsNested() || column.type.IsCollated()) return {};
     columns.push_back(column);
   }
   return columns;

@@ -57,14 +57,20 @@ Definitions ColumnsSameInEveryProjection(const Expand& expand) {
   return definitions;
 }
 
+/// A conjunct can tell apart strings that are one key under their collation, and would then drop part of a group.
+Definitions WithoutCollatedKeys(Definitions keys) {
+  std::erase_if(keys, [](const auto& key) { return key.second->type().IsCollated(); });
+  return keys;
+}
+
 /// The columns by which the rows of a node with one input may be filtered before it instead, if there can be any.
 std::optional<Definitions> FilterableColumns(const Plan& node) {
   if (!IsDeterministic(node)) return std::nullopt;
   if (const auto* project = node.As<Project>()) return DefinitionsOf(project->columns);
   if (const auto* expand = node.As<Expand>()) return ColumnsSameInEveryProjection(*expand);
-  if (const auto* window = node.As<Window>()) return PartitionColumns(*window);
+  if (const auto* window = node.As<Window>()) return WithoutCollatedKeys(PartitionColumns(*window));
   if (const auto* aggregate = node.As<Aggregate>(); aggregate != nullptr && !aggregate->keys.empty()) {
-    return DefinitionsOf(aggregate->keys);
+    return WithoutCollatedKeys(DefinitionsOf(aggregate->keys));
   }
   if (OnlyMovesRows(node)) return Unchanged(node.input()->output());
   const auto* sort = node.As<Sort>();

@@ -13,6 +13,7 @@ void ExpectDefault(std::string_view key, std::string_view text) {
 }
 
 const Setting<std::string> kFixedSettings[] = {
+    {"spark.sql.legacy.collationAwareHashFunctions", "false", ExpectDefault},
     {"spark.sql.legacy.consecutiveStringLiterals.enabled", "false", ExpectDefault},
     {"spark.sql.legacy.ctePrecedencePolicy", "CORRECTED", ExpectDefault},
     {"spark.sql.legacy.inSubqueryNullability", "false", ExpectDefault},

@@ -134,6 +134,9 @@ ExprPtr ParsePrimary(Cursor& sql) {
       const Origin origin = sql.OriginOf(sql.Peek());
       ExprPtr field = MakeLiteral(Value::String(ParseName(sql)), origin);
       expr = MakeUnresolved(UnresolvedExtract{}, {std::move(expr), std::move(field)}, sql.Since(begin));
+    } else if (sql.Peek(1).IsName() && !sql.Peek(1).Is("FROM") && sql.Accept("COLLATE")) {
+      ExprPtr name = MakeLiteral(Value::String(JoinText(ParseNameParts(sql), ".")));
+      expr = MakeUnresolvedCall("collate", {std::move(expr), std::move(name)}, sql.Since(begin));
     } else if (sql.Accept("::")) {
       UnresolvedCast cast{.type = ParseType(sql)};
       expr = MakeUnresolved(std::move(cast), {std::move(expr)}, sql.Since(begin));
@@ -142,7 +145,6 @@ ExprPtr ParsePrimary(Cursor& sql) {
     }
   }
   if (sql.At(":")) sql.FailUnsupported("VARIANT paths");
-  if (sql.At("COLLATE") && sql.Peek(1).IsName()) sql.FailUnsupported("COLLATE");
   return expr;
 }
 

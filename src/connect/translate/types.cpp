@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "column/collation.h"
 #include "connect/translate/translation.h"
 #include "formats/type_strings.h"
 
@@ -64,10 +65,7 @@ void IntervalToProto(const DataType& type, IntervalField first, Message& interva
 }
 
 DataType StringFromProto(const pb::DataType_String& type) {
-  if (!type.collation().empty() && !EqualsIgnoreCase(type.collation(), "UTF8_BINARY")) {
-    Fail(kUnsupportedType, "The collation {} is not supported. Compare with lower() or upper().", type.collation());
-  }
-  return TypeId::kString;
+  return DataType::String(type.collation().empty() ? CollationId::kBinary : ParseCollation(type.collation()));
 }
 
 DataType StructFromProto(const pb::DataType_Struct& type) {
@@ -99,15 +97,29 @@ void FieldToProto(const Field& field, pb::DataType_StructField& message) {
 
 void JsonToProto(const Json& json, pb::DataType& type);
 
+/// A field's metadata holds its collations by path, as in {"tags.element": "icu.de"}. Inner fields have their own.
+void SetCollations(const Json& collations, const std::string& path, pb::DataType& type) {
+  if (type.has_array()) {
+    SetCollations(collations, path + ".element", *type.mutable_array()->mutable_element_type());
+  } else if (type.has_map()) {
+    SetCollations(collations, path + ".key", *type.mutable_map()->mutable_key_type());
+    SetCollations(collations, path + ".value", *type.mutable_map()->mutable_value_type());
+  } else if (type.has_string() && collations.contains(path)) {
+    const std::string provider_and_name = collations.at(path).get<std::string>();
+    type.mutable_string()->set_collation(provider_and_name.substr(provider_and_name.find('.') + 1));
+  }
+}
+
 void JsonFieldsToProto(const Json& fields, pb::DataType_Struct& type) {
   for (const Json& json : fields) {
     pb::DataType_StructField& field = *type.add_fields();
     field.set_name(json.at("name").get<std::string>());
     field.set_nullable(json.value("nullable", true));
     JsonToProto(json.at("type"), *field.mutable_data_type());
-    const Json metadata = json.value("metadata", Json::object());
-    if (metadata.contains("__COLLATIONS")) {
-      Fail(kUnsupportedType, "The column {} has a collation, which is not supported.", QuoteName(field.name()));
+    Json metadata = json.value("metadata", Json::object());
+    if (const auto collations = metadata.find("__COLLATIONS"); collations != metadata.end()) {
+      SetCollations(*collations, field.name(), *field.mutable_data_type());
+      metadata.erase(collations);
     }
     field.set_metadata(MetadataText(metadata));
   }
@@ -268,7 +280,7 @@ void TypeToProto(const DataType& type, pb::DataType& message) {
       message.mutable_double_();
       return;
     case TypeId::kString:
-      message.mutable_string()->set_collation("UTF8_BINARY");
+      message.mutable_string()->set_collation(CollationName(type.collation()));
       return;
     case TypeId::kBinary:
       message.mutable_binary();

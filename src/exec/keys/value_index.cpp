@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "column/collation.h"
 #include "column/key_encoder.h"
 #include "column/ordered_bits.h"
 
@@ -22,7 +23,7 @@ class KeyWords {
  public:
   KeyWords(std::span<const Vector> columns, size_t rows) : words_(rows) {
     const DataType& type = columns.front().type();
-    if (columns.size() > 1 || type.IsNested() || type.physical() == PhysicalType::kInt128) {
+    if (columns.size() > 1 || !ComparesBySlots(type) || type.physical() == PhysicalType::kInt128) {
       Encode(columns);
       return;
     }

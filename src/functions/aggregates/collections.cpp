@@ -67,6 +67,9 @@ AggregateBinding BindCollectSet(const BindRequest& request) {
   if (HoldsMap(request.arguments[0].type)) {
     Fail(kUnsupportedInputType, "`collect_set` cannot tell whether two maps are equal. Collect their entries instead.");
   }
+  if (request.arguments[0].type.IsCollated()) {
+    Fail(kUnsupportedInputType, "`collect_set` does not take collated strings. Use collect_list(DISTINCT ...).");
+  }
   return BindCollector<SetAccumulator>(request);
 }
 

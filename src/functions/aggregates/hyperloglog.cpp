@@ -90,7 +90,7 @@ AggregateBinding BindDistinctEstimate(const BindRequest& request) {
   const bool is_valid = precision >= kLeastPrecision && precision <= kMostPrecision;
   if (!is_valid) Fail(kImpossibleDeviation, "The relative deviation must be from 0.00014 to 0.39, not {}.", deviation);
   const Kernel hash = GetFunction<ScalarFunction>("xxhash64")
-                          .bind({.name = request.name,
+                          .bind({.name = "collation_aware_xxhash64",
                                  .arguments = request.arguments.first(1),
                                  .mode = request.mode,
                                  .settings = request.settings})

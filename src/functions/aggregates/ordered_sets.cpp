@@ -171,7 +171,9 @@ class JoiningAccumulator final : public ListAccumulator {
 
 AggregateBinding BindListagg(const BindRequest& request) {
   const DataType& given = request.arguments[0].type;
-  const DataType type = given.Is(TypeId::kBinary) ? given : ExpectType(request, 0, DataType(TypeId::kString));
+  const DataType type = given.Is(TypeId::kBinary) || given.Is(TypeId::kString)
+                            ? given
+                            : ExpectType(request, 0, DataType(TypeId::kString));
   const DataType& delimiter_type = request.arguments[1].type;
   if (!delimiter_type.Is(TypeId::kNull) && delimiter_type.Is(TypeId::kBinary) != type.Is(TypeId::kBinary)) {
     Fail(kArgumentTypesDiffer, "The values and the delimiter of `{}` must both be text, or both binary.", request.name);

@@ -140,7 +140,7 @@ class PickedRowAccumulator final : public Accumulator {
     const size_t stored_rows = stored.size();
     const bool largest = rule_.choice == Choice::kLargest;
     const bool on_tie = rule_.later_wins_ties;
-    if (fresh.type().IsNested()) {
+    if (!ComparesBySlots(fresh.type())) {
       loop_with([&](size_t row, uint32_t pick) {
         const int order = pick < stored_rows ? CompareRows(fresh, row, stored, pick)
                                              : CompareRows(fresh, row, fresh, pick - stored_rows);

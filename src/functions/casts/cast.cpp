@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "column/collation.h"
 #include "column/nested.h"
 #include "functions/casts/conversion.h"
 #include "functions/strings/binary_style.h"
@@ -52,10 +53,19 @@ CastKernel BindFlatCast(const DataType& from, const DataType& to, ErrorMode mode
   return is_temporal(from) || is_temporal(to) ? BindTemporalCast(conversion) : BindNumericCast(conversion);
 }
 
+/// A collation changes no bytes.
+CastKernel BindCollatedCast(const DataType& from, const DataType& to, ErrorMode mode, const Settings& settings) {
+  const DataType plain = WithoutCollations(from);
+  return [plain, to, cast = BindCast(plain, WithoutCollations(to), mode, settings)](const Vector& input) {
+    return cast(input.WithType(plain)).WithType(to);
+  };
+}
+
 }  // namespace
 
 CastKernel BindCast(const DataType& from, const DataType& to, ErrorMode mode, const Settings& settings) {
   if (from.SameAs(to)) return [to](const Vector& input) { return input.WithType(to); };
+  if (from.IsCollated() || to.IsCollated()) return BindCollatedCast(from, to, mode, settings);
   if (from.Is(TypeId::kNull)) return [to](const Vector& input) { return Vector::Null(to, input.size()); };
   if (to.Is(TypeId::kString)) {
     return BindToText(from, mode == ErrorMode::kLegacy ? TextStyle::kLegacyCast : TextStyle::kCast, settings);

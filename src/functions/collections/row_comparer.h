@@ -33,7 +33,7 @@ struct NestedComparer {
 /// Calls `use` with the comparer for two vectors of one type. Only the left row of Equal() may be NULL.
 template <typename Use>
 Vector WithComparer(const Vector& left, const Vector& right, const Use& use) {
-  if (left.type().IsNested()) return use(NestedComparer{left, right});
+  if (!ComparesBySlots(left.type())) return use(NestedComparer{left, right});
   return VisitScalarType(left.type().physical(), [&]<typename T> { return use(SlotComparer<T>(left, right)); });
 }
 

@@ -61,7 +61,7 @@ ScalarBinding BindExtreme(const BindRequest& request) {
   ExpectOrderable(request, type);
   const auto kernel = [type, greatest = request.name == "greatest"](const KernelInput& input) {
     VectorBuilder results(type, input.rows);
-    if (type.IsNested()) {
+    if (!ComparesBySlots(type)) {
       AppendExtremeNested(input, greatest, results);
     } else {
       VisitScalarType(type.physical(), [&]<typename T> { AppendExtremeSlots<T>(input, greatest, results); });

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "column/collator.h"
 #include "column/nested.h"
 #include "functions/argument_checks.h"
 #include "functions/misc/murmur3.h"
@@ -92,8 +93,11 @@ ScalarFunction HashFunction(TypeId result_type, Algorithm hash) {
       Fail(kCannotHashMap, "`{}` cannot take a map, since equal maps may differ in order. Sort its map_entries.",
            request.name);
     }
+    const bool hashes_keys = request.name.starts_with("collation_aware");
     const auto kernel = [=](const KernelInput& input) {
-      const RowHasher hasher = MakeChainedHasher(input.arguments, hash);
+      std::vector<Vector> values(input.arguments.begin(), input.arguments.end());
+      if (hashes_keys) std::ranges::transform(values, values.begin(), CollationKeys);
+      const RowHasher hasher = MakeChainedHasher(values, hash);
       Buffer hashes = Buffer::Allocate<Result>(input.rows);
       auto* results = hashes.mutable_data<Result>();
       for (size_t row = 0; row < input.rows; ++row) results[row] = static_cast<Result>(hasher(row, kFirstSeed));
@@ -104,14 +108,15 @@ ScalarFunction HashFunction(TypeId result_type, Algorithm hash) {
 }
 
 void Declare(std::vector<Function>& functions) {
-  functions.push_back({.names = {"hash"},
-                       .summary = "The 32-bit Murmur3 hash of the arguments, the same as Spark's.",
+  functions.push_back({.names = {"hash", "collation_aware_hash"},
+                       .summary = "The 32-bit Murmur3 hash of the arguments, the same as Spark's. Only under its "
+                                  "second name do strings that a collation calls equal hash alike.",
                        .example = "SELECT hash(1)",
                        .result = "-559580957",
                        .min_arguments = 1,
                        .max_arguments = kAnyNumber,
                        .body = HashFunction<int32_t>(TypeId::kInt, Murmur3)});
-  functions.push_back({.names = {"xxhash64"},
+  functions.push_back({.names = {"xxhash64", "collation_aware_xxhash64"},
                        .summary = "The 64-bit xxHash of the arguments, the same as Spark's.",
                        .example = "SELECT xxhash64(1)",
                        .result = "-6698625589789238999",

@@ -51,7 +51,7 @@ Vector Compare(Comparison comparison, const KernelInput& input) {
   const Operands operands = NarrowestOperands(input.arguments[first], input.arguments[1 - first]);
   Buffer answers = Buffer::Allocate(input.rows);
   auto* results = answers.mutable_data<uint8_t>();
-  if (operands.left.type().IsNested()) {
+  if (!ComparesBySlots(operands.left.type())) {
     CompareNested(comparison, operands, results);
   } else {
     VisitScalarType(operands.left.type().physical(), [&]<typename T> {
