@@ -1,6 +1,7 @@
 #include "analyzer/aggregation.h"
 
 #include <algorithm>
+#include <array>
 #include <unordered_set>
 #include <utility>
 
@@ -22,7 +23,24 @@ void ForEachOperand(Calls& calls, const Visit& visit) {
   }
 }
 
+bool Commutes(const Expr& expr) {
+  constexpr auto kFunctions =
+      std::to_array<std::string_view>({"+", "*", "&", "|", "^", "=", "<=>", "greatest", "least"});
+  const auto* call = expr.As<Call>();
+  return call != nullptr ? std::ranges::contains(kFunctions, call->function) : expr.Is<And>() || expr.Is<Or>();
+}
+
 }  // namespace
+
+bool SameUpToOrder(const Expr& left, const Expr& right) {
+  const size_t count = left.children().size();
+  if (left.depth() != right.depth() || count != right.children().size()) return false;
+  if (left == right) return true;
+  if (count == 0 || left.type() != right.type() || left.payload() != right.payload()) return false;
+  const auto same = [](const ExprPtr& first, const ExprPtr& second) { return SameUpToOrder(*first, *second); };
+  if (std::ranges::equal(left.children(), right.children(), same)) return true;
+  return count == 2 && Commutes(left) && same(left.child(0), right.child(1)) && same(left.child(1), right.child(0));
+}
 
 void Aggregation::GroupBy(std::span<const NamedExpr> keys, const std::optional<GroupingSets>& sets) {
   std::vector<size_t> index_of_written;
@@ -63,8 +81,18 @@ ExprPtr Aggregation::AddCall(AggregateCall call) {
 }
 
 std::optional<size_t> Aggregation::FindKey(const ExprPtr& expr) const {
-  const auto found = key_indices_.find(expr);
-  return found == key_indices_.end() ? std::nullopt : std::optional(found->second);
+  if (const auto found = key_indices_.find(expr); found != key_indices_.end()) return found->second;
+  if (expr->children().empty()) return std::nullopt;
+  for (size_t key = 0; key < keys_.size(); ++key) {
+    if (SameUpToOrder(*keys_[key].expr, *expr)) return key;
+  }
+  return std::nullopt;
+}
+
+bool Aggregation::IsCallResult(const Expr& expr) const {
+  const auto* column = expr.As<ColumnRef>();
+  return column != nullptr &&
+         std::ranges::any_of(calls_, [&](const AggregateCall& call) { return call.column.id == column->id; });
 }
 
 ExprPtr Aggregation::WithGroupingNulls(const ExprPtr& expr) const {

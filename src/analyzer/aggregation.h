@@ -19,6 +19,9 @@ using GroupingSets = std::vector<std::vector<size_t>>;
 /// The bit of a grouping id that is 1 where the key is left out. The first key has the highest.
 constexpr uint64_t BitOfKey(size_t key, size_t key_count) { return uint64_t{1} << (key_count - 1 - key); }
 
+/// Whether two expressions are equal but for the order of operands, as a + 1 and 1 + a are.
+bool SameUpToOrder(const Expr& left, const Expr& right);
+
 /// The keys and aggregates of one SELECT, gathered while its expressions are bound.
 ///
 /// Those expressions are first bound over the input's columns, with a new column standing for each aggregate call.
@@ -38,6 +41,14 @@ class Aggregation {
 
   /// The index of the key that `expr` computes, or whose result it refers to.
   std::optional<size_t> FindKey(const ExprPtr& expr) const;
+
+  /// Whether `expr` is what AddCall gave.
+  bool IsCallResult(const Expr& expr) const;
+
+  /// In Spark, a sort cannot reach an aggregation through window functions, nor through a HAVING that needs more than
+  /// the items. It can then use no aggregate, and only the keys that are plain columns.
+  bool sealed() const { return sealed_; }
+  void Seal() { sealed_ = true; }
 
   /// Set if there are grouping sets.
   const std::optional<Attribute>& grouping_id() const { return grouping_id_; }
@@ -68,6 +79,7 @@ class Aggregation {
   std::vector<AggregateCall> calls_;
   ExprMap<ExprPtr> call_results_;
   std::unordered_map<ColumnId, ExprPtr> lifted_definitions_;
+  bool sealed_ = false;
 };
 
 }  // namespace firesteel::core

@@ -1,5 +1,6 @@
 #include "analyzer/columns.h"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 
@@ -90,6 +91,11 @@ Term BindExtract(ExprBinder& binder, const UnresolvedExtract& /*extract*/, const
 const std::array kRules{ExprRule(BindColumn), ExprRule(BindExtract)};
 
 }  // namespace
+
+bool IsMisfit(const QueryError& error) {
+  const std::array misfits{kAmbiguousReference, kFieldNotFound, kAmbiguousField, kNotNested, kBadFieldName};
+  return std::ranges::contains(misfits, error.error_class().name, &ErrorClass::name);
+}
 
 size_t FindField(const DataType& type, std::string_view name, bool case_sensitive) {
   const std::span<const Field> fields = type.fields();

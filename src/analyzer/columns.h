@@ -10,6 +10,10 @@
 // Columns, stars, and the fields and elements inside columns.
 namespace firesteel::core {
 
+/// Whether a name was found, but is ambiguous there or lacks the field or element that is taken from it. ORDER BY and
+/// HAVING then look for it in their next place.
+bool IsMisfit(const QueryError& error);
+
 /// The index of the struct's field with this name. Throws unless there is exactly one.
 size_t FindField(const DataType& type, std::string_view name, bool case_sensitive);
 

@@ -1,23 +1,24 @@
-// Relations that are found by name, and the nodes that give names: aliases, WITH, hints and DataFrame tags.
+// Relations that are found by name, and the nodes that give names: aliases, hints and DataFrame tags.
 #include <algorithm>
 #include <array>
 
+#include "analyzer/common_tables.h"
 #include "analyzer/partitions.h"
 #include "analyzer/views.h"
 #include "catalog/names.h"
-#include "plan/subqueries.h"
 #include "plan/unresolved_plans.h"
 
 namespace firesteel::core {
 namespace {
 
-constexpr ErrorClass kDuplicateCommonTable{"DUPLICATED_CTE_NAMES", "42602", ErrorKind::kParse};
-constexpr ErrorClass kInvalidRecursion{"INVALID_RECURSIVE_CTE", "42836", ErrorKind::kAnalysis};
+constexpr ErrorClass kBadJoinHint{"_LEGACY_ERROR_TEMP_1046", "42000", ErrorKind::kAnalysis};
 constexpr ErrorClass kWrongAliasCount{"ASSIGNMENT_ARITY_MISMATCH", "42802", ErrorKind::kAnalysis};
 constexpr ErrorClass kWrongValuesAliasCount{"INVALID_INLINE_TABLE.NUM_COLUMNS_MISMATCH", "42000", ErrorKind::kParse};
 constexpr ErrorClass kWrongFunctionAliasCount{"NUM_TABLE_VALUE_ALIASES_MISMATCH", "42826", ErrorKind::kAnalysis};
 
 constexpr auto kBroadcastHints = std::to_array<std::string_view>({"broadcast", "broadcastjoin", "mapjoin"});
+constexpr auto kOtherJoinHints =
+    std::to_array<std::string_view>({"merge", "shuffle_merge", "mergejoin", "shuffle_hash", "shuffle_replicate_nl"});
 
 /// Gives `relation` a name, by which a hint above may ask to broadcast it.
 Relation Name(const PlanBinder& query, Relation relation, const std::vector<std::string>& name,
@@ -25,25 +26,6 @@ Relation Name(const PlanBinder& query, Relation relation, const std::vector<std:
   const auto is_this = [&](const std::string& hinted) { return SameName(hinted, name.back(), query.case_sensitive); };
   if (!name.empty() && std::ranges::any_of(query.broadcast_names, is_this)) relation.broadcast = true;
   return Qualify(std::move(relation), name, columns);
-}
-
-const Relation* FindCommonTable(const PlanBinder& query, std::span<const std::string> name) {
-  if (name.size() != 1) return nullptr;
-  const std::string key = NameKey(name.front(), query.case_sensitive);
-  for (const CommonTables* tables = query.common_tables; tables != nullptr; tables = tables->outer) {
-    const auto found = tables->by_name.find(key);
-    if (found == tables->by_name.end()) continue;
-    if (found->second.plan == nullptr) {
-      Fail(kInvalidRecursion, "{} can read itself only in the last query of a UNION ALL.", QuoteName(name.front()));
-    }
-    if (tables->outer_scope != nullptr && tables->outer_scope != query.outer_scope &&
-        HasOuterRefs(*found->second.plan)) {
-      Fail(kUnsupportedFeature, "{} reads columns of an outer query, so a further subquery cannot use it.",
-           QuoteName(name.front()));
-    }
-    return &found->second;
-  }
-  return nullptr;
 }
 
 /// The files of csv.`path`, or nullptr if there is no such format: then the name is more likely a mistyped table's.
@@ -97,33 +79,26 @@ Relation BindAlias(const PlanBinder& query, const UnresolvedAlias& alias, const 
               alias.columns);
 }
 
-Relation BindWith(const PlanBinder& query, const UnresolvedWith& with, const Plan& node) {
-  CommonTables tables{.outer = query.common_tables, .outer_scope = query.outer_scope};
-  PlanBinder inner = query;
-  inner.common_tables = &tables;
-  for (const CommonTable& table : with.tables) {
-    Relation relation = inner.Bind(table.query);
-    relation.reused = true;
-    if (!tables.by_name.emplace(NameKey(table.name, query.case_sensitive), std::move(relation)).second) {
-      Fail(kDuplicateCommonTable, "WITH defines {} twice.", QuoteName(table.name));
-    }
+std::string HintedRelation(const UnresolvedHint& hint, const Expr& parameter) {
+  if (const auto* name = parameter.As<UnresolvedColumn>()) return name->parts.back();
+  const auto* literal = parameter.As<Literal>();
+  if (literal == nullptr || !literal->value.type().Is(TypeId::kString) || literal->value.is_null()) {
+    FailAt(parameter.origin(), kBadJoinHint, "The hint {} takes the names of tables.", AsciiUpper(hint.name));
   }
-  return inner.Bind(node.input());
+  return literal->value.AsString();
 }
 
 Relation BindHint(const PlanBinder& query, const UnresolvedHint& hint, const Plan& node) {
   if (const PlanPtr partitioned = LowerPartitioningHint(hint, node.input())) return query.Bind(partitioned);
-  if (!std::ranges::contains(kBroadcastHints, AsciiLower(hint.name))) return query.Bind(node.input());
+  const bool broadcasts = std::ranges::contains(kBroadcastHints, AsciiLower(hint.name));
+  if (!broadcasts && !std::ranges::contains(kOtherJoinHints, AsciiLower(hint.name))) return query.Bind(node.input());
   PlanBinder inner = query;
   for (const ExprPtr& parameter : hint.parameters) {
-    if (const auto* name = parameter->As<UnresolvedColumn>()) inner.broadcast_names.push_back(name->parts.back());
-    const auto* literal = parameter->As<Literal>();
-    if (literal != nullptr && literal->value.type().Is(TypeId::kString) && !literal->value.is_null()) {
-      inner.broadcast_names.push_back(literal->value.AsString());
-    }
+    std::string name = HintedRelation(hint, *parameter);
+    if (broadcasts) inner.broadcast_names.push_back(std::move(name));
   }
   Relation relation = inner.Bind(node.input());
-  if (hint.parameters.empty()) relation.broadcast = true;
+  if (broadcasts && hint.parameters.empty()) relation.broadcast = true;
   return relation;
 }
 
@@ -133,8 +108,7 @@ Relation BindFrameTag(const PlanBinder& query, const FrameTag& tag, const Plan& 
   return relation;
 }
 
-const std::array kRules{PlanRule(BindRelation), PlanRule(BindAlias), PlanRule(BindWith), PlanRule(BindHint),
-                        PlanRule(BindFrameTag)};
+const std::array kRules{PlanRule(BindRelation), PlanRule(BindAlias), PlanRule(BindHint), PlanRule(BindFrameTag)};
 
 }  // namespace
 }  // namespace firesteel::core

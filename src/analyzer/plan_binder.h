@@ -36,6 +36,7 @@ struct CommonTables {
   std::unordered_map<std::string, Relation> by_name;
   const CommonTables* outer = nullptr;
   const OuterScope* outer_scope = nullptr;  ///< Of the query that defines them.
+  bool defining = false;                    ///< Whether it is one of their own queries that is being bound.
 };
 
 /// Where in a query a plan is being bound. A node that changes this for its inputs binds them with a copy.

@@ -42,9 +42,10 @@ std::optional<Terms> SplitUnion(const PlanPtr& query) {
 
 bool MayReadLevelBefore(const Plan& node, size_t input) {
   if (const auto* aggregate = node.As<Aggregate>()) return aggregate->aggregates.empty();
-  if (node.Is<Window>()) return false;
+  if (node.Is<Window>() || node.Is<Sort>()) return false;
   const auto* join = node.As<Join>();
-  if (join == nullptr || join->type == JoinType::kInner) return true;
+  // A join that is nowhere in the SQL stands for INTERSECT or EXCEPT, which Spark runs level by level.
+  if (join == nullptr || join->type == JoinType::kInner || !node.origin().known()) return true;
   return join->type != JoinType::kFull && input == (join->type == JoinType::kRight ? 1 : 0);
 }
 
@@ -56,7 +57,8 @@ bool ReadsLevelBefore(const Plan& node, int64_t id) {
     reads = true;
     if (MayReadLevelBefore(node, i)) continue;
     Fail(kMisplacedReference,
-         "A recursive table cannot read itself under an aggregate or a window, or on the side of a join that may have "
+         "A recursive table cannot read itself under an aggregate, a window or a sort, or on the side of a join that "
+         "may have "
          "no match.");
   }
   ForEachExpr(node, [&](const ExprPtr& expr) {

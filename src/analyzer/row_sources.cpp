@@ -10,6 +10,8 @@
 #include "functions/argument_checks.h"
 #include "functions/coercion.h"
 #include "plan/memory_table.h"
+#include "plan/subqueries.h"
+#include "sql/keywords.h"
 
 namespace firesteel::core {
 namespace {
@@ -19,6 +21,11 @@ constexpr ErrorClass kValuesOfMixedTypes{"INVALID_INLINE_TABLE.INCOMPATIBLE_TYPE
                                          ErrorKind::kAnalysis};
 constexpr ErrorClass kValueNotConstant{"INVALID_INLINE_TABLE.CANNOT_EVALUATE_EXPRESSION_IN_INLINE_TABLE", "42000",
                                        ErrorKind::kAnalysis};
+constexpr ErrorClass kValueFails{"INVALID_INLINE_TABLE.FAILED_SQL_EXPRESSION_EVALUATION", "42000",
+                                 ErrorKind::kAnalysis};
+constexpr ErrorClass kSubqueryInValues{"UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.SCALAR_SUBQUERY_IN_VALUES", "0A000",
+                                       ErrorKind::kAnalysis};
+constexpr ErrorClass kRangeNotConstant{"NON_FOLDABLE_ARGUMENT", "42K08", ErrorKind::kAnalysis};
 constexpr ErrorClass kUnknownTableFunction{"UNRESOLVABLE_TABLE_VALUED_FUNCTION", "42883", ErrorKind::kAnalysis};
 constexpr ErrorClass kBadRangeArgument{"UNEXPECTED_INPUT_TYPE", "42K09", ErrorKind::kAnalysis};
 constexpr ErrorClass kImpossibleRange{"FAILED_FUNCTION_CALL", "38000", ErrorKind::kAnalysis};
@@ -32,17 +39,32 @@ Relation BindTable(const PlanBinder& /*query*/, const UnresolvedTable& table, co
   return MakeRelation(MakeScan(table.table));
 }
 
+ExprPtr BindConstant(ExprBinder& binder, const ExprPtr& cell) {
+  if (AnyExpr(*cell, &Expr::Is<UnresolvedSubquery>)) {
+    FailAt(cell->origin(), kSubqueryInValues, "VALUES cannot hold a subquery. Use SELECT and UNION ALL.");
+  }
+  try {
+    ExprPtr value = binder.Bind(cell).expr;
+    if (value->foldable()) return value;
+  } catch (const QueryError& error) {
+    if (error.error_class().name != kMisplacedExpression.name) throw;
+  }
+  FailAt(cell->origin(), kValueNotConstant, "VALUES takes only constants.");
+}
+
+Value EvaluateCell(const ExprPtr& cell, const Settings& settings) {
+  try {
+    return EvaluateConstant(cell, settings);
+  } catch (const QueryError& error) {
+    if (error.error_class().kind == ErrorKind::kGeneric) throw;
+    FailAt(error.origin(), kValueFails, "A value of VALUES cannot be computed. {}", error.message());
+  }
+}
+
 /// Binds one cell of VALUES, and widens its column to hold it. Unlike elsewhere, text does not mix with other types.
 ExprPtr BindCell(ExprBinder& binder, const ExprPtr& cell, Field& column) {
-  ExprPtr value = cell;
-  if (const auto* literal = cell->As<Literal>()) {
-    value = MakeLiteral(literal->value, cell->origin());
-  } else {
-    const Term term = binder.Bind(cell);
-    if (!term.expr->foldable())
-      FailAt(cell->origin(), kValueNotConstant, "\"{}\" in VALUES is not a constant.", term.text);
-    value = term.expr;
-  }
+  const auto* literal = cell->As<Literal>();
+  ExprPtr value = literal != nullptr ? MakeLiteral(literal->value, cell->origin()) : BindConstant(binder, cell);
   const DataType& type = value->type();
   column.nullable = column.nullable || value->nullable();
   if (type == column.type || type.Is(TypeId::kNull)) return value;
@@ -78,7 +100,7 @@ Relation BindValues(const PlanBinder& query, const UnresolvedValues& values, con
   for (std::vector<Value>& row : rows) {
     query.analysis.context.ThrowIfCancelled();
     for (const Field& column : schema) {
-      row.push_back(EvaluateConstant(MakeCast(*cell++, column.type, query.mode), query.settings));
+      row.push_back(EvaluateCell(MakeCast(*cell++, column.type, query.mode), query.settings));
     }
   }
   return MakeRelation(MakeScan(MakeValuesTable(std::move(schema), rows)));
@@ -86,7 +108,9 @@ Relation BindValues(const PlanBinder& query, const UnresolvedValues& values, con
 
 int64_t BindRangeArgument(ExprBinder& binder, const ExprPtr& written) {
   const Term term = binder.Bind(written);
-  if (term.expr->foldable() && CanCastImplicitly(term.expr->type(), TypeId::kLong, binder.query.ansi())) {
+  if (!term.expr->foldable())
+    FailAt(written->origin(), kRangeNotConstant, "range() takes constants, not \"{}\".", term.text);
+  if (CanCastImplicitly(term.expr->type(), TypeId::kLong, binder.query.ansi())) {
     const Value value = EvaluateConstant(MakeCast(term.expr, TypeId::kLong, binder.query.mode), binder.settings());
     if (!value.is_null()) return value.AsInt64();
   }
@@ -107,6 +131,16 @@ TablePtr BindRange(ExprBinder& binder, const Expr& call) {
   return MakeRangeTable(start, end, step, static_cast<uint32_t>(partitions));
 }
 
+TablePtr ListSqlKeywords(const Expr& call, const Settings& settings) {
+  if (!call.children().empty()) Fail(kWrongArgumentCount, "sql_keywords() takes no arguments.");
+  std::vector<std::vector<Value>> rows;
+  for (const std::string_view word : ListKeywords()) {
+    rows.push_back({Value::String(std::string(word)), Value::Boolean(IsReservedWord(word, settings))});
+  }
+  return MakeValuesTable(
+      {{"keyword", TypeId::kString, /*nullable=*/false}, {"reserved", TypeId::kBoolean, /*nullable=*/false}}, rows);
+}
+
 Relation BindTableFunction(const PlanBinder& query, const UnresolvedTableFunction& function, const Plan& node) {
   if (const ExprPtr python = AsPythonCall(*function.call, query.analysis.catalog.table_functions())) {
     return query.Bind(MakePlan(UnresolvedPythonTable{python}, {}, node.origin()));
@@ -120,7 +154,8 @@ Relation BindTableFunction(const PlanBinder& query, const UnresolvedTableFunctio
   Check(call.Is<UnresolvedCall>(), "a table function is a call");
   const std::string& name = call.As<UnresolvedCall>()->name;
   if (EqualsIgnoreCase(name, "range")) return MakeRelation(MakeScan(BindRange(binder, call)));
-  std::vector<std::string> known{"range"};
+  if (EqualsIgnoreCase(name, "sql_keywords")) return MakeRelation(MakeScan(ListSqlKeywords(call, query.settings)));
+  std::vector<std::string> known{"range", "sql_keywords"};
   for (const ListedFunction& listed : ListFunctions()) {
     if (listed.function->As<GeneratorFunction>() != nullptr) known.emplace_back(listed.function->names.front());
   }

@@ -10,7 +10,6 @@
 namespace firesteel::core {
 namespace {
 
-constexpr ErrorClass kAmbiguousReference{"AMBIGUOUS_REFERENCE", "42704", ErrorKind::kAnalysis};
 constexpr ErrorClass kNoColumns{"UNRESOLVED_COLUMN.WITHOUT_SUGGESTION", "42703", ErrorKind::kAnalysis};
 
 /// A catalog, a database and a table.

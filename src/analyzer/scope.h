@@ -14,6 +14,7 @@
 namespace firesteel::core {
 
 inline constexpr ErrorClass kUnresolvedColumn{"UNRESOLVED_COLUMN.WITH_SUGGESTION", "42703", ErrorKind::kAnalysis};
+inline constexpr ErrorClass kAmbiguousReference{"AMBIGUOUS_REFERENCE", "42704", ErrorKind::kAnalysis};
 inline constexpr ErrorClass kColumnExists{"COLUMN_ALREADY_EXISTS", "42711", ErrorKind::kAnalysis};
 
 /// A column as names see it. Scopes share these, so passing a wide row along is cheap.

@@ -18,6 +18,8 @@ constexpr ErrorClass kAliasInAggregate{"UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS
 constexpr ErrorClass kAliasInWindow{"UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_WINDOW", "0A000",
                                     ErrorKind::kAnalysis};
 
+const Setting<bool> kLateralAliases{"spark.sql.lateralColumnAlias.enableImplicitResolution", "true"};
+
 std::string QuotedNameOf(const Expr& column) { return QuoteName(column.As<ColumnRef>()->name); }
 
 /// A column that is only passed on keeps its id and qualifier. Any other is added to `computed`.
@@ -55,7 +57,9 @@ std::optional<Term> SelectList::FindColumn(const UnresolvedColumn& name, const O
 std::optional<Term> SelectList::FindAlias(const UnresolvedColumn& name, const Origin& origin) {
   const std::string& alias = name.parts.front();
   const auto found = aliases_.find(NameKey(alias, binder_.query.case_sensitive));
-  if (found == aliases_.end() || name.frame_id.has_value()) return std::nullopt;
+  if (found == aliases_.end() || name.frame_id.has_value() || !binder_.settings().Get(kLateralAliases)) {
+    return std::nullopt;
+  }
   if (found->second.size() > 1)
     Fail(kAmbiguousAlias, "More than one item of the SELECT is named {}.", QuoteName(alias));
   if (binder_.in_aggregate || binder_.in_window) {
@@ -63,18 +67,39 @@ std::optional<Term> SelectList::FindAlias(const UnresolvedColumn& name, const Or
          "{} is an alias in this SELECT, which aggregates and windows cannot use. Repeat its expression.",
          QuoteName(alias));
   }
-  Term& item = items_[found->second.front()];
+  const Term& item = items_[found->second.front()];
   const bool is_generated = std::ranges::any_of(generators_, [&](const Generate& generator) {
     return item.column != nullptr &&
            std::ranges::contains(generator.columns, item.column->attribute.id, &Attribute::id);
   });
+  lateral_items_.push_back(items_.size());
+  return ReferTo(found->second.front(), is_generated ? alias : Format("lateralAliasReference({})", alias), name,
+                 origin);
+}
+
+/// HAVING knows every item by its name, whether or not that is an alias.
+std::optional<Term> SelectList::FindItem(const UnresolvedColumn& name, const Origin& origin) {
+  const std::string& wanted = name.parts.front();
+  std::optional<size_t> found;
+  for (size_t i = 0; i < items_.size(); ++i) {
+    if (!SameName(items_[i].ColumnName(), wanted, binder_.query.case_sensitive)) continue;
+    if (found.has_value() && (items_[i].column == nullptr || items_[i].column != items_[*found].column)) {
+      Fail(kAmbiguousReference, "More than one item of the SELECT is named {}.", QuoteName(wanted));
+    }
+    found = i;
+  }
+  if (!found.has_value()) return std::nullopt;
+  return ReferTo(*found, wanted, name, origin);
+}
+
+Term SelectList::ReferTo(size_t index, std::string text, const UnresolvedColumn& name, const Origin& origin) {
+  const std::string& alias = name.parts.front();
+  Term& item = items_[index];
   // From here on the item is computed below the projection, once for all its uses.
-  item.expr = definitions_.Define(item.expr);
+  shared_items_.push_back(std::exchange(item.expr, definitions_.Define(item.expr)));
   item.contents.copies = 1;
-  const std::string text =
-      binder_.clause == Clause::kHaving || is_generated ? alias : Format("lateralAliasReference({})", alias);
   Term reference{.expr = item.expr,
-                 .text = text,
+                 .text = std::move(text),
                  .name = alias,
                  .field_name = alias,
                  .metadata = item.metadata,
@@ -96,7 +121,9 @@ void SelectList::Add(const ExprPtr& item, std::optional<Term> bound) {
   } else {
     if (bound.has_value()) bound->expr = aggregation_.WithGroupingNulls(bound->expr);
     items_.push_back(bound.has_value() ? *std::move(bound) : binder_.Bind(item));
-    if (alias != nullptr) NoteAlias(alias->names.front());
+    // A field, as in SELECT address.city, has its name as an alias.
+    const bool is_field = item->Is<UnresolvedColumn>() && !items_.back().expr->children().empty();
+    if (alias != nullptr || is_field) NoteAlias(items_.back().ColumnName());
   }
 }
 
@@ -111,10 +138,6 @@ void SelectList::AddGenerator(const Expr& call, std::span<const std::string> nam
 void SelectList::Group(const ExprPtr& having) {
   grouped_ = true;
   if (having == nullptr) return;
-  // HAVING also knows items by the names that they were not given explicitly.
-  for (size_t i = 0; i < items_.size(); ++i) {
-    aliases_.try_emplace(NameKey(items_[i].ColumnName(), binder_.query.case_sensitive), std::vector{i});
-  }
   having_ = BindHaving(having, /*prefer_aliases=*/false);
   if (having_ == nullptr) having_ = BindHaving(having, /*prefer_aliases=*/true);
 }
@@ -131,15 +154,18 @@ ExprPtr SelectList::BindHaving(const ExprPtr& having, bool prefer_aliases) {
     return part.Is<ColumnRef>() && !grouped.contains(part.As<ColumnRef>()->id);
   };
   const auto find = [&](const UnresolvedColumn& name, const Origin& origin) {
-    // An alias settles what would be ambiguous in the input, as in SELECT t.a AS a FROM t JOIN u.
-    const Scope& input = *binder_.input.scope;
-    const bool is_ambiguous = input.PositionsOf(name.parts.front(), binder_.query.case_sensitive).size() > 1;
-    std::optional<Term> column = is_ambiguous ? std::nullopt : binder_.FindIn(input, name, origin);
-    const bool fits = column.has_value() && !AnyExpr(*column->expr, is_ungrouped);
-    if (!fits && !binder_.in_aggregate) {
-      if (std::optional<Term> item = FindAlias(name, origin)) return item;
+    std::optional<Term> column;
+    try {
+      column = binder_.FindIn(*binder_.input.scope, name, origin);
+    } catch (const QueryError& error) {
+      // An item settles what is ambiguous in the input, as in SELECT t.a AS a FROM t JOIN u.
+      if (IsMisfit(error) && !binder_.in_aggregate) column = FindItem(name, origin);
+      if (!column.has_value()) throw;
+      return column;
     }
-    return is_ambiguous ? binder_.FindIn(input, name, origin) : column;
+    if (binder_.in_aggregate || (column.has_value() && !AnyExpr(*column->expr, is_ungrouped))) return column;
+    std::optional<Term> item = FindItem(name, origin);
+    return item.has_value() ? item : column;
   };
   const ScopedValue in_having(binder_.clause, Clause::kHaving);
   const ScopedValue finder(binder_.find_column, ExprBinder::ColumnFinder(find));
@@ -152,27 +178,41 @@ ExprPtr SelectList::BindHaving(const ExprPtr& having, bool prefer_aliases) {
   ExprPtr lifted = attempt.Lift(condition.expr, definitions_, [&](const Expr& column) {
     valid = false;
     if (!prefer_aliases) return;
+    if (std::ranges::any_of(items_, [&](const Term& item) { return *item.expr == column; })) FailUngrouped(column);
     FailAt(column.origin(), kUnresolvedColumn, "HAVING cannot use {}, which is neither grouped by nor aggregated.",
            QuotedNameOf(column));
   });
   if (!valid) return nullptr;
   aggregation_ = std::move(attempt);
+  if (NeedsMoreThanItems(condition.expr)) aggregation_.Seal();
   return lifted;
 }
 
+/// Whether `expr` uses a key or an aggregate other than through an item.
+bool SelectList::NeedsMoreThanItems(const ExprPtr& expr) const {
+  const auto is_same = [&](const ExprPtr& item) { return SameUpToOrder(*item, *expr); };
+  if (expr->foldable() || std::ranges::any_of(items_, is_same, &Term::expr)) return false;
+  if (std::ranges::any_of(shared_items_, is_same)) return false;
+  if (aggregation_.IsCallResult(*expr) || aggregation_.FindKey(expr).has_value()) return true;
+  return std::ranges::any_of(expr->children(), [&](const ExprPtr& part) { return NeedsMoreThanItems(part); });
+}
+
+void SelectList::FailUngrouped(const Expr& column) const {
+  if (aggregation_.keys().empty()) {
+    FailAt(column.origin(), kMissingGroupBy,
+           "{} stands beside an aggregate, but there is no GROUP BY. Group by it, or give the aggregate OVER ().",
+           QuotedNameOf(column));
+  }
+  FailAt(
+      column.origin(), kMissingAggregation,
+      "{} is neither grouped by nor aggregated. Add it to GROUP BY, or use any_value() if any of its values will do.",
+      QuotedNameOf(column));
+}
+
 PlanPtr SelectList::BuildAggregation() {
-  const auto fail = [&](const Expr& column) {
-    if (aggregation_.keys().empty()) {
-      FailAt(column.origin(), kMissingGroupBy,
-             "{} stands beside an aggregate, but there is no GROUP BY. Group by it, or give the aggregate OVER ().",
-             QuotedNameOf(column));
-    }
-    FailAt(
-        column.origin(), kMissingAggregation,
-        "{} is neither grouped by nor aggregated. Add it to GROUP BY, or use any_value() if any of its values will do.",
-        QuotedNameOf(column));
-  };
+  const auto fail = [&](const Expr& column) { FailUngrouped(column); };
   for (Term& item : items_) {
+    if (item.contents.window) aggregation_.Seal();
     // Even a constant key is NULL in the grouping sets that leave it out.
     const std::optional<size_t> key = aggregation_.FindKey(item.expr);
     item.expr = key.has_value() ? MakeColumnRef(aggregation_.keys()[*key].column)

@@ -5,6 +5,7 @@
 #include "analyzer/analyzer.h"
 #include "analyzer/calls.h"
 #include "catalog/names.h"
+#include "plan/pipes.h"
 
 namespace firesteel::core {
 namespace {
@@ -89,19 +90,28 @@ ExprPtr MergeSessions(const PlanBinder& query, Relation& relation, const Attribu
   return Compute(query, relation, MakeUnresolvedCall("named_struct", {Text("start"), first, Text("end"), last}), own);
 }
 
-/// The keys of GROUP BY that do not hold `call`. Nothing if none holds it.
-std::optional<std::vector<ExprPtr>> KeysBeside(const Expr& call, const Plan& node) {
+/// The keys of GROUP BY, with items in place of their positions.
+std::vector<ExprPtr> WrittenKeys(const Plan& node) {
+  if (const auto* pipe = node.As<UnresolvedPipe>()) return pipe->keys;
   const auto* select = node.As<UnresolvedSelect>();
-  if (select == nullptr || !select->group_by.has_value()) return std::nullopt;
-  std::vector<ExprPtr> others;
-  for (ExprPtr key : select->group_by->keys) {
+  if (select == nullptr || !select->group_by.has_value()) return {};
+  std::vector<ExprPtr> keys = select->group_by->keys;
+  for (ExprPtr& key : keys) {
     const int64_t position = select->from_sql ? AsPosition(*key).value_or(0) : 0;
     if (position >= 1 && std::cmp_less_equal(position, select->items.size())) {
       key = select->items[static_cast<size_t>(position - 1)];
     }
-    if (!AnyExpr(*key, [&](const Expr& part) { return part == call; })) others.push_back(key);
   }
-  if (others.size() == select->group_by->keys.size()) return std::nullopt;
+  return keys;
+}
+
+/// The keys of GROUP BY that do not hold `call`. Nothing if none holds it.
+std::optional<std::vector<ExprPtr>> KeysBeside(const Expr& call, const Plan& node) {
+  std::vector<ExprPtr> others = WrittenKeys(node);
+  const auto holds_call = [&](const ExprPtr& key) {
+    return AnyExpr(*key, [&](const Expr& part) { return part == call; });
+  };
+  if (std::erase_if(others, holds_call) == 0) return std::nullopt;
   return others;
 }
 

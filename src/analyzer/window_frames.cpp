@@ -1,5 +1,7 @@
 #include "analyzer/window_frames.h"
 
+#include <utility>
+
 #include "eval/binding.h"
 #include "eval/evaluator.h"
 
@@ -47,6 +49,9 @@ Bound BindBound(ExprBinder& binder, const UnresolvedFrameBound& written, bool is
   const ExprPtr distance = precedes ? MakeCall("negative", {offset.expr}, binder.settings(), origin) : offset.expr;
   Value value = EvaluateConstant(distance, binder.settings());
   if (value.is_null()) FailAt(origin, kBadOffsetType, "The offset of a frame cannot be NULL.");
+  if (!is_range && !std::in_range<int32_t>(value.AsInt64())) {
+    FailAt(origin, kBadOffsetType, "The offset \"{}\" of a ROWS frame must fit in an INT.", offset.text);
+  }
   return {kind, Format("{} {}", offset.text, precedes ? "PRECEDING" : "FOLLOWING"),
           MakeLiteral(std::move(value), origin)};
 }
@@ -77,7 +82,9 @@ void PrepareRangeKey(std::vector<SortKey>& keys, ErrorMode mode) {
 bool OffsetFitsKey(const DataType& offset, const DataType& key) {
   if (key.IsNumeric()) return offset.IsNumeric();
   if (key.IsAnsiInterval()) return offset.id() == key.id();
-  return IsInterval(offset) || (key.Is(TypeId::kDate) && offset.IsIntegral());
+  if (!key.Is(TypeId::kDate)) return IsInterval(offset);
+  if (offset.Is(TypeId::kDayTimeInterval)) return offset.end_field() == IntervalField::kDay;
+  return IsInterval(offset) || offset.IsIntegral();
 }
 
 /// The value of the sort key at which the bound lies.

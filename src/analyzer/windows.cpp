@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <array>
 
 #include "analyzer/calls.h"
 #include "analyzer/python_calls.h"
 #include "analyzer/window_frames.h"
+#include "analyzer/within_group.h"
 #include "catalog/names.h"
 #include "eval/binding.h"
 
@@ -14,6 +16,7 @@ constexpr ErrorClass kNotAWindowFunction{"UNSUPPORTED_EXPR_FOR_WINDOW", "42P20",
 constexpr ErrorClass kDistinctWindow{"DISTINCT_WINDOW_FUNCTION_UNSUPPORTED", "0A000", ErrorKind::kAnalysis};
 constexpr ErrorClass kWindowNeedsOrder{"WINDOW_FUNCTION_FRAME_NOT_ORDERED", "42601", ErrorKind::kAnalysis};
 constexpr ErrorClass kFrameIsFixed{"WINDOW_FUNCTION_AND_FRAME_MISMATCH", "42K0E", ErrorKind::kAnalysis};
+constexpr ErrorClass kNeedsWholePartition{"INVALID_WINDOW_SPEC_FOR_AGGREGATION_FUNC", "42601", ErrorKind::kAnalysis};
 constexpr ErrorClass kNotPartitionable{"EXPRESSION_TYPE_IS_NOT_ORDERABLE", "42822", ErrorKind::kAnalysis};
 
 const WindowSpec& ResolveSpec(const ExprBinder& binder, const WindowSpec& written) {
@@ -97,8 +100,26 @@ BoundCall BindWindowedCall(ExprBinder& binder, const Expr& node) {
     const Function& function = ResolveFunction(*call);
     if (function.As<AggregateFunction>() != nullptr) return BindAggregateOver(binder, node);
     if (const auto* window = function.As<WindowFunction>()) return BindWindowFunction(binder, *window, node);
+    if (FindWithinGroup(node) != nullptr) {
+      Fail(kUnsupportedModifier, "The function {} does not take WITHIN GROUP.", QuoteName(call->name));
+    }
   }
   Fail(kNotAWindowFunction, "OVER must follow a call of an aggregate or a window function.");
+}
+
+/// An aggregate that orders its own input takes no order and no frame from its window.
+void CheckOwnOrder(const Expr& written, const Window& window) {
+  constexpr auto kOrdering = std::to_array<std::string_view>({"median", "percentile_cont", "percentile_disc"});
+  const auto* named = written.As<UnresolvedCall>();
+  if (named == nullptr) return;
+  const std::string name = AsciiLower(named->name);
+  const bool lists_in_order = (name == "listagg" || name == "string_agg") && FindWithinGroup(written) != nullptr;
+  if (!lists_in_order && !std::ranges::contains(kOrdering, name)) return;
+  const WindowCall& call = window.calls.front();
+  const bool is_whole =
+      call.lower.kind == FrameBound::Kind::kUnbounded && call.upper.kind == FrameBound::Kind::kUnbounded;
+  if (is_whole && window.order_by.empty()) return;
+  Fail(kNeedsWholePartition, "The window of {} can have neither ORDER BY nor a frame.", call.column.name);
 }
 
 Term BindWindow(ExprBinder& binder, const UnresolvedWindow& over, const Expr& node) {
@@ -120,6 +141,7 @@ Term BindWindow(ExprBinder& binder, const UnresolvedWindow& over, const Expr& no
   if (bound.fixed_frame.has_value() && spec.frame.has_value() && frame != *bound.fixed_frame) {
     Fail(kFrameIsFixed, "{} has a frame of its own. Leave out {}.", call_text, frame);
   }
+  CheckOwnOrder(*node.child(), window);
   clauses.push_back(bound.fixed_frame.value_or(frame));
   return {.expr = binder.definitions->Define(std::move(window)),
           .text = Format("{} OVER ({})", call_text, JoinText(clauses, " ")),

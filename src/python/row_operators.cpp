@@ -7,6 +7,7 @@
 #include "column/concatenate.h"
 #include "eval/evaluator.h"
 #include "exec/expressions.h"
+#include "exec/whole_partitions.h"
 #include "plan/partition_nodes.h"
 #include "python/group_operators.h"
 #include "python/python_job.h"
@@ -23,42 +24,6 @@ size_t RowsPerBatch(const Settings& settings) {
   const int64_t rows = settings.Get(kMostRowsPerBatch);
   return rows > 0 ? rows : std::numeric_limits<int32_t>::max();
 }
-
-/// Makes each partition one morsel, even if it is empty, so that a consumer learns where a partition ends.
-class WholePartitions final : public Source {
- public:
-  explicit WholePartitions(std::shared_ptr<Source> source) : source_(std::move(source)) {
-    for (size_t morsel = 0; morsel < source_->MorselCount(); ++morsel) {
-      starts_.resize(size_t{source_->PartitionOf(morsel)} + 1, morsel);
-    }
-    starts_.resize(size_t{source_->PartitionCount()} + 1, source_->MorselCount());
-  }
-
-  size_t MorselCount() const override { return starts_.size() - 1; }
-  uint32_t PartitionCount() const override { return source_->PartitionCount(); }
-  uint32_t PartitionOf(size_t morsel) const override { return static_cast<uint32_t>(morsel); }
-  std::unique_ptr<MorselReader> NewReader() override { return std::make_unique<Reader>(*this); }
-
- private:
-  class Reader final : public MorselReader {
-   public:
-    explicit Reader(WholePartitions& whole) : starts_(whole.starts_), reader_(whole.source_->NewReader()) {}
-
-    void Read(size_t morsel, const BatchCallback& emit) override {
-      Flow flow = Flow::kMore;
-      for (size_t part = starts_[morsel]; part < starts_[morsel + 1] && flow == Flow::kMore; ++part) {
-        reader_->Read(part, [&](Batch batch) { return flow = emit(std::move(batch)); });
-      }
-    }
-
-   private:
-    const std::vector<size_t>& starts_;
-    std::unique_ptr<MorselReader> reader_;
-  };
-
-  std::shared_ptr<Source> source_;
-  std::vector<size_t> starts_;
-};
 
 /// Computes a job's inputs and sends them in large batches. A subclass turns the answers into the operator's rows.
 class Feeder : public Consumer {
@@ -216,9 +181,7 @@ template <typename FeederType>
 Stream Feed(const Plan& node, Executor& executor, std::shared_ptr<PythonJob> job, Extent extent) {
   const bool whole = extent == Extent::kWholePartitions;
   Stream input = executor.Start(node.input());
-  if (whole) {
-    for (Branch& branch : input.branches) branch.source = std::make_shared<WholePartitions>(std::move(branch.source));
-  }
+  if (whole) input = InWholePartitions(std::move(input));
   const bool draws_numbers = !std::ranges::all_of(job->inputs(), &Expr::deterministic);
   const auto new_consumer = [job = std::move(job), &node, whole](Consumer& next) {
     return std::make_unique<FeederType>(job, node, whole, next);

@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -40,59 +39,20 @@ std::string WorkerFolder() {
   return Format("{}../worker", path.substr(0, path.rfind('/') + 1));
 }
 
-/// The first entry of a name counts, so a hash seed of the user's own wins.
-std::vector<char*> WorkerEnvironment() {
-  static std::string hash_seed = "PYTHONHASHSEED=0";
-  static std::string unbuffered = "PYTHONUNBUFFERED=1";
-  std::vector<char*> entries;
-  for (char** entry = environ; *entry != nullptr; ++entry) entries.push_back(*entry);
-  entries.insert(entries.end(), {hash_seed.data(), unbuffered.data(), nullptr});
-  return entries;
-}
-
-/// Gives an errno. What the worker prints goes to stderr, and its own process group keeps Ctrl-C away from it.
-int Spawn(std::string python, int socket, int lifeline, pid_t& pid) {
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_adddup2(&files, socket, kSocketDescriptor);
-  posix_spawn_file_actions_adddup2(&files, lifeline, kLifelineDescriptor);
-  posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
-  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  sigset_t none;
-  sigemptyset(&none);
-  posix_spawnattr_setsigmask(&attributes, &none);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
-
-  std::string folder = WorkerFolder();
-  const std::array<char*, 3> arguments{python.data(), folder.data(), nullptr};
-  const int error =
-      posix_spawnp(&pid, python.c_str(), &files, &attributes, arguments.data(), WorkerEnvironment().data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&files);
-  return error;
-}
-
 bool ShouldRetry() { return errno == EAGAIN || errno == EINTR; }
 
 }  // namespace
-
-WorkerProcess::Descriptor::~Descriptor() {
-  if (number >= 0) close(number);
-}
 
 void WorkerProcess::Connect(Descriptor& ours, Descriptor& theirs) {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) FailToStart("socketpair", errno);
   for (const int end : ends) setsockopt(end, SOL_SOCKET, SO_SNDBUF, &kSocketBufferBytes, sizeof(kSocketBufferBytes));
-  ours.number = ends[0];
+  ours.Reset(ends[0]);
   // Above the numbers that it is to be given, so that placing one end does not overwrite the other.
-  theirs.number = fcntl(ends[1], F_DUPFD_CLOEXEC, kLifelineDescriptor + 1);
+  theirs.Reset(fcntl(ends[1], F_DUPFD_CLOEXEC, kLifelineDescriptor + 1));
   const int error = errno;
   close(ends[1]);
-  if (theirs.number < 0) FailToStart("fcntl", error);
+  if (theirs.number() < 0) FailToStart("fcntl", error);
 }
 
 WorkerProcess::WorkerProcess(std::string python) : python_(std::move(python)) {
@@ -100,41 +60,28 @@ WorkerProcess::WorkerProcess(std::string python) : python_(std::move(python)) {
   Descriptor their_lifeline;
   Connect(socket_, their_socket);
   Connect(lifeline_, their_lifeline);
-  if (const int error = Spawn(python_, their_socket.number, their_lifeline.number, pid_); error != 0) {
+  // What the worker prints goes to stderr.
+  const std::array<ChildProcess::Redirection, 4> redirections{{{their_socket.number(), kSocketDescriptor},
+                                                               {their_lifeline.number(), kLifelineDescriptor},
+                                                               {STDERR_FILENO, STDOUT_FILENO},
+                                                               {ChildProcess::kNoInput, STDIN_FILENO}}};
+  const int error = process_.Start({python_, WorkerFolder()}, redirections, {"PYTHONHASHSEED=0", "PYTHONUNBUFFERED=1"});
+  if (error != 0) {
     Fail(kCannotStartWorker,
          "Cannot run '{}' as the Python worker: {}. Name an interpreter in spark.pyspark.python or PYSPARK_PYTHON.",
          python_, std::generic_category().message(error));
   }
 }
 
-WorkerProcess::~WorkerProcess() { KillAndReap(); }
-
-int WorkerProcess::KillAndReap() {
-  int status = 0;
-  if (pid_ == 0) return status;
-  kill(-pid_, SIGKILL);
-  while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
-  }
-  pid_ = 0;
-  return status;
-}
-
-bool WorkerProcess::HasExited() const {
-  siginfo_t exit{};
-  return pid_ == 0 || waitid(P_PID, pid_, &exit, WEXITED | WNOHANG | WNOWAIT) != 0 || exit.si_pid != 0;
-}
-
 void WorkerProcess::FailExited() {
-  const int status = KillAndReap();
-  const std::string cause = WIFSIGNALED(status) ? Format("was killed by signal {}", WTERMSIG(status))
-                                                : Format("exited with status {}", WEXITSTATUS(status));
+  const int status = process_.KillAndReap();
   const bool may_lack_memory = WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
-  Fail(kWorkerExited, "Python worker exited unexpectedly (crashed): '{}' {}. {}", python_, cause,
+  Fail(kWorkerExited, "Python worker exited unexpectedly (crashed): '{}' {}. {}", python_, DescribeExit(status),
        may_lack_memory ? "It may have run out of memory." : "What it printed is in the engine's standard error.");
 }
 
 void WorkerProcess::Wait(int16_t event, const Interruption& interrupt) {
-  pollfd wanted{.fd = socket_.number, .events = event};
+  pollfd wanted{.fd = socket_.number(), .events = event};
   while (poll(&wanted, 1, kPollMilliseconds) <= 0) {
     interrupt();
     // A process that the worker forked may keep the socket open.
@@ -144,7 +91,7 @@ void WorkerProcess::Wait(int16_t event, const Interruption& interrupt) {
 
 void WorkerProcess::Write(std::string_view bytes, const Interruption& interrupt) {
   while (!bytes.empty()) {
-    const ssize_t sent = send(socket_.number, bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+    const ssize_t sent = send(socket_.number(), bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
     if (sent >= 0) {
       bytes.remove_prefix(sent);
     } else if (ShouldRetry()) {
@@ -157,7 +104,7 @@ void WorkerProcess::Write(std::string_view bytes, const Interruption& interrupt)
 
 void WorkerProcess::Read(char* bytes, size_t size, const Interruption& interrupt) {
   for (size_t done = 0; done < size;) {
-    const ssize_t received = recv(socket_.number, bytes + done, size - done, MSG_DONTWAIT);
+    const ssize_t received = recv(socket_.number(), bytes + done, size - done, MSG_DONTWAIT);
     if (received > 0) {
       done += received;
     } else if (received < 0 && ShouldRetry()) {

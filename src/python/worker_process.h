@@ -1,13 +1,12 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <cstdint>
 #include <functional>
 #include <span>
 #include <string>
 #include <string_view>
 
+#include "base/child_process.h"
 #include "base/memory.h"
 
 namespace firesteel::core {
@@ -32,37 +31,25 @@ class WorkerProcess {
   explicit WorkerProcess(std::string python);
   WorkerProcess(const WorkerProcess&) = delete;
   WorkerProcess& operator=(const WorkerProcess&) = delete;
-  ~WorkerProcess();
 
   const std::string& python() const { return python_; }
-  bool HasExited() const;
+  bool HasExited() const { return process_.HasExited(); }
 
   /// These throw if the worker has died.
   void Send(MessageKind kind, std::span<const std::string_view> parts, const Interruption& interrupt);
   WorkerMessage Receive(const Interruption& interrupt);
 
  private:
-  class Descriptor {
-   public:
-    Descriptor() = default;
-    Descriptor(const Descriptor&) = delete;
-    Descriptor& operator=(const Descriptor&) = delete;
-    ~Descriptor();
-
-    int number = -1;
-  };
-
   static void Connect(Descriptor& ours, Descriptor& theirs);
   void Write(std::string_view bytes, const Interruption& interrupt);
   void Read(char* bytes, size_t size, const Interruption& interrupt);
   void Wait(int16_t event, const Interruption& interrupt);
   [[noreturn]] void FailExited();
-  int KillAndReap();
 
   std::string python_;
   Descriptor socket_;
   Descriptor lifeline_;  ///< Nothing is sent on it. The kernel kills the worker when it closes.
-  pid_t pid_ = 0;
+  ChildProcess process_;
 };
 
 }  // namespace firesteel::core

@@ -15,12 +15,9 @@ void ExpectDefault(std::string_view key, std::string_view text) {
 const Setting<std::string> kFixedSettings[] = {
     {"spark.sql.legacy.collationAwareHashFunctions", "false", ExpectDefault},
     {"spark.sql.legacy.consecutiveStringLiterals.enabled", "false", ExpectDefault},
-    {"spark.sql.legacy.ctePrecedencePolicy", "CORRECTED", ExpectDefault},
     {"spark.sql.legacy.inSubqueryNullability", "false", ExpectDefault},
     {"spark.sql.legacy.interval.enabled", "false", ExpectDefault},
-    {"spark.sql.legacy.parser.havingWithoutGroupByAsWhere", "false", ExpectDefault},
     {"spark.sql.legacy.scalarSubqueryCountBugBehavior", "false", ExpectDefault},
-    {"spark.sql.legacy.setopsPrecedence.enabled", "false", ExpectDefault},
     {"spark.sql.legacy.viewSchemaBindingMode", "true", ExpectDefault},
     {"spark.sql.legacy.viewSchemaCompensation", "true", ExpectDefault},
     {"spark.sql.optimizer.decorrelateExistsSubqueryLegacyIncorrectCountHandling.enabled", "false", ExpectDefault},

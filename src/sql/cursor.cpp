@@ -13,6 +13,8 @@ namespace {
 
 constexpr ErrorClass kUnclosedComment{"UNCLOSED_BRACKETED_COMMENT", "42601", ErrorKind::kParse};
 
+const Setting<bool> kDoubleQuotesMakeNames{"spark.sql.ansi.doubleQuotedIdentifiers", "false"};
+
 /// Whether the two differ by no more than their order and one letter each, as a slip of the fingers does.
 bool IsSlipFor(std::string_view word, std::string_view keyword) {
   constexpr size_t kShortest = 3;
@@ -45,8 +47,12 @@ bool IsAnyOf(const Token& token, Spellings spellings) {
 
 Cursor::Cursor(Origin source, const Settings& settings) : source_(std::move(source)), settings_(settings) {
   Lexer lexer(text(), source_.begin);
+  const bool quotes_names = settings.Get(kDoubleQuotesMakeNames) && settings.Get(kAnsiEnabled);
   do {
-    entries_.push_back({.token = lexer.Next()});
+    Token token = lexer.Next();
+    if (quotes_names && token.kind == TokenKind::kString && token.text.front() == '"')
+      token.kind = TokenKind::kQuotedName;
+    entries_.push_back({.token = token});
   } while (entries_.back().token.kind != TokenKind::kEnd);
   MatchParentheses();
 }

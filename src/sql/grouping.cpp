@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 
 #include "plan/grouping_sets.h"
@@ -5,6 +6,8 @@
 
 namespace firesteel::core {
 namespace {
+
+constexpr ErrorClass kEmptyElement{"_LEGACY_ERROR_TEMP_0051", "42601", ErrorKind::kParse};
 
 /// CUBE doubles the sets with each key, so a short statement could otherwise ask for billions.
 constexpr size_t kMaxGroupingSets = 4096;
@@ -62,7 +65,11 @@ class GroupByParser {
   }
 
   KeySets ParseSetList() {
-    return ParseListInParentheses(sql_, [this](Cursor& /*sql*/) { return ParseSet(); });
+    KeySets elements = ParseListInParentheses(sql_, [this](Cursor& /*sql*/) { return ParseSet(); });
+    if (std::ranges::any_of(elements, &KeySet::empty)) {
+      FailAt(sql_.Since(begin_), kEmptyElement, "ROLLUP and CUBE cannot hold (). They add the empty set themselves.");
+    }
+    return elements;
   }
 
   std::optional<KeySets> AcceptSets() {

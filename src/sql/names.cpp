@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "sql/grammar.h"
+#include "sql/keywords.h"
 
 namespace firesteel::core {
 namespace {
@@ -32,11 +33,19 @@ bool AtBareAlias(const Cursor& sql) {
   return PrecedesBy(word) && (StartsClause(next) || IsJoinWord(next));
 }
 
+/// A few reserved words still name functions.
+bool AtReservedWord(const Cursor& sql) {
+  const Token& word = sql.Peek();
+  if (word.kind != TokenKind::kWord || !IsReservedWord(word.text, sql.settings())) return false;
+  if (IsAnyOf(word, {"FILTER", "LEFT", "RIGHT"})) return !sql.Peek(1).Is("(");
+  return !IsAnyOf(word, {"CURRENT_DATE", "CURRENT_TIME", "CURRENT_TIMESTAMP", "CURRENT_USER", "SESSION_USER", "USER"});
+}
+
 std::string Unquote(std::string_view quoted) {
   std::string name;
   for (size_t index = 1; index + 1 < quoted.size(); ++index) {
     name += quoted[index];
-    if (quoted[index] == '`') ++index;
+    if (quoted[index] == quoted.front()) ++index;
   }
   return name;
 }
@@ -51,6 +60,7 @@ std::string ParseName(Cursor& sql) {
       FailAt(sql.Since(begin), kTooManyParts, "This name must have one part, not {}.", parts.size());
     return std::move(parts.front());
   }
+  if (AtReservedWord(sql)) sql.FailExpecting("a name, which needs backticks to be a reserved word");
   const Token token = sql.Take();
   if (token.kind == TokenKind::kQuotedName) return Unquote(token.text);
   if (std::ranges::any_of(token.text, [](unsigned char byte) { return byte >= 0x80; })) {
@@ -91,6 +101,10 @@ bool AtBareColumnAlias(const Cursor& sql) {
 bool AtBareTableAlias(const Cursor& sql) {
   const Token& word = sql.Peek();
   if (IsJoinWord(word) || IsSetOperator(word)) return false;
+  if (IsAnyOf(word, {"MAP", "REDUCE"})) {
+    const Token& next = sql.Peek(1);
+    return EndsItem(next) || StartsClause(next) || IsJoinWord(next) || IsAnyOf(next, {"(", "|>", "MAP", "REDUCE"});
+  }
   if (IsAnyOf(word, {"PIVOT", "UNPIVOT", "TABLESAMPLE"})) {
     return !IsAnyOf(sql.Peek(1), {"(", "INCLUDE", "EXCLUDE"});
   }

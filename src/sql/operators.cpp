@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <utility>
 
 #include "plan/subqueries.h"
+#include "plan/unresolved_frames.h"
 #include "sql/grammar.h"
 
 // From the loosest to the tightest: OR, AND, NOT, predicates, the binary operators, the prefix operators.
@@ -10,6 +12,11 @@ namespace firesteel::core {
 namespace {
 
 constexpr ErrorClass kInvalidEscape{"INVALID_ESC", "42604", ErrorKind::kParse};
+
+constexpr ErrorClass kBangForNot{"SYNTAX_DISCONTINUED.BANG_EQUALS_NOT", "42601", ErrorKind::kParse};
+
+const Setting<bool> kBangMeansNot{"spark.sql.legacy.bangEqualsNot", "false"};
+const Setting<bool> kQuotedNamesArePatterns{"spark.sql.parser.quotedRegexColumnNames", "false"};
 
 enum class Precedence : uint8_t { kComparison, kBitOr, kBitXor, kBitAnd, kShift, kSum, kProduct };
 
@@ -103,8 +110,17 @@ ExprPtr MakePredicate(const Cursor& sql, const Subject& subject, std::string fun
                   MakeUnresolvedCall(std::move(function), std::move(operands), sql.Since(subject.begin)));
 }
 
+/// The NOT inside a predicate, for which older Sparks also took `!`.
+bool AcceptInnerNot(Cursor& sql) {
+  if (!sql.Peek().Is("!")) return sql.Accept("NOT");
+  if (!sql.settings().Get(kBangMeansNot)) {
+    FailAt(sql.OriginOf(sql.Peek()), kBangForNot, "Write NOT here. ! negates only a whole expression.");
+  }
+  return sql.Accept("!");
+}
+
 ExprPtr ParseIs(Cursor& sql, Subject subject) {
-  const bool has_not = sql.Accept("NOT");
+  const bool has_not = AcceptInnerNot(sql);
   if (sql.Accept("NULL") || sql.Accept("UNKNOWN")) {
     return MakePredicate(sql, subject, has_not ? "isnotnull" : "isnull", {});
   }
@@ -156,7 +172,7 @@ ExprPtr ParsePredicated(Cursor& sql) {
   Subject subject{.begin = sql.offset()};
   subject.value = ParseValueExpr(sql);
   if (sql.Accept("IS")) return ParseIs(sql, subject);
-  subject.negated = sql.Accept("NOT");
+  subject.negated = AcceptInnerNot(sql);
   if (sql.Accept("BETWEEN")) return ParseBetween(sql, subject);
   if (sql.Accept("IN")) return ParseIn(sql, subject);
   if (sql.Accept("LIKE")) return ParseLike(sql, subject, "like");
@@ -187,6 +203,16 @@ ExprPtr ParseChain(Cursor& sql, std::string_view keyword, ExprPtr (*parse_operan
 
 ExprPtr ParseAnd(Cursor& sql) { return ParseChain<And>(sql, "AND", ParseNot); }
 
+/// A column whose name is more than a word, as the pattern that it spells; else nullptr.
+ExprPtr AsColumnPattern(const ExprPtr& expr) {
+  const auto* column = expr->As<UnresolvedColumn>();
+  const auto is_plain = [](unsigned char byte) { return std::isalnum(byte) != 0 || byte == '_' || byte >= 0x80; };
+  if (column == nullptr || std::ranges::all_of(column->parts.back(), is_plain)) return nullptr;
+  UnresolvedRegex regex{.pattern = column->parts.back(), .among = {.qualifier = column->parts}};
+  regex.among.qualifier.pop_back();
+  return MakeUnresolved(std::move(regex), {}, expr->origin());
+}
+
 }  // namespace
 
 ExprPtr ParseExpr(Cursor& sql) { return ParseChain<Or>(sql, "OR", ParseAnd); }
@@ -196,6 +222,7 @@ ExprPtr ParseValueExpr(Cursor& sql) { return ParseBinary(sql, nullptr); }
 ExprPtr ParseNamedExpr(Cursor& sql) {
   const uint32_t begin = sql.offset();
   ExprPtr expr = ParseExpr(sql);
+  if (sql.settings().Get(kQuotedNamesArePatterns)) expr = RewriteUp(expr, AsColumnPattern);
   if (expr->Is<UnresolvedStar>()) return expr;
   if (!sql.Accept("AS") && !AtBareColumnAlias(sql)) return expr;
   Alias alias{.names = sql.At("(") ? ParseListInParentheses(sql, ParseName) : std::vector{ParseName(sql)}};

@@ -3,35 +3,16 @@
 
 #include "plan/memory_table.h"
 #include "plan/recursion.h"
-#include "plan/unresolved_frames.h"
-#include "sql/grammar.h"
+#include "sql/query_grammar.h"
 
 namespace firesteel::core {
 namespace {
 
 constexpr ErrorClass kDuplicatedCteNames{"DUPLICATED_CTE_NAMES", "42602", ErrorKind::kParse};
-constexpr ErrorClass kOrdersCombined{"UNSUPPORTED_FEATURE.COMBINATION_QUERY_RESULT_CLAUSES", "0A000",
-                                     ErrorKind::kParse};
 constexpr ErrorClass kTrailingComma{"TRAILING_COMMA_IN_SELECT", "42601", ErrorKind::kAnalysis};
 
-struct PlacedHint {
-  UnresolvedHint hint;
-  Origin origin;
-};
-
-std::vector<PlacedHint> ParseHints(Cursor& sql) {
-  std::vector<PlacedHint> hints;
-  while (sql.Accept("/*+")) {
-    do {
-      const uint32_t begin = sql.offset();
-      UnresolvedHint hint{.name = ParseName(sql)};
-      if (sql.At("(")) hint.parameters = ParseListInParentheses(sql, ParseExpr);
-      hints.push_back({.hint = std::move(hint), .origin = sql.Since(begin)});
-    } while (sql.Accept(",") || sql.Peek().IsName());
-    sql.Expect("*/");
-  }
-  return hints;
-}
+const Setting<bool> kHavingAloneFilters{"spark.sql.legacy.parser.havingWithoutGroupByAsWhere", "false"};
+const Setting<bool> kSetOperatorsRankAlike{"spark.sql.legacy.setopsPrecedence.enabled", "false"};
 
 std::vector<ExprPtr> ParseSelectItems(Cursor& sql) {
   std::vector<ExprPtr> items;
@@ -47,19 +28,8 @@ std::vector<ExprPtr> ParseSelectItems(Cursor& sql) {
   return items;
 }
 
-/// `input` is set if the FROM clause came first.
-PlanPtr ParseSelect(Cursor& sql, PlanPtr input) {
-  const Token keyword = sql.Take();
-  if (sql.At({"TRANSFORM", "("}) && sql.PeekPastGroup(1).Is("USING")) sql.FailUnsupported("TRANSFORM ... USING");
-  std::vector<PlacedHint> hints = ParseHints(sql);
-  UnresolvedSelect select{.distinct = AcceptDistinct(sql), .from_sql = true};
-  select.items = ParseSelectItems(sql);
-
-  if (input == nullptr) {
-    input = sql.Accept("FROM") ? ParseFrom(sql)
-                               : MakePlan(UnresolvedTable{.table = MakeOneRowTable()}, {}, sql.OriginOf(keyword));
-  }
-  input = ParseLateralViews(sql, std::move(input));
+/// From WHERE to WINDOW. Gives what `select` reads.
+PlanPtr ParseSelectClauses(Cursor& sql, UnresolvedSelect& select, PlanPtr input) {
   if (const uint32_t begin = sql.offset(); sql.Accept("WHERE")) {
     UnresolvedFilter filter{.predicate = ParseExpr(sql)};
     input = MakePlan(std::move(filter), {std::move(input)}, sql.Since(begin));
@@ -68,102 +38,106 @@ PlanPtr ParseSelect(Cursor& sql, PlanPtr input) {
     sql.Expect("BY");
     select.group_by = ParseGroupBy(sql);
   }
-  if (sql.Accept("HAVING")) select.having = ParseExpr(sql);
-  if (sql.Accept("WINDOW")) select.windows = ParseNamedWindows(sql);
-
-  PlanPtr plan = MakePlan(std::move(select), {std::move(input)}, sql.Since(keyword.begin));
-  for (; !hints.empty(); hints.pop_back()) {
-    plan = MakePlan(std::move(hints.back().hint), {std::move(plan)}, hints.back().origin);
+  if (sql.Accept("HAVING")) {
+    // Unlike WHERE, it takes anything that can be cast to BOOLEAN.
+    const ExprPtr condition = ParseExpr(sql);
+    select.having = MakeUnresolved(UnresolvedCast{TypeId::kBoolean}, {condition}, condition->origin());
   }
-  return plan;
+  if (sql.Accept("WINDOW")) select.windows = ParseNamedWindows(sql);
+  return input;
+}
+
+/// `input` is set if the FROM clause came first.
+PlanPtr ParseSelect(Cursor& sql, PlanPtr input) {
+  const Token keyword = sql.Peek();
+  UnresolvedSelect select{.from_sql = true};
+  std::vector<PlacedHint> hints;
+  std::optional<UnresolvedScript> script = AcceptScript(sql, select.items);
+  if (!script.has_value()) {
+    sql.Expect("SELECT");
+    hints = ParseHints(sql);
+    select.distinct = AcceptDistinct(sql);
+    select.items = ParseSelectItems(sql);
+  }
+  if (input == nullptr) {
+    input = sql.Accept("FROM") ? ParseFrom(sql)
+                               : MakePlan(UnresolvedTable{.table = MakeOneRowTable()}, {}, sql.OriginOf(keyword));
+  }
+  input = ParseSelectClauses(sql, select, ParseLateralViews(sql, std::move(input)));
+  const bool filters =
+      select.having != nullptr && !select.group_by.has_value() && sql.settings().Get(kHavingAloneFilters);
+  const ExprPtr filter = filters ? std::exchange(select.having, nullptr) : nullptr;
+  const Origin origin = sql.Since(keyword.begin);
+  PlanPtr plan = MakePlan(std::move(select), {std::move(input)}, origin);
+  if (filters) plan = MakePlan(UnresolvedFilter{filter}, {std::move(plan)}, filter->origin());
+  if (script.has_value()) plan = MakePlan(*std::move(script), {std::move(plan)}, origin);
+  return WithHints(std::move(plan), std::move(hints));
+}
+
+bool AtSelect(Cursor& sql) { return sql.At("SELECT") || IsAnyOf(sql.Peek(), {"MAP", "REDUCE"}); }
+
+/// Several SELECTs after one FROM give the rows of each in turn.
+PlanPtr ParseFromFirst(Cursor& sql, uint32_t begin) {
+  PlanPtr input = ParseFrom(sql);
+  Inputs selects;
+  while (AtSelect(sql)) selects.push_back(ParseSelectOver(sql, input));
+  if (selects.size() <= 1) return selects.empty() ? input : selects.front();
+  return MakePlan(UnresolvedSetOperation{.all = true}, std::move(selects), sql.Since(begin));
 }
 
 PlanPtr ParseQueryPrimary(Cursor& sql) {
-  if (sql.At("SELECT")) return ParseSelect(sql, nullptr);
+  const uint32_t begin = sql.offset();
+  if (AtSelect(sql)) return ParseSelect(sql, nullptr);
   if (sql.At("VALUES")) return ParseValues(sql);
   if (sql.At("(")) return ParseQueryInParentheses(sql);
   if (sql.Accept("TABLE")) return ParseTableName(sql);
   if (!sql.Accept("FROM")) sql.FailExpecting("a query, such as SELECT");
-  PlanPtr input = ParseFrom(sql);
-  return sql.At("SELECT") ? ParseSelect(sql, std::move(input)) : input;
+  return ParseFromFirst(sql, begin);
 }
 
-/// Moves past ALL or DISTINCT after a set operator.
-bool AcceptAll(Cursor& sql) { return !sql.Accept("DISTINCT") && sql.Accept("ALL"); }
-
-PlanPtr ParseIntersections(Cursor& sql) {
-  const uint32_t begin = sql.offset();
-  PlanPtr left = ParseQueryPrimary(sql);
-  while (sql.Accept("INTERSECT")) {
-    const UnresolvedSetOperation operation{.kind = UnresolvedSetOperation::Kind::kIntersect, .all = AcceptAll(sql)};
-    PlanPtr right = ParseQueryPrimary(sql);
-    left = MakePlan(operation, {std::move(left), std::move(right)}, sql.Since(begin));
+std::optional<UnresolvedSetOperation> AcceptSetOperator(Cursor& sql) {
+  using Kind = UnresolvedSetOperation::Kind;
+  UnresolvedSetOperation operation;
+  if (sql.Accept("INTERSECT")) {
+    operation.kind = Kind::kIntersect;
+  } else if (sql.Accept("EXCEPT") || sql.Accept("MINUS")) {
+    operation.kind = Kind::kExcept;
+  } else if (!sql.Accept("UNION")) {
+    return std::nullopt;
   }
+  operation.all = !sql.Accept("DISTINCT") && sql.Accept("ALL");
+  return operation;
+}
+
+/// INTERSECT binds more tightly than the other set operators.
+PlanPtr ParseIntersections(Cursor& sql, PlanPtr left) {
+  while (sql.At("INTERSECT") && !sql.settings().Get(kSetOperatorsRankAlike)) left = AcceptSetOperation(sql, left);
   return left;
 }
 
 /// Moves past the next operator only if it is a UNION of the same kind.
-bool AcceptSameUnion(Cursor& sql, bool all) {
-  if (!sql.At("UNION") || sql.Peek(1).Is("ALL") != all) return false;
-  sql.Take();
-  AcceptAll(sql);
-  return true;
+bool AcceptSameUnion(Cursor& sql, const UnresolvedSetOperation& operation) {
+  return operation.kind == UnresolvedSetOperation::Kind::kUnion && sql.At("UNION") &&
+         sql.Peek(1).Is("ALL") == operation.all && AcceptSetOperator(sql).has_value();
 }
 
-PlanPtr ParseSetOperations(Cursor& sql) {
-  using Kind = UnresolvedSetOperation::Kind;
-  const uint32_t begin = sql.offset();
-  PlanPtr left = ParseIntersections(sql);
-  while (sql.At("UNION") || sql.At("EXCEPT") || sql.At("MINUS")) {
-    const Kind kind = sql.Take().Is("UNION") ? Kind::kUnion : Kind::kExcept;
-    const UnresolvedSetOperation operation{.kind = kind, .all = AcceptAll(sql)};
-    std::vector<PlanPtr> inputs{std::move(left)};
+PlanPtr ParseSetOperations(Cursor& sql, PlanPtr left, uint32_t begin) {
+  left = ParseIntersections(sql, std::move(left));
+  while (const std::optional<UnresolvedSetOperation> operation = AcceptSetOperator(sql)) {
+    Inputs inputs{std::move(left)};
     do {
-      inputs.push_back(ParseIntersections(sql));
-    } while (kind == Kind::kUnion && AcceptSameUnion(sql, operation.all));
-    left = MakePlan(operation, std::move(inputs), sql.Since(begin));
+      inputs.push_back(ParseIntersections(sql, ParseQueryPrimary(sql)));
+    } while (AcceptSameUnion(sql, *operation));
+    left = MakePlan(*operation, std::move(inputs), sql.Since(begin));
   }
   return left;
 }
 
-/// CLUSTER BY; or DISTRIBUTE BY, SORT BY, or both.
-PlanPtr ParsePartitioning(Cursor& sql, PlanPtr input) {
+PlanPtr ParseQueryTerm(Cursor& sql) {
   const uint32_t begin = sql.offset();
-  const bool clusters = sql.Accept({"CLUSTER", "BY"});
-  UnresolvedSort sort{.from_sql = true};
-  if (clusters || sql.Accept({"DISTRIBUTE", "BY"})) {
-    UnresolvedRepartition repartition;
-    for (ExprPtr& key : ParseList(sql, ParseExpr)) repartition.keys.push_back({std::move(key)});
-    if (clusters) sort.keys = repartition.keys;
-    input = MakePlan(std::move(repartition), {std::move(input)}, sql.Since(begin));
-  }
-  if (!clusters && sql.Accept({"SORT", "BY"})) sort.keys = ParseList(sql, ParseSortKey);
-  return sort.keys.empty() ? input : MakePlan(UnresolvedSortPartitions{sort}, {std::move(input)}, sql.Since(begin));
-}
-
-PlanPtr ParseOrderBy(Cursor& sql, PlanPtr input) {
-  if (const uint32_t begin = sql.offset(); sql.Accept("ORDER")) {
-    sql.Expect("BY");
-    UnresolvedSort sort{.keys = ParseList(sql, ParseSortKey), .from_sql = true};
-    input = MakePlan(std::move(sort), {std::move(input)}, sql.Since(begin));
-  } else {
-    input = ParsePartitioning(sql, std::move(input));
-  }
-  if (IsAnyOf(sql.Peek(), {"SORT", "CLUSTER", "DISTRIBUTE"}) && sql.Peek(1).Is("BY")) {
-    FailAt(sql.OriginOf(sql.Peek()), kOrdersCombined,
-           "Only DISTRIBUTE BY and SORT BY go together. ORDER BY and CLUSTER BY each stand alone.");
-  }
-  if (sql.At("WINDOW")) sql.FailUnsupported("WINDOW in this place", "Put it before ORDER BY, in its SELECT.");
-  return input;
-}
-
-PlanPtr ParseLimit(Cursor& sql, PlanPtr input) {
-  const uint32_t begin = sql.offset();
-  UnresolvedLimit limit;
-  if (sql.Accept("LIMIT") && !sql.Accept("ALL")) limit.count = ParseExpr(sql);
-  if (sql.Accept("OFFSET")) limit.offset = ParseExpr(sql);
-  if (limit.count == nullptr && limit.offset == nullptr) return input;
-  return MakePlan(std::move(limit), {std::move(input)}, sql.Since(begin));
+  PlanPtr query = ParseSetOperations(sql, ParseQueryPrimary(sql), begin);
+  while (sql.Accept("|>")) query = ParseSetOperations(sql, ParsePipeOperator(sql, std::move(query)), begin);
+  return query;
 }
 
 std::optional<int64_t> AcceptMaxRecursionLevel(Cursor& sql) {
@@ -180,6 +154,9 @@ CommonTable ParseCommonTable(Cursor& sql, bool recursive) {
   std::vector<std::string> columns;
   if (sql.At("(") && !sql.OpensQuery()) columns = ParseListInParentheses(sql, ParseName);
   const std::optional<int64_t> max_levels = AcceptMaxRecursionLevel(sql);
+  if (max_levels.has_value() && !recursive) {
+    FailAt(sql.Since(begin), kNotAllowed, "MAX RECURSION LEVEL needs WITH RECURSIVE.");
+  }
   sql.Accept("AS");
   table.query = ParseQueryInParentheses(sql);
   if (recursive) {
@@ -191,6 +168,39 @@ CommonTable ParseCommonTable(Cursor& sql, bool recursive) {
 }
 
 }  // namespace
+
+std::vector<PlacedHint> ParseHints(Cursor& sql) {
+  std::vector<PlacedHint> hints;
+  while (sql.Accept("/*+")) {
+    do {
+      const uint32_t begin = sql.offset();
+      UnresolvedHint hint{.name = ParseName(sql)};
+      if (sql.At("(")) hint.parameters = ParseListInParentheses(sql, ParseExpr);
+      hints.push_back({.hint = std::move(hint), .origin = sql.Since(begin)});
+    } while (sql.Accept(",") || sql.Peek().IsName());
+    sql.Expect("*/");
+  }
+  return hints;
+}
+
+PlanPtr WithHints(PlanPtr plan, std::vector<PlacedHint> hints) {
+  for (; !hints.empty(); hints.pop_back()) {
+    plan = MakePlan(std::move(hints.back().hint), {std::move(plan)}, hints.back().origin);
+  }
+  return plan;
+}
+
+PlanPtr ParseSelectOver(Cursor& sql, PlanPtr input) {
+  return ParseResultClauses(sql, ParseSelect(sql, std::move(input)));
+}
+
+PlanPtr AcceptSetOperation(Cursor& sql, const PlanPtr& left) {
+  const uint32_t begin = sql.offset();
+  const std::optional<UnresolvedSetOperation> operation = AcceptSetOperator(sql);
+  if (!operation.has_value()) return nullptr;
+  PlanPtr right = ParseQueryPrimary(sql);
+  return MakePlan(*operation, {left, std::move(right)}, sql.Since(begin));
+}
 
 std::vector<CommonTable> ParseCommonTables(Cursor& sql) {
   const bool recursive = !IsAnyOf(sql.Peek(1), {"AS", "("}) && sql.Accept("RECURSIVE");
@@ -210,8 +220,7 @@ PlanPtr ParseQuery(Cursor& sql) {
   const uint32_t begin = sql.offset();
   UnresolvedWith with;
   if (sql.Accept("WITH")) with.tables = ParseCommonTables(sql);
-  PlanPtr query = ParseLimit(sql, ParseOrderBy(sql, ParseSetOperations(sql)));
-  if (sql.At("|>")) sql.FailUnsupported("the pipe operator |>", "Use subqueries or WITH.");
+  PlanPtr query = ParseResultClauses(sql, ParseQueryTerm(sql));
   return with.tables.empty() ? query : MakePlan(std::move(with), {std::move(query)}, sql.Since(begin));
 }
 

@@ -1,7 +1,7 @@
 #include <utility>
 
 #include "plan/subqueries.h"
-#include "sql/grammar.h"
+#include "sql/query_grammar.h"
 
 namespace firesteel::core {
 namespace {
@@ -11,6 +11,9 @@ constexpr ErrorClass kInvalidLateralJoin{"INVALID_LATERAL_JOIN_TYPE", "42613", E
 constexpr ErrorClass kLateralUsing{"UNSUPPORTED_FEATURE.LATERAL_JOIN_USING", "0A000", ErrorKind::kParse};
 constexpr ErrorClass kLateralTable{"INVALID_SQL_SYNTAX.LATERAL_WITHOUT_SUBQUERY_OR_TABLE_VALUED_FUNC", "42000",
                                    ErrorKind::kParse};
+constexpr ErrorClass kQualifiedFunction{"INVALID_SQL_SYNTAX.INVALID_TABLE_VALUED_FUNC_NAME", "42000",
+                                        ErrorKind::kParse};
+constexpr ErrorClass kTimeTravel{"UNSUPPORTED_FEATURE.TIME_TRAVEL", "0A000", ErrorKind::kAnalysis};
 constexpr ErrorClass kLateralWithPivot{"NOT_ALLOWED_IN_FROM.LATERAL_WITH_PIVOT", "42601", ErrorKind::kParse};
 constexpr ErrorClass kLateralWithUnpivot{"NOT_ALLOWED_IN_FROM.LATERAL_WITH_UNPIVOT", "42601", ErrorKind::kParse};
 
@@ -22,7 +25,8 @@ PlanPtr ParseTableAlias(Cursor& sql, PlanPtr relation, uint32_t begin, std::stri
   relation = ParseTableSample(sql, std::move(relation));
   UnresolvedAlias alias{.name = std::string(default_name)};
   if (sql.Accept("AS") || AtBareTableAlias(sql)) {
-    alias.name = ParseName(sql);
+    // As no word is reserved, AS (a, b) gives the name `as`.
+    alias.name = sql.At("(") ? "as" : ParseName(sql);
     if (sql.At("(")) alias.columns = ParseListInParentheses(sql, ParseName);
   } else if (default_name.empty()) {
     return relation;
@@ -33,12 +37,29 @@ PlanPtr ParseTableAlias(Cursor& sql, PlanPtr relation, uint32_t begin, std::stri
 std::vector<ExprPtr> ParseRow(Cursor& sql) { return FieldsOfRow(ParseExpr(sql)); }
 
 bool AtFunctionCall(const Cursor& sql) {
-  return sql.Peek().IsName() && (AtIdentifierClause(sql) ? sql.PeekPastGroup(1) : sql.Peek(1)).Is("(");
+  if (AtIdentifierClause(sql)) return sql.PeekPastGroup(1).Is("(");
+  size_t last = 0;
+  while (sql.Peek(last).IsName() && sql.Peek(last + 1).Is(".")) last += 2;
+  return sql.Peek(last).IsName() && sql.Peek(last + 1).Is("(");
+}
+
+/// What may follow a table's name, but needs a kind of table that there is not.
+void RejectTableModifiers(Cursor& sql) {
+  const size_t word = sql.Peek().Is("FOR") ? 1 : 0;
+  if (IsAnyOf(sql.Peek(word), {"VERSION", "SYSTEM_VERSION", "TIMESTAMP", "SYSTEM_TIME"}) &&
+      sql.Peek(word + 1).Is("AS")) {
+    FailAt(sql.OriginOf(sql.Peek()), kTimeTravel, "Tables keep no earlier versions to read.");
+  }
+  if (sql.Peek().Is("WITH") && sql.Peek(1).Is("(")) {
+    sql.FailUnsupported("options after a table's name", "Give them in CREATE TABLE or CREATE TEMPORARY VIEW.");
+  }
 }
 
 ExprPtr ParseFunctionCall(Cursor& sql) {
   const uint32_t begin = sql.offset();
-  return ParseCall(sql, ParseNameParts(sql), begin);
+  const std::vector<std::string> name = ParseNameParts(sql);
+  if (name.size() > 1) FailAt(sql.Since(begin), kQualifiedFunction, "A table function is named without its database.");
+  return ParseCall(sql, name, begin);
 }
 
 /// VALUES can also name a table.
@@ -62,6 +83,7 @@ PlanPtr ParseRelation(Cursor& sql) {
     relation = MakePlan(std::move(function), {}, sql.Since(begin));
   } else {
     relation = ParseTableName(sql);
+    RejectTableModifiers(sql);
   }
   return ParseTableAlias(sql, std::move(relation), begin);
 }
@@ -100,6 +122,8 @@ std::optional<JoinType> AcceptJoinType(Cursor& sql) {
   return type;
 }
 
+}  // namespace
+
 PlanPtr AcceptJoin(Cursor& sql, const PlanPtr& left) {
   const uint32_t begin = sql.offset();
   UnresolvedJoin join{.natural = sql.Accept("NATURAL")};
@@ -122,8 +146,6 @@ PlanPtr AcceptJoin(Cursor& sql, const PlanPtr& left) {
   }
   return MakeJoin(std::move(join), is_lateral, {left, std::move(right)}, sql.Since(begin));
 }
-
-}  // namespace
 
 PlanPtr ParseTableName(Cursor& sql) {
   const uint32_t begin = sql.offset();
