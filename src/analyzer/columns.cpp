@@ -64,6 +64,13 @@ const Term& MacroArgument(std::span<const Term> arguments, std::string_view name
   return arguments[number - 1];
 }
 
+/// The functions that may be called without parentheses, where no column has their name.
+bool IsBareFunction(const UnresolvedColumn& name) {
+  constexpr auto kNames = std::to_array<std::string_view>(
+      {"current_date", "current_time", "current_timestamp", "current_user", "session_user", "user"});
+  return name.parts.size() == 1 && std::ranges::contains(kNames, AsciiLower(name.parts.front()));
+}
+
 Term BindColumn(ExprBinder& binder, const UnresolvedColumn& name, const Expr& node) {
   if (!binder.macro_arguments.empty() && name.parts.front().starts_with('_')) {
     return ExtractFields(binder.query, MacroArgument(binder.macro_arguments, name.parts.front()),
@@ -78,6 +85,10 @@ Term BindColumn(ExprBinder& binder, const UnresolvedColumn& name, const Expr& no
   if (name.frame_id.has_value()) FailForeignColumn(QuoteParts(name.parts));
   if (name.parts.size() == 1 && EqualsIgnoreCase(name.parts.front(), "grouping__id")) {
     return {.expr = BindGroupingId(binder, {}), .text = "grouping__id", .contents = {.aggregate = true}};
+  }
+  if (IsBareFunction(name)) {
+    const std::string function = AsciiLower(name.parts.front());
+    return binder.Bind(MakeUnresolvedCall(function.ends_with("user") ? "current_user" : function, {}, node.origin()));
   }
   if (std::optional<Term> variable = FindVariable(binder.query, name.parts, node.origin())) return *std::move(variable);
   scope.FailUnresolved(name.parts);

@@ -2,6 +2,7 @@
 #include <array>
 
 #include "analyzer/expr_binder.h"
+#include "formats/datetime_settings.h"
 #include "functions/cast.h"
 #include "functions/literal_text.h"
 
@@ -44,6 +45,7 @@ Term BindCastExpr(ExprBinder& binder, const UnresolvedCast& cast, const Expr& no
   const Term value = binder.Bind(node.child());
   const DataType& from = value.expr->type();
   const ErrorMode mode = cast.is_try ? ErrorMode::kTry : binder.query.mode;
+  if (cast.type.Is(TypeId::kTime) && from != cast.type) ExpectTimeTypeEnabled(binder.settings());
   if (!CanCast(from, cast.type, mode)) FailCast(value, cast.type, mode);
 
   Term term{.expr = value.expr,

@@ -114,7 +114,7 @@ void Answer(Request& request, Translation& translation, Response& response) {
     case Request::kSparkVersion:
       return response.mutable_spark_version()->set_version(kSparkVersion);
     case Request::kDdlParse:
-      return TypeToProto(ParseTypeText(request.ddl_parse().ddl_string()),
+      return TypeToProto(ParseTypeText(request.ddl_parse().ddl_string(), translation.settings()),
                          *response.mutable_ddl_parse()->mutable_parsed());
     case Request::kJsonToDdl:
       return response.mutable_json_to_ddl()->set_ddl_string(

@@ -99,7 +99,9 @@ class AnyListStep final : public Step {
 
 std::unique_ptr<Step> CompileInList(const Expr& expr, StepCompiler& compiler) {
   const DataType& type = expr.child()->type();
-  if (!ComparesBySlots(type) || !std::ranges::all_of(std::span(expr.children()).subspan(1), &Expr::foldable)) {
+  // A constant is looked up item by item, so that an item after its match cannot fail.
+  if (!ComparesBySlots(type) || expr.child()->foldable() ||
+      !std::ranges::all_of(std::span(expr.children()).subspan(1), &Expr::foldable)) {
     return CompileAs<AnyListStep>(expr, compiler);
   }
   return VisitScalarType(type.physical(), [&]<typename T> { return CompileAs<ConstantListStep<T>>(expr, compiler); });

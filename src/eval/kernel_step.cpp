@@ -4,6 +4,7 @@
 
 #include "eval/binding.h"
 #include "eval/step.h"
+#include "formats/datetimes.h"
 #include "functions/cast.h"
 #include "functions/collations/binding.h"
 #include "plan/expr_nodes.h"
@@ -109,6 +110,15 @@ std::unique_ptr<Step> CompileCall(const Expr& expr, StepCompiler& compiler) {
 
 std::unique_ptr<Step> CompileCast(const Expr& expr, StepCompiler& compiler) {
   CastKernel cast = BindCast(expr.child()->type(), expr.type(), expr.As<Cast>()->mode, compiler.settings());
+  // Words such as 'today' are dates only where they are constants.
+  const auto* literal = expr.child()->As<Literal>();
+  if (literal != nullptr && !literal->value.is_null() && literal->value.type().Is(TypeId::kString) &&
+      expr.type().IsDatetime()) {
+    if (std::optional<Value> special =
+            ParseSpecialDatetime(literal->value.AsString(), expr.type().id(), compiler.settings())) {
+      cast = [value = *std::move(special)](const Vector& input) { return Vector::Constant(value, input.size()); };
+    }
+  }
   return std::make_unique<KernelStep>(
       expr, compiler.CompileAll(expr.children()),
       [cast = std::move(cast)](const KernelInput& input) { return cast(input.arguments[0]); });

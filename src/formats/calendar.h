@@ -42,25 +42,30 @@ constexpr int32_t DaysInMonth(int32_t year, int32_t month) {
 /// Days from 0000-03-01 to 1970-01-01. The two conversions start years in March, which puts the leap day last.
 inline constexpr int64_t kDaysBeforeEpoch = 719'468;
 
+/// They also move every date this many eras ahead, so that all their divisions are of unsigned numbers.
+inline constexpr int64_t kErasAhead = int64_t{1} << 23U;
+
 /// Requires a date that exists.
 constexpr int64_t ToDays(const CivilDate& date) {
-  const int64_t year = int64_t{date.year} - (date.month <= 2 ? 1 : 0);
-  const int64_t year_of_era = FloorModulo(year, 400);
-  const int64_t month = date.month > 2 ? date.month - 3 : date.month + 9;
-  const int64_t day_of_year = (((153 * month) + 2) / 5) + date.day - 1;
-  const int64_t day_of_era = (year_of_era * 365) + (year_of_era / 4) - (year_of_era / 100) + day_of_year;
-  return (FloorDivide(year, 400) * kDaysPerEra) + day_of_era - kDaysBeforeEpoch;
+  const auto year = static_cast<uint64_t>(date.year + (400 * kErasAhead) - (date.month <= 2 ? 1 : 0));
+  const auto month = static_cast<uint32_t>(date.month > 2 ? date.month - 3 : date.month + 9);
+  const uint64_t century = year / 100;
+  const uint64_t days_before = (year * 365) + (year / 4) - century + (century / 4) + (((153 * month) + 2) / 5);
+  return static_cast<int64_t>(days_before) + date.day - 1 - kDaysBeforeEpoch - (kErasAhead * kDaysPerEra);
 }
 
+/// By Neri and Schneider's method: centuries, years and months are each a linear function of the days, rounded down.
 constexpr CivilDate ToCivil(int64_t days) {
-  const int64_t era = FloorDivide(days + kDaysBeforeEpoch, kDaysPerEra);
-  const auto day_of_era = static_cast<uint32_t>(days + kDaysBeforeEpoch - (era * kDaysPerEra));
-  const uint32_t year_of_era = (day_of_era - (day_of_era / 1460) + (day_of_era / 36524) - (day_of_era / 146096)) / 365;
-  const uint32_t day_of_year = day_of_era - ((365 * year_of_era) + (year_of_era / 4) - (year_of_era / 100));
-  const uint32_t month = ((5 * day_of_year) + 2) / 153;
-  return {.year = static_cast<int32_t>((era * 400) + year_of_era + (month >= 10 ? 1 : 0)),
-          .month = static_cast<int32_t>(month < 10 ? month + 3 : month - 9),
-          .day = static_cast<int32_t>(day_of_year - (((153 * month) + 2) / 5) + 1)};
+  const uint64_t quarters = (4 * static_cast<uint64_t>(days + kDaysBeforeEpoch + (kErasAhead * kDaysPerEra))) + 3;
+  const uint64_t century = quarters / kDaysPerEra;
+  const uint32_t quarters_of_century = static_cast<uint32_t>(quarters % kDaysPerEra) | 3U;
+  const uint32_t year_of_century = quarters_of_century / 1461;
+  const uint32_t day_of_year = quarters_of_century % 1461 / 4;
+  const uint32_t month_and_day = (2141 * day_of_year) + 197'913;
+  const bool next_year = day_of_year >= 306;
+  return {.year = static_cast<int32_t>((century * 100) + year_of_century + (next_year ? 1 : 0) - (400 * kErasAhead)),
+          .month = static_cast<int32_t>((month_and_day >> 16U) - (next_year ? 12 : 0)),
+          .day = static_cast<int32_t>(((month_and_day & 0xFFFFU) / 2141) + 1)};
 }
 
 /// Nothing if the date does not exist or is beyond the range of DATE.

@@ -4,6 +4,7 @@
 
 #include "base/int128.h"
 #include "formats/datetime_pattern.h"
+#include "formats/legacy_pattern.h"
 
 namespace firesteel::core {
 namespace {
@@ -43,6 +44,8 @@ class FieldPrinter {
         return Number(date_.day, count);
       case 'D':
         return Number(DayOfYear(DayOf(local_)), count);
+      case 'g':
+        return Signed(DayOf(local_) - ToDays({1858, 11, 17}), count);
       case 'E':
         return Name(WeekdayName(Weekday(DayOf(local_))), count);
       case 'F':
@@ -66,26 +69,75 @@ class FieldPrinter {
       case 'V':
         return Text(zone_.id());
       case 'z':
-        return Text(zone_.DisplayName(instant_, count == 4));
+        return Text(zone_.DisplayName(instant_, count >= 4));
       case 'O':
         return GmtOffset(count == 4);
       case 'X':
       case 'x':
-        return Offset(count, element.letter == 'X');
+        return Offset(zone_.OffsetAt(instant_), count, element.letter == 'X');
       case 'Z':
-        return count == 4 ? GmtOffset(true) : Offset(count == 5 ? 5 : 2, count == 5);
+        return count == 4 ? GmtOffset(true) : Offset(zone_.OffsetAt(instant_), count == 5 ? 5 : 2, count == 5);
       default:
         return;  // Every field is known, so optional sections always print.
     }
   }
 
+  /// Where SimpleDateFormat differs.
+  void PrintLegacy(const Element& element, bool counts_millis) {
+    const int count = element.count;
+    switch (element.letter) {
+      case 'G':
+        return Era(1);
+      case 'y':
+        return LegacyYear(date_.year, count);
+      case 'Y':
+        return LegacyYear(Week().year, count);
+      case 'w':
+        return Number(Week().of_year, count);
+      case 'W':
+        return Number(Week().of_month, count);
+      case 'F':
+        return Number(((date_.day - 1) / kDaysPerWeek) + 1, count);
+      case 'u':
+        return Number(Week().weekday + 1, count);
+      case 'E':
+        return Name(WeekdayName(Week().weekday), count);
+      case 'S':
+        return counts_millis || count > 9 ? Number(time_ / kMicrosPerMilli % 1000, count) : Print(element);
+      case 'Z':
+        return Offset(LegacyOffset(), 2, /*zero_is_z=*/false);
+      case 'X':
+        return Offset(count == 1 ? LegacyOffset() / 3600 * 3600 : LegacyOffset(), count, /*zero_is_z=*/true);
+      default:
+        return Print(element);
+    }
+  }
+
  private:
+  LegacyWeek Week() const { return LegacyWeekOf(DayOf(local_)); }
   void Text(std::string_view text) { out_ += text; }
-  void Name(std::string_view name, int count) { Text(count == 4 ? name : name.substr(0, 3)); }
+  void Name(std::string_view name, int count) { Text(count >= 4 ? name : name.substr(0, 3)); }
 
   void Number(int64_t value, int width) {
-    std::array<char, 24> digits{};
+    std::array<char, kMaxWrittenSize> digits;  // NOLINT(*-member-init): written before it is read.
     out_.append(digits.data(), WritePadded(static_cast<uint64_t>(value), width, digits.data()));
+  }
+
+  /// Java's older zones know no history before 1900, and give that time today's standard offset.
+  int32_t LegacyOffset() const {
+    if (date_.year >= 1900) return zone_.OffsetAt(instant_);
+    return std::min(zone_.OffsetAt(ToDays({2037, 1}) * kMicrosPerDay),
+                    zone_.OffsetAt(ToDays({2037, 7}) * kMicrosPerDay));
+  }
+
+  void Signed(int64_t value, int width) {
+    if (value < 0) Text("-");
+    Number(std::abs(value), width);
+  }
+
+  void LegacyYear(int32_t year, int count) {
+    const int32_t of_era = year > 0 ? year : 1 - year;
+    Number(count == 2 ? of_era % 100 : of_era, count);
   }
 
   void Era(int count) {
@@ -95,9 +147,8 @@ class FieldPrinter {
 
   void Year(int32_t year, int count) {
     if (count == 2) return Number(std::abs(year) % 100, 2);
-    if (year < 0) Text("-");
     if (count >= 4 && year >= kPowersOfTen[count]) Text("+");
-    Number(std::abs(year), count);
+    Signed(year, count);
   }
 
   void Quarter(int count) {
@@ -109,8 +160,7 @@ class FieldPrinter {
   }
 
   /// From one letter to five: +01[30], +0130, +01:30, +0130[15] and +01:30[:15].
-  void Offset(int count, bool zero_is_z) {
-    const int32_t offset = zone_.OffsetAt(instant_);
+  void Offset(int32_t offset, int count, bool zero_is_z) {
     if (offset == 0 && zero_is_z) return Text("Z");
     std::string text = Written(WriteZoneOffset, offset);
     if (count <= 3) text.resize(count == 1 && offset / 60 % 60 == 0 ? 3 : 6);
@@ -140,8 +190,15 @@ class FieldPrinter {
 }  // namespace
 
 void DatetimePattern::Format(int64_t instant, const TimeZone& zone, std::string& out) const {
+  if (layout_ && layout_->Append(zone.ToLocal(instant), out)) return;
   FieldPrinter printer(instant, zone, out);
-  for (const Element& element : elements_) printer.Print(element);
+  for (const Element& element : elements_) {
+    if (is_legacy()) {
+      printer.PrintLegacy(element, rules_ == Rules::kLegacy);
+    } else {
+      printer.Print(element);
+    }
+  }
 }
 
 }  // namespace firesteel::core

@@ -1,10 +1,11 @@
 #include <algorithm>
-#include <array>
 #include <span>
 #include <utility>
 
 #include "formats/datetime_pattern.h"
+#include "formats/legacy_pattern.h"
 #include "formats/text_cursor.h"
+#include "formats/zone_names.h"
 
 namespace firesteel::core {
 namespace {
@@ -13,17 +14,7 @@ using Element = DatetimePattern::Element;
 
 constexpr size_t kMaxNumberDigits = 9;
 
-/// Abbreviations that name a region under 'z' but are not ids of one.
-constexpr auto kZoneAbbreviations = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"EST", "America/New_York"},
-    {"EDT", "America/New_York"},
-    {"CDT", "America/Chicago"},
-    {"MST", "America/Denver"},
-    {"MDT", "America/Denver"},
-    {"PDT", "America/Los_Angeles"},
-    {"CEST", "Europe/Paris"},
-    {"BST", "Europe/London"},
-});
+constexpr ErrorClass kOnlyLegacyText{"INCONSISTENT_BEHAVIOR_CROSS_VERSION.PARSE_DATETIME_BY_NEW_PARSER", "42K0B"};
 
 /// Reads fields as Java's strict resolver does. It is copied to go back when an optional section does not match.
 class FieldReader {
@@ -156,7 +147,9 @@ class FieldReader {
 
   bool ReadZone(const Element& element) {
     const char letter = element.letter;
-    if (letter == 'V' || letter == 'z') return ReadZoneId(letter == 'z');
+    if (letter == 'V' || letter == 'z') {
+      return cursor_.At('+') || cursor_.At('-') ? ReadOffset(5) : ReadZoneId(letter == 'z');
+    }
     if (letter == 'O' || (letter == 'Z' && element.count == 4)) {
       if (!cursor_.TakeIgnoringCase("GMT")) return false;
       const bool has_offset = cursor_.At('+') || cursor_.At('-');
@@ -182,15 +175,22 @@ class FieldReader {
     return SetZone(TimeZone::Find(start.substr(0, start.size() - cursor_.rest().size())));
   }
 
-  bool ReadZoneId(bool abbreviations) {
-    std::string_view id = cursor_.TakeWhile([](char next) {
+  std::string_view TakeZoneId() {
+    return cursor_.TakeWhile([](char next) {
       return (next >= 'a' && next <= 'z') || (next >= 'A' && next <= 'Z') || IsDigit(next) ||
              std::string_view("/_+-:").contains(next);
     });
-    for (const auto& [abbreviation, region] : kZoneAbbreviations) {
-      if (abbreviations && id == abbreviation) id = region;
-    }
-    return SetZone(TimeZone::Find(id));
+  }
+
+  bool ReadZoneId(bool accepts_names) {
+    TextCursor after_name = cursor_;
+    const std::optional<NamedZone> named = accepts_names ? TakeZoneName(after_name) : std::nullopt;
+    const std::string_view id = TakeZoneId();
+    // An id such as "GMT+1" or "EST5EDT" may start with a name.
+    const bool id_is_longer = cursor_.rest().size() < after_name.rest().size();
+    if ((!named || id_is_longer) && SetZone(TimeZone::Find(id))) return true;
+    cursor_ = after_name;
+    return named && SetZone(TimeZone::Find(named->region));
   }
 
   bool SetZone(const std::optional<TimeZone>& zone) {
@@ -232,9 +232,30 @@ class FieldReader {
 
 }  // namespace
 
-std::optional<TimestampParts> DatetimePattern::ParseParts(std::string_view text) const {
+std::optional<TimestampParts> DatetimePattern::ReadElements(std::string_view text) const {
+  if (is_legacy()) return ParseLegacyParts(elements_, text, rules_ == Rules::kLenient);
   FieldReader reader(text);
-  return reader.Read(elements_) ? reader.Finish() : std::nullopt;
+  std::optional<TimestampParts> parts = reader.Read(elements_) ? reader.Finish() : std::nullopt;
+  if (!parts && !legacy_elements_.empty() && ParseLegacyParts(legacy_elements_, text, /*lenient=*/false)) {
+    Fail(kOnlyLegacyText,
+         "'{}' matches its pattern only by the rules of Spark 2. Set spark.sql.legacy.timeParserPolicy to LEGACY to "
+         "read it, or to CORRECTED to treat it as invalid.",
+         text);
+  }
+  return parts;
+}
+
+std::optional<int64_t> DatetimePattern::ToInstant(int64_t local, const TimeZone& zone) const {
+  const std::optional<int64_t> instant = zone.ToInstant(local);
+  if (!is_legacy() || !instant) return instant;
+  // Java's older calendar refuses a time in a gap, and takes the second of a time that occurs twice.
+  if (rules_ == Rules::kLegacy && zone.ToLocal(*instant) != local) return std::nullopt;
+  return zone.ToInstant(local, zone.OffsetAt(ToMicros(1, *instant).value_or(*instant)));
+}
+
+std::optional<TimestampParts> DatetimePattern::ParseParts(std::string_view text) const {
+  const std::optional<int64_t> local = layout_ ? layout_->Read(text) : std::nullopt;
+  return local ? TimestampParts{.days = DayOf(*local), .time_of_day = TimeOfDay(*local)} : ReadElements(text);
 }
 
 std::optional<int32_t> DatetimePattern::ParseDate(std::string_view text) const {
@@ -243,10 +264,11 @@ std::optional<int32_t> DatetimePattern::ParseDate(std::string_view text) const {
 }
 
 std::optional<int64_t> DatetimePattern::ParseTimestamp(std::string_view text, const TimeZone& zone) const {
-  const std::optional<TimestampParts> parts = ParseParts(text);
+  if (const std::optional<int64_t> local = layout_ ? layout_->Read(text) : std::nullopt) return ToInstant(*local, zone);
+  const std::optional<TimestampParts> parts = ReadElements(text);
   if (!parts) return std::nullopt;
   const std::optional<int64_t> local = ToMicros(parts->days.value_or(0), parts->time_of_day);
-  return local ? parts->zone.value_or(zone).ToInstant(*local) : std::nullopt;
+  return local ? ToInstant(*local, parts->zone.value_or(zone)) : std::nullopt;
 }
 
 std::optional<int64_t> DatetimePattern::ParseTimestampNtz(std::string_view text) const {

@@ -1,5 +1,7 @@
 #include "formats/datetimes.h"
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <ctime>
 
@@ -39,11 +41,15 @@ bool ReadTime(TextCursor cursor, TimestampParts& parts) {
   return parts.zone.has_value();
 }
 
-char* WriteTwoDigits(char before, int64_t value, char* out) {
-  out[0] = before;
-  out[1] = static_cast<char>('0' + (value / 10));
-  out[2] = static_cast<char>('0' + (value % 10));
-  return out + 3;
+char* WriteTwoDigits(uint32_t value, char* out) {
+  out[0] = static_cast<char>('0' + (value / 10));
+  out[1] = static_cast<char>('0' + (value % 10));
+  return out + 2;
+}
+
+char* WriteTwoDigits(char before, uint32_t value, char* out) {
+  *out = before;
+  return WriteTwoDigits(value, out + 1);
 }
 
 }  // namespace
@@ -83,16 +89,20 @@ std::optional<int64_t> ParseTimestampNtz(std::string_view text) {
   return ToMicros(*parts->days, parts->time_of_day);
 }
 
-std::optional<int64_t> ParseSpecialDatetime(std::string_view text, const TimeZone& zone) {
-  text = Trim(text);
-  if (EqualsIgnoreCase(text, "epoch")) return 0;
-  const int64_t now = zone.ToLocal(CurrentMicros());
-  const int64_t midnight = now - TimeOfDay(now);
-  if (EqualsIgnoreCase(text, "now")) return now;
-  if (EqualsIgnoreCase(text, "today")) return midnight;
-  if (EqualsIgnoreCase(text, "yesterday")) return midnight - kMicrosPerDay;
-  if (EqualsIgnoreCase(text, "tomorrow")) return midnight + kMicrosPerDay;
-  return std::nullopt;
+std::optional<Value> ParseSpecialDatetime(std::string_view text, TypeId type, const Settings& settings) {
+  constexpr auto kDays = std::to_array<std::string_view>({"yesterday", "today", "tomorrow"});
+  const std::string word = AsciiLower(Trim(text));
+  if (word == "epoch") return Value::FromInteger(type, 0);
+  const auto* day = std::ranges::find(kDays, word);
+  if (day == kDays.end() && word != "now") return std::nullopt;
+
+  const TimeZone zone = SessionTimeZone(settings);
+  const int64_t now = CurrentMicros();
+  int64_t local = zone.ToLocal(now);
+  if (day != kDays.end()) local = (DayOf(local) + (day - kDays.begin()) - 1) * kMicrosPerDay;
+  if (type == TypeId::kTimestamp)
+    return Value::FromInteger(type, zone.ToInstant(local, zone.OffsetAt(now)).value_or(now));
+  return Value::FromInteger(type, type == TypeId::kDate ? DayOf(local) : local);
 }
 
 int64_t CurrentMicros() {
@@ -104,19 +114,26 @@ int64_t CurrentMicros() {
 
 char* WriteDate(int32_t days, char* out) {
   const CivilDate date = ToCivil(days);
+  const auto year = static_cast<uint32_t>(std::abs(date.year));
   if (date.year < 0) *out++ = '-';
   if (date.year > 9999) *out++ = '+';
-  out = WritePadded(static_cast<uint64_t>(std::abs(date.year)), 4, out);
-  return WriteTwoDigits('-', date.day, WriteTwoDigits('-', date.month, out));
+  out = year > 9999 ? WritePadded(year, 4, out) : WriteTwoDigits(year % 100, WriteTwoDigits(year / 100, out));
+  out = WriteTwoDigits('-', static_cast<uint32_t>(date.month), out);
+  return WriteTwoDigits('-', static_cast<uint32_t>(date.day), out);
+}
+
+char* WriteTimeOfDay(int64_t micros, char* out) {
+  const auto seconds = static_cast<uint32_t>(micros / kMicrosPerSecond);
+  out = WriteTwoDigits(seconds / 3600, out);
+  out = WriteTwoDigits(':', seconds / 60 % 60, out);
+  out = WriteTwoDigits(':', seconds % 60, out);
+  return WriteSecondFraction(micros % kMicrosPerSecond, out);
 }
 
 char* WriteTimestamp(int64_t local, char* out) {
-  const int64_t time = TimeOfDay(local);
   out = WriteDate(DayOf(local), out);
-  out = WriteTwoDigits(' ', time / kMicrosPerHour, out);
-  out = WriteTwoDigits(':', time / kMicrosPerMinute % 60, out);
-  out = WriteTwoDigits(':', time / kMicrosPerSecond % 60, out);
-  return WriteSecondFraction(time % kMicrosPerSecond, out);
+  *out++ = ' ';
+  return WriteTimeOfDay(TimeOfDay(local), out);
 }
 
 char* WriteSecondFraction(int64_t micros, char* out) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string_view>
 
+#include "column/value.h"
 #include "formats/calendar.h"
 #include "formats/numbers.h"
 #include "formats/time_zone.h"
@@ -29,8 +30,9 @@ std::optional<int64_t> ParseTimestamp(std::string_view text, const TimeZone& zon
 /// A zone in the text is ignored.
 std::optional<int64_t> ParseTimestampNtz(std::string_view text);
 
-/// The words that literals accept besides: epoch, now, today, yesterday and tomorrow. Gives the wall clock in `zone`.
-std::optional<int64_t> ParseSpecialDatetime(std::string_view text, const TimeZone& zone);
+/// The words that literals and casts of constants accept besides: epoch, now, today, yesterday and tomorrow. Gives a
+/// value of `type`, which is DATE or a timestamp.
+std::optional<Value> ParseSpecialDatetime(std::string_view text, TypeId type, const Settings& settings);
 
 /// The machine's clock, as an instant.
 int64_t CurrentMicros();
@@ -40,6 +42,9 @@ char* WriteDate(int32_t days, char* out);
 
 /// A wall clock, with a fraction only as long as it needs: "2020-01-31 01:02:03.5". Pass zone.ToLocal() of an instant.
 char* WriteTimestamp(int64_t local, char* out);
+
+/// "01:02:03.5".
+char* WriteTimeOfDay(int64_t micros, char* out);
 
 /// A point and up to six digits without trailing zeros, or nothing for 0.
 char* WriteSecondFraction(int64_t micros, char* out);

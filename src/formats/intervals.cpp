@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <expected>
 #include <utility>
 
 #include "formats/datetimes.h"
@@ -20,6 +21,29 @@ constexpr ErrorClass kUnsupportedFields{"INVALID_INTERVAL_FORMAT.UNSUPPORTED_FRO
 constexpr ErrorClass kBadYearMonth{"INVALID_INTERVAL_FORMAT.UNMATCHED_FORMAT_STRING", "22006", ErrorKind::kParse};
 constexpr ErrorClass kBadDayTime{"INVALID_INTERVAL_FORMAT.UNMATCHED_FORMAT_STRING_WITH_NOTICE", "22006",
                                  ErrorKind::kParse};
+
+constexpr ErrorClass kMonthsOutOfRange{"INVALID_INTERVAL_FORMAT.INTERVAL_PARSING", "22006", ErrorKind::kParse};
+
+/// Why a list of numbers and units is no interval.
+struct UnitFault {
+  ErrorClass error_class;
+  std::string_view advice;
+};
+
+constexpr UnitFault MakeFault(std::string_view name, std::string_view advice) {
+  return {{name, "22006", ErrorKind::kParse}, advice};
+}
+
+constexpr std::string_view kExample = "Write numbers and units, as in '1 day 2.5 seconds'.";
+constexpr UnitFault kNoNumber = MakeFault("INVALID_INTERVAL_FORMAT.UNRECOGNIZED_NUMBER", kExample);
+constexpr UnitFault kBadNumber = MakeFault("INVALID_INTERVAL_FORMAT.INVALID_VALUE", kExample);
+constexpr UnitFault kBadUnit =
+    MakeFault("INVALID_INTERVAL_FORMAT.INVALID_UNIT", "Units go from years to microseconds.");
+constexpr UnitFault kBadFraction =
+    MakeFault("INVALID_INTERVAL_FORMAT.INVALID_FRACTION", "Only seconds take a fraction.");
+constexpr UnitFault kLongFraction =
+    MakeFault("INVALID_INTERVAL_FORMAT.INVALID_PRECISION", "A fraction has up to 9 digits.");
+constexpr UnitFault kHugeNumber = MakeFault("INVALID_INTERVAL_FORMAT.ARITHMETIC_EXCEPTION", "A number is too large.");
 
 constexpr size_t kMaxCountDigits = 18;
 constexpr size_t kMaxFractionDigits = 9;
@@ -66,24 +90,67 @@ bool AddTo(T& total, Int128 amount) {
   return !__builtin_add_overflow(total, amount, &total);
 }
 
-/// Adds one "-1.5 seconds".
-bool TakeUnit(TextCursor& cursor, MultiUnitInterval& interval) {
+/// Adds one "-1.5 seconds". Gives nullptr if all is well.
+const UnitFault* TakeUnit(TextCursor& cursor, MultiUnitInterval& interval) {
+  const bool has_sign = cursor.At('+') || cursor.At('-');
   const int sign = cursor.TakeSign();
   cursor.SkipBlanks();
   const std::string_view whole = cursor.TakeDigits();
   const bool has_point = cursor.Take('.');
-  const std::string_view fraction = cursor.TakeDigits(kMaxFractionDigits);
-  const std::optional<int64_t> count = whole.empty() && !fraction.empty() ? 0 : ParseInteger(whole);
-  if (!count || !cursor.SkipBlanks()) return false;
+  const std::string_view fraction = cursor.TakeDigits();
+  if (whole.empty() && fraction.empty()) return has_sign || has_point ? &kBadNumber : &kNoNumber;
+  if (fraction.size() > kMaxFractionDigits) return &kLongFraction;
+  const std::optional<int64_t> count = whole.empty() ? 0 : ParseInteger(whole);
+  if (!count) return &kHugeNumber;
+  if (!cursor.SkipBlanks()) return &kBadNumber;
   const std::optional<Unit> unit = FindUnit(cursor.TakeLetters());
-  if (!unit || (has_point && unit->size != kMicrosPerSecond)) return false;
+  if (!unit || !(cursor.AtEnd() || cursor.SkipBlanks())) return &kBadUnit;
+  if (has_point && unit->size != kMicrosPerSecond) return &kBadFraction;
 
   interval.start = std::min(interval.start, unit->field);
   interval.end = std::max(interval.end, unit->field);
   (IsYearMonth(unit->field) ? interval.has_year_month : interval.has_day_time) = true;
   const Int128 amount = sign * ((Int128{*count} * unit->size) + FractionToMicros(fraction));
-  if (IsYearMonth(unit->field)) return AddTo(interval.value.months, amount);
-  return unit->field == kDay ? AddTo(interval.value.days, amount) : AddTo(interval.value.microseconds, amount);
+  if (unit->field > kDay) return AddTo(interval.value.microseconds, amount) ? nullptr : &kHugeNumber;
+  return AddTo(unit->field == kDay ? interval.value.days : interval.value.months, amount) ? nullptr : &kHugeNumber;
+}
+
+std::expected<MultiUnitInterval, const UnitFault*> ReadUnits(std::string_view text) {
+  TextCursor cursor(Trim(text));
+  if (cursor.TakeIgnoringCase("interval") && !cursor.SkipBlanks()) return std::unexpected(&kNoNumber);
+  MultiUnitInterval interval;
+  do {
+    if (const UnitFault* fault = TakeUnit(cursor, interval)) return std::unexpected(fault);
+  } while (!cursor.AtEnd());
+  return interval;
+}
+
+Value CalendarValue(const CalendarInterval& interval) {
+  return Value::FromInteger(TypeId::kCalendarInterval, interval.Pack());
+}
+
+Value UnitsLiteral(std::string_view text, bool legacy, const ErrorClass* error_class) {
+  const std::expected<MultiUnitInterval, const UnitFault*> interval = ReadUnits(text);
+  if (!interval) {
+    Fail(error_class != nullptr ? *error_class : interval.error()->error_class, "'{}' is not an interval. {}", text,
+         interval.error()->advice);
+  }
+  if (legacy) return CalendarValue(interval->value);
+  if (interval->has_year_month && interval->has_day_time) {
+    Fail(kMixedUnits, "The interval '{}' mixes years or months with days or shorter units. Use make_interval().", text);
+  }
+  const DataType type = DataType::Interval(interval->start, interval->end);
+  if (interval->has_year_month) return Value::FromInteger(type, interval->value.months);
+  const std::optional<int64_t> micros = ToMicros(interval->value.days, interval->value.microseconds);
+  if (!micros) Fail(kIntervalTooLong, "The interval '{}' is longer than 106751991 days.", text);
+  return Value::FromInteger(type, *micros);
+}
+
+/// Whether the text looks like "-1-2", whatever its numbers.
+bool LooksLikeYearMonth(std::string_view text) {
+  TextCursor cursor(Trim(text));
+  cursor.TakeSign();
+  return !cursor.TakeDigits().empty() && cursor.Take('-') && !cursor.TakeDigits().empty() && cursor.AtEnd();
 }
 
 /// Reads "-1 02:03:04.5".
@@ -136,14 +203,8 @@ std::optional<IntervalField> FindIntervalField(std::string_view word) {
 }
 
 std::optional<MultiUnitInterval> ParseMultiUnitInterval(std::string_view text) {
-  TextCursor cursor(Trim(text));
-  if (cursor.TakeIgnoringCase("interval") && !cursor.SkipBlanks()) return std::nullopt;
-  MultiUnitInterval interval;
-  while (TakeUnit(cursor, interval)) {
-    if (cursor.AtEnd()) return interval;
-    if (!cursor.SkipBlanks()) break;
-  }
-  return std::nullopt;
+  const std::expected<MultiUnitInterval, const UnitFault*> interval = ReadUnits(text);
+  return interval ? std::optional(*interval) : std::nullopt;
 }
 
 std::optional<int64_t> ParseInterval(std::string_view text, const DataType& type) {
@@ -155,24 +216,10 @@ std::optional<int64_t> ParseInterval(std::string_view text, const DataType& type
   return static_cast<int64_t>(*value);
 }
 
-Value MultiUnitIntervalLiteral(std::string_view text) {
-  const std::optional<MultiUnitInterval> interval = ParseMultiUnitInterval(text);
-  if (!interval) {
-    Fail(kInvalidLiteral,
-         "'{}' is not an interval. Write numbers and units, as in '1 day 2.5 seconds'; only seconds take a fraction.",
-         text);
-  }
-  if (interval->has_year_month && interval->has_day_time) {
-    Fail(kMixedUnits, "The interval '{}' mixes years or months with days or shorter units. Use make_interval().", text);
-  }
-  const DataType type = DataType::Interval(interval->start, interval->end);
-  if (interval->has_year_month) return Value::FromInteger(type, interval->value.months);
-  const std::optional<int64_t> micros = ToMicros(interval->value.days, interval->value.microseconds);
-  if (!micros) Fail(kInvalidLiteral, "The interval '{}' is longer than 106751991 days.", text);
-  return Value::FromInteger(type, *micros);
-}
+Value MultiUnitIntervalLiteral(std::string_view text, bool legacy) { return UnitsLiteral(text, legacy, nullptr); }
+Value QuotedIntervalLiteral(std::string_view text, bool legacy) { return UnitsLiteral(text, legacy, &kInvalidLiteral); }
 
-Value UnitToUnitIntervalLiteral(std::string_view text, IntervalField start, IntervalField end) {
+Value UnitToUnitIntervalLiteral(std::string_view text, IntervalField start, IntervalField end, bool legacy) {
   if (start >= end || IsYearMonth(start) != IsYearMonth(end)) {
     Fail(kUnsupportedFields, "There is no interval from {} to {}. Use YEAR TO MONTH, or a part of DAY TO SECOND.",
          Traits(start).name, Traits(end).name);
@@ -180,10 +227,13 @@ Value UnitToUnitIntervalLiteral(std::string_view text, IntervalField start, Inte
   const DataType type = DataType::Interval(start, end);
   const std::optional<int64_t> value = ParseInterval(text, type);
   if (!value) {
-    Fail(IsYearMonth(start) ? kBadYearMonth : kBadDayTime, "'{}' is malformed or out of range. An example is {}.", text,
-         Written(WriteInterval, Traits(start).size + Traits(end).size, type));
+    const ErrorClass& year_month_class = LooksLikeYearMonth(text) ? kMonthsOutOfRange : kBadYearMonth;
+    Fail(IsYearMonth(start) ? year_month_class : kBadDayTime, "'{}' is malformed or out of range. An example is {}.",
+         text, Written(WriteInterval, Traits(start).size + Traits(end).size, type));
   }
-  return Value::FromInteger(type, *value);
+  if (!legacy) return Value::FromInteger(type, *value);
+  if (IsYearMonth(start)) return CalendarValue({.months = static_cast<int32_t>(*value)});
+  return CalendarValue({.days = static_cast<int32_t>(*value / kMicrosPerDay), .microseconds = *value % kMicrosPerDay});
 }
 
 char* WriteInterval(int64_t value, const DataType& type, char* out) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string_view>
 
+#include "base/error.h"
 #include "column/data_type.h"
 #include "column/slots.h"
 #include "column/value.h"
@@ -11,6 +12,10 @@
 
 // Intervals as text. `type` is a year-month or a day-time interval, whose value counts months or microseconds.
 namespace firesteel::core {
+
+inline constexpr ErrorClass kIntervalTooLong{"INTERVAL_ARITHMETIC_OVERFLOW.WITHOUT_SUGGESTION", "22015",
+                                             ErrorKind::kArithmetic};
+inline constexpr ErrorClass kInvalidDatetimeUnit{"INVALID_PARAMETER_VALUE.DATETIME_UNIT", "22023", ErrorKind::kParse};
 
 /// "YEAR" to "SECOND".
 std::string_view IntervalFieldName(IntervalField field);
@@ -35,12 +40,16 @@ std::optional<MultiUnitInterval> ParseMultiUnitInterval(std::string_view text);
 /// The fields of `type`, as in "-1-2" or "1 02:03:04.5", or a whole literal of that type, as WriteInterval prints it.
 std::optional<int64_t> ParseInterval(std::string_view text, const DataType& type);
 
-/// The literal INTERVAL 1 DAY '2' HOURS or INTERVAL '1 day 2 hours', given as "1 DAY 2 HOURS". Its type spans the units
-/// named. Throws if it is malformed, or mixes year-month with day-time units.
-Value MultiUnitIntervalLiteral(std::string_view text);
+// The literals below throw if they are not valid. With `legacy` they are calendar intervals.
 
-/// The literal INTERVAL 'text' start TO end. Throws if the fields or the text are not valid.
-Value UnitToUnitIntervalLiteral(std::string_view text, IntervalField start, IntervalField end);
+/// INTERVAL 1 DAY '2' HOURS, given as "1 DAY 2 HOURS". Its type spans the units named.
+Value MultiUnitIntervalLiteral(std::string_view text, bool legacy);
+
+/// INTERVAL '1 day 2 hours'.
+Value QuotedIntervalLiteral(std::string_view text, bool legacy);
+
+/// INTERVAL 'text' start TO end.
+Value UnitToUnitIntervalLiteral(std::string_view text, IntervalField start, IntervalField end, bool legacy);
 
 /// "INTERVAL '1 02:03' DAY TO MINUTE".
 char* WriteInterval(int64_t value, const DataType& type, char* out);

@@ -4,6 +4,7 @@
 #include <limits>
 #include <string>
 
+#include "formats/datetime_settings.h"
 #include "formats/decimals.h"
 
 namespace firesteel::core {
@@ -13,12 +14,13 @@ constexpr ErrorClass kInvalidCorruptColumn{"INVALID_CORRUPT_RECORD_TYPE", "42804
 
 const Setting<std::string> kCorruptColumn{"spark.sql.columnNameOfCorruptRecord", "_corrupt_record"};
 
-TimeFormat FindTimeFormat(const OptionMap& options, std::string_view key) {
+TimeFormat FindTimeFormat(const OptionMap& options, std::string_view key, const Settings& settings) {
   const std::optional<std::string> text = options.Find(key);
   if (!text) return {};
-  return {.pattern = DatetimePattern(*text, DatetimePattern::Use::kParse),
+  return {.pattern = DatetimePattern(*text, DatetimePattern::Use::kParse, settings),
           .text = *text,
-          .falls_back_to_cast = options.FindBoolean("enableDateTimeParsingFallback").value_or(false)};
+          .falls_back_to_cast = options.FindBoolean("enableDateTimeParsingFallback")
+                                    .value_or(TimeParserPolicyOf(settings) == TimeParserPolicy::kLegacy)};
 }
 
 template <typename T>
@@ -56,9 +58,9 @@ ValueOptions ParseValueOptions(const OptionMap& options, ParseMode mode, const S
           .nan_value = options.Find("nanValue").value_or("NaN"),
           .positive_infinity = options.Find("positiveInf").value_or("Inf"),
           .negative_infinity = options.Find("negativeInf").value_or("-Inf"),
-          .date_format = FindTimeFormat(options, "dateFormat"),
-          .timestamp_format = FindTimeFormat(options, "timestampFormat"),
-          .timestamp_ntz_format = FindTimeFormat(options, "timestampNTZFormat"),
+          .date_format = FindTimeFormat(options, "dateFormat", settings),
+          .timestamp_format = FindTimeFormat(options, "timestampFormat", settings),
+          .timestamp_ntz_format = FindTimeFormat(options, "timestampNTZFormat", Settings()),  // No legacy rules.
           .zone = FindTimeZone(options, settings)};
 }
 

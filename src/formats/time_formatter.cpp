@@ -8,9 +8,9 @@
 namespace firesteel::core {
 namespace {
 
-std::optional<DatetimePattern> FindPattern(const OptionMap& options, std::string_view key) {
+std::optional<DatetimePattern> FindPattern(const OptionMap& options, std::string_view key, const Settings& settings) {
   return options.Find(key).transform(
-      [](const std::string& text) { return DatetimePattern(text, DatetimePattern::Use::kFormat); });
+      [&](const std::string& text) { return DatetimePattern(text, DatetimePattern::Use::kFormat, settings); });
 }
 
 char* WriteIsoLocalTime(int64_t local, TimeFormatter::Fraction style, char* out) {
@@ -54,9 +54,9 @@ Vector FormatEach(const Vector& times, const std::optional<DatetimePattern>& pat
 }  // namespace
 
 TimeFormatter::TimeFormatter(const OptionMap& options, const Settings& settings, Fraction fraction)
-    : date_pattern_(FindPattern(options, "dateFormat")),
-      timestamp_pattern_(FindPattern(options, "timestampFormat")),
-      timestamp_ntz_pattern_(FindPattern(options, "timestampNTZFormat")),
+    : date_pattern_(FindPattern(options, "dateFormat", settings)),
+      timestamp_pattern_(FindPattern(options, "timestampFormat", settings)),
+      timestamp_ntz_pattern_(FindPattern(options, "timestampNTZFormat", Settings())),
       zone_(FindTimeZone(options, settings)),
       fraction_(fraction) {
   options.Refuse("locale", "en-US");

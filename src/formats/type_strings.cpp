@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "column/collation.h"
+#include "formats/datetime_settings.h"
 #include "formats/intervals.h"
 
 namespace firesteel::core {
@@ -62,8 +63,8 @@ std::string CommentMetadata(std::string_view comment) {
 
 class TypeParser {
  public:
-  TypeParser(std::shared_ptr<const std::string> sql, size_t offset)
-      : sql_(std::move(sql)), text_(*sql_), end_(offset) {}
+  TypeParser(std::shared_ptr<const std::string> sql, size_t offset, const Settings& settings)
+      : sql_(std::move(sql)), text_(*sql_), end_(offset), timestamp_(DefaultTimestampType(settings)) {}
 
   size_t offset() const { return end_; }
 
@@ -105,6 +106,7 @@ class TypeParser {
     if (name == "STRUCT") return Struct();
     if (name == "INTERVAL") return Interval();
     if (name == "TIMESTAMP") return Timestamp();
+    if (name == "TIME") return Time();
     if (name == "STRING") return String();
     const std::vector<int> sizes = Sizes();
     if ((name == "DECIMAL" || name == "DEC" || name == "NUMERIC") && sizes.size() <= 2) {
@@ -157,10 +159,19 @@ class TypeParser {
     return DataType::Interval(*start, *end);
   }
 
-  DataType Timestamp() {
-    if (!TakeKeyword("WITHOUT")) return TypeId::kTimestamp;
+  bool TakeWithoutTimeZone() {
+    if (!TakeKeyword("WITHOUT")) return false;
     if (!TakeKeyword("TIME") || !TakeKeyword("ZONE")) FailExpecting("TIME ZONE");
-    return TypeId::kTimestampNtz;
+    return true;
+  }
+
+  DataType Timestamp() { return TakeWithoutTimeZone() ? TypeId::kTimestampNtz : timestamp_; }
+
+  DataType Time() {
+    const std::vector<int> sizes = Sizes();
+    if (sizes.size() > 1) Fail(kParseSyntaxError, "TIME takes one precision, as in TIME(3).");
+    TakeWithoutTimeZone();
+    return sizes.empty() ? TypeId::kTime : DataType::Time(sizes[0]);
   }
 
   DataType String() {
@@ -289,22 +300,23 @@ class TypeParser {
   std::shared_ptr<const std::string> sql_;
   std::string_view text_;
   size_t end_;  ///< Of the last token read.
+  TypeId timestamp_;
   int depth_ = 0;
 };
 
 }  // namespace
 
-DataType ParseType(std::string_view text) {
-  TypeParser parser(std::make_shared<const std::string>(text), 0);
+DataType ParseType(std::string_view text, const Settings& settings) {
+  TypeParser parser(std::make_shared<const std::string>(text), 0, settings);
   DataType type = parser.Type();
   parser.ExpectEnd();
   return type;
 }
 
-Schema ParseSchema(std::string_view text) {
-  TypeParser parser(std::make_shared<const std::string>(text), 0);
+Schema ParseSchema(std::string_view text, const Settings& settings) {
+  TypeParser parser(std::make_shared<const std::string>(text), 0, settings);
   if (parser.AtStructType()) {
-    const DataType type = ParseType(text);
+    const DataType type = ParseType(text, settings);
     return {type.fields().begin(), type.fields().end()};
   }
   Schema columns = parser.Columns();
@@ -312,15 +324,15 @@ Schema ParseSchema(std::string_view text) {
   return columns;
 }
 
-DataType ParseTypeAt(const std::shared_ptr<const std::string>& sql, size_t& offset) {
-  TypeParser parser(sql, offset);
+DataType ParseTypeAt(const std::shared_ptr<const std::string>& sql, size_t& offset, const Settings& settings) {
+  TypeParser parser(sql, offset, settings);
   DataType type = parser.Type();
   offset = parser.offset();
   return type;
 }
 
-Schema ParseColumnsAt(const std::shared_ptr<const std::string>& sql, size_t& offset) {
-  TypeParser parser(sql, offset);
+Schema ParseColumnsAt(const std::shared_ptr<const std::string>& sql, size_t& offset, const Settings& settings) {
+  TypeParser parser(sql, offset, settings);
   Schema columns = parser.Columns();
   offset = parser.offset();
   return columns;

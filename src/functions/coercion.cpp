@@ -139,6 +139,7 @@ std::optional<DataType> ComparisonType(const Argument& left, const Argument& rig
     if (std::optional<DataType> tightest = TightestType(first, second, ansi)) return tightest;
     return HasSameStructure(first, second) ? std::optional(first.AsNullable()) : std::nullopt;
   }
+  if (first.IsAnsiInterval() != second.IsAnsiInterval()) return TightestType(first, second, ansi);
   if (!ansi) {
     if (std::optional<DataType> type = LegacyComparisonType(first, second)) return type;
     if (std::optional<DataType> type = LegacyComparisonType(second, first)) return type;

@@ -7,6 +7,7 @@
 #include "formats/datetimes.h"
 #include "formats/decimals.h"
 #include "formats/intervals.h"
+#include "formats/times.h"
 
 namespace firesteel::core {
 namespace {
@@ -85,6 +86,8 @@ std::string LiteralSql(const Value& value, const TimeZone& zone) {
       return Format("TIMESTAMP '{}'", Written(WriteTimestamp, zone.ToLocal(value.AsInt64())));
     case TypeId::kTimestampNtz:
       return Format("TIMESTAMP_NTZ '{}'", Written(WriteTimestamp, value.AsInt64()));
+    case TypeId::kTime:
+      return Format("TIME '{}'", Written(WriteTime, value.AsInt64()));
     case TypeId::kYearMonthInterval:
     case TypeId::kDayTimeInterval:
       return Written(WriteInterval, value.AsInt64(), type);

@@ -14,9 +14,13 @@ void ExpectDefault(std::string_view key, std::string_view text) {
 
 const Setting<std::string> kFixedSettings[] = {
     {"spark.sql.legacy.collationAwareHashFunctions", "false", ExpectDefault},
-    {"spark.sql.legacy.consecutiveStringLiterals.enabled", "false", ExpectDefault},
     {"spark.sql.legacy.inSubqueryNullability", "false", ExpectDefault},
-    {"spark.sql.legacy.interval.enabled", "false", ExpectDefault},
+    {"spark.sql.legacy.castComplexTypesToString.enabled", "false", ExpectDefault},
+    {"spark.sql.legacy.decimal.retainFractionDigitsOnTruncate", "false", ExpectDefault},
+    {"spark.sql.legacy.exponentLiteralAsDecimal.enabled", "false", ExpectDefault},
+    {"spark.sql.legacy.fromDayTimeString.enabled", "false", ExpectDefault},
+    {"spark.sql.legacy.literal.pickMinimumPrecision", "true", ExpectDefault},
+    {"spark.sql.legacy.typeCoercion.datetimeToString.enabled", "false", ExpectDefault},
     {"spark.sql.legacy.scalarSubqueryCountBugBehavior", "false", ExpectDefault},
     {"spark.sql.legacy.viewSchemaBindingMode", "true", ExpectDefault},
     {"spark.sql.legacy.viewSchemaCompensation", "true", ExpectDefault},

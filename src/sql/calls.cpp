@@ -1,5 +1,7 @@
 #include <utility>
 
+#include "formats/intervals.h"
+#include "plan/expr_nodes.h"
 #include "plan/python_nodes.h"
 #include "plan/unresolved_frames.h"
 #include "sql/grammar.h"
@@ -127,11 +129,14 @@ Arguments ParseLeadingArguments(Cursor& sql, UnresolvedCall& call) {
 /// In timestampadd(DAY, 1, t) and its relatives, the first of three arguments is a unit, not a column.
 void ReadUnitArgument(UnresolvedCall& call, Arguments& arguments) {
   if (arguments.size() != 3) return;
-  const auto* unit = arguments.front()->As<UnresolvedColumn>();
-  if (unit == nullptr || unit->parts.size() != 1) return;
   const Token name{.kind = TokenKind::kWord, .text = call.name};
   const bool adds = IsAnyOf(name, {"TIMESTAMPADD", "DATEADD", "DATE_ADD"});
   if (!adds && !IsAnyOf(name, {"TIMESTAMPDIFF", "DATEDIFF", "DATE_DIFF", "TIMEDIFF"})) return;
+  if (arguments.front()->Is<Literal>()) {
+    FailAt(arguments.front()->origin(), kInvalidDatetimeUnit, "Write the unit as a word without quotes, such as DAY.");
+  }
+  const auto* unit = arguments.front()->As<UnresolvedColumn>();
+  if (unit == nullptr || unit->parts.size() != 1) return;
   call.name = adds ? "timestampadd" : "timestampdiff";
   arguments.front() = MakeLiteral(Value::String(unit->parts.front()), arguments.front()->origin());
 }

@@ -2,6 +2,9 @@
 #include <unordered_set>
 #include <utility>
 
+#include "formats/calendar.h"
+#include "formats/time_zone.h"
+#include "plan/expr_nodes.h"
 #include "plan/sql_functions.h"
 #include "plan/statements.h"
 #include "sql/command_grammar.h"
@@ -90,12 +93,30 @@ std::string ParseSettingKey(Cursor& sql) {
   return key;
 }
 
-PlanPtr ParseSetTimeZone(Cursor& sql, uint32_t begin) {
-  constexpr std::string_view kKey = "spark.sql.session.timeZone";
-  if (sql.At("LOCAL") || sql.At("INTERVAL")) {
-    FailUnsupportedCommand(sql, "SET TIME ZONE", "Give a name or an offset, such as 'Europe/Paris' or '+01:00'.");
+/// The id of the zone that is an interval literal ahead of UTC.
+std::string ParseZoneOffset(Cursor& sql) {
+  constexpr ErrorClass kBadOffset{"INVALID_INTERVAL_FORMAT.TIMEZONE_INTERVAL_OUT_OF_RANGE", "22006", ErrorKind::kParse};
+  const ExprPtr literal = AcceptLiteral(sql);
+  if (literal == nullptr) sql.FailExpecting("an interval, such as INTERVAL 2 HOURS");
+  const Value& value = literal->As<Literal>()->value;
+  CalendarInterval offset{.months = 1};
+  if (value.type().Is(TypeId::kDayTimeInterval)) offset = {.microseconds = value.AsInt64()};
+  if (value.type().Is(TypeId::kCalendarInterval)) offset = CalendarInterval::Unpack(value.AsInt128());
+  constexpr int64_t kLongest = 18 * kMicrosPerHour;
+  if (offset.months != 0 || offset.days != 0 || offset.microseconds < -kLongest || offset.microseconds > kLongest ||
+      offset.microseconds % kMicrosPerSecond != 0) {
+    FailAt(literal->origin(), kBadOffset, "The offset of a time zone is whole seconds, and at most 18 hours.");
   }
-  SetSetting setting{.key = std::string(kKey), .value = ParseString(sql)};
+  return TimeZone::FixedOffset(static_cast<int32_t>(offset.microseconds / kMicrosPerSecond)).id();
+}
+
+std::string ParseZoneId(Cursor& sql) {
+  if (sql.Accept("LOCAL")) return SystemTimeZoneId();
+  return sql.At("INTERVAL") ? ParseZoneOffset(sql) : ParseString(sql);
+}
+
+PlanPtr ParseSetTimeZone(Cursor& sql, uint32_t begin) {
+  SetSetting setting{.key = std::string(kSessionTimeZone.key()), .value = ParseZoneId(sql)};
   return MakePlan(std::move(setting), {}, sql.Since(begin));
 }
 

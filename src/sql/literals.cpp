@@ -1,7 +1,9 @@
 #include <utility>
 
+#include "formats/datetime_settings.h"
 #include "formats/datetimes.h"
 #include "formats/intervals.h"
+#include "formats/times.h"
 #include "formats/type_strings.h"
 #include "sql/grammar.h"
 
@@ -10,11 +12,19 @@ namespace {
 
 constexpr ErrorClass kInvalidTypedLiteral{"INVALID_TYPED_LITERAL", "42604", ErrorKind::kParse};
 constexpr ErrorClass kUnsupportedTypedLiteral{"UNSUPPORTED_TYPED_LITERAL", "0A000", ErrorKind::kParse};
+constexpr ErrorClass kBadIntervalAmount{"_LEGACY_ERROR_TEMP_0026", "42601", ErrorKind::kParse};
 
 template <typename T>
 std::optional<Value> IntegerValue(TypeId type, std::optional<T> number) {
   if (!number) return std::nullopt;
   return Value::FromInteger(type, *number);
+}
+
+std::optional<Value> DatetimeValue(TypeId type, const std::string& text, const Settings& settings) {
+  if (std::optional<Value> special = ParseSpecialDatetime(text, type, settings)) return special;
+  if (type == TypeId::kDate) return IntegerValue(type, ParseDate(text));
+  if (type == TypeId::kTimestampNtz) return IntegerValue(type, ParseTimestampNtz(text));
+  return IntegerValue(type, ParseTimestamp(text, SessionTimeZone(settings)));
 }
 
 /// The value of DATE 'text' and its relatives, or nothing if the text is not valid.
@@ -24,17 +34,18 @@ std::optional<Value> TypedValue(const Token& type, const std::string& text, cons
     if (!bytes) return std::nullopt;
     return Value::FromBytes(TypeId::kBinary, std::move(*bytes));
   }
-  if (!IsAnyOf(type, {"DATE", "TIMESTAMP", "TIMESTAMP_LTZ", "TIMESTAMP_NTZ"})) {
-    Fail(kUnsupportedTypedLiteral,
-         "There are no {} literals. A string may follow DATE, TIMESTAMP, TIMESTAMP_LTZ, TIMESTAMP_NTZ, INTERVAL or X.",
-         AsciiUpper(type.text));
+  if (type.Is("TIME")) return IntegerValue(TypeId::kTime, ParseTime(text));
+  if (type.Is("DATE")) return DatetimeValue(TypeId::kDate, text, settings);
+  if (type.Is("TIMESTAMP_NTZ")) return DatetimeValue(TypeId::kTimestampNtz, text, settings);
+  if (type.Is("TIMESTAMP_LTZ")) return DatetimeValue(TypeId::kTimestamp, text, settings);
+  if (type.Is("TIMESTAMP")) {
+    const std::optional<TimestampParts> parts = ParseTimestampParts(text);
+    return DatetimeValue(parts && parts->zone ? TypeId::kTimestamp : DefaultTimestampType(settings), text, settings);
   }
-  const TimeZone zone = SessionTimeZone(settings);
-  const std::optional<int64_t> special = ParseSpecialDatetime(text, zone);
-  if (type.Is("DATE")) return IntegerValue(TypeId::kDate, special ? DayOf(*special) : ParseDate(text));
-  if (type.Is("TIMESTAMP_NTZ")) return IntegerValue(TypeId::kTimestampNtz, special ? special : ParseTimestampNtz(text));
-  if (EqualsIgnoreCase(Trim(text), "epoch")) return Value::FromInteger(TypeId::kTimestamp, 0);
-  return IntegerValue(TypeId::kTimestamp, special ? zone.ToInstant(*special) : ParseTimestamp(text, zone));
+  Fail(kUnsupportedTypedLiteral,
+       "There are no {} literals. A string may follow DATE, TIME, TIMESTAMP, TIMESTAMP_LTZ, TIMESTAMP_NTZ, INTERVAL or "
+       "X.",
+       AsciiUpper(type.text));
 }
 
 Value ParseTypedLiteral(Cursor& sql) {
@@ -61,8 +72,11 @@ bool AtIntervalTerm(const Cursor& sql, size_t ahead) {
   return (amount == TokenKind::kNumber || amount == TokenKind::kString) && IsIntervalUnit(sql.Peek(ahead + 1));
 }
 
+bool HasLetter(std::string_view text) { return AsciiLower(text) != AsciiUpper(text); }
+
 std::string ParseIntervalAmount(Cursor& sql) {
   const bool is_negative = !sql.Accept("+") && sql.Accept("-");
+  if (sql.Peek().kind == TokenKind::kNumber && HasLetter(sql.Peek().text)) sql.FailExpecting("a plain number");
   std::string amount(sql.Peek().kind == TokenKind::kString ? std::string(Trim(ParseOneString(sql))) : sql.Take().text);
   if (!is_negative) return amount;
   if (amount.starts_with('-')) return amount.substr(1);
@@ -78,18 +92,26 @@ IntervalField ParseIntervalField(Cursor& sql) {
 
 Value ParseIntervalLiteral(Cursor& sql) {
   const uint32_t begin = sql.Take().begin;
-  std::string text = AtIntervalTerm(sql, 0) ? "" : ParseString(sql);
+  const bool legacy = sql.settings().Get(kLegacyIntervals);
+  if (!AtIntervalTerm(sql, 0)) {
+    const std::string quoted = ParseString(sql);
+    return WithOrigin(sql.Since(begin), [&] { return QuotedIntervalLiteral(quoted, legacy); });
+  }
+  std::string text;
   while (AtIntervalTerm(sql, 0)) {
     const std::string amount = ParseIntervalAmount(sql);
     if (text.empty() && sql.Peek(1).Is("TO")) {
       const IntervalField start = ParseIntervalField(sql);
       sql.Take();
       const IntervalField end = ParseIntervalField(sql);
-      return WithOrigin(sql.Since(begin), [&] { return UnitToUnitIntervalLiteral(amount, start, end); });
+      return WithOrigin(sql.Since(begin), [&] { return UnitToUnitIntervalLiteral(amount, start, end, legacy); });
+    }
+    if (HasLetter(amount)) {
+      FailAt(sql.Since(begin), kBadIntervalAmount, "'{}' stands before a unit, so it must be a number.", amount);
     }
     text += Format("{}{} {}", text.empty() ? "" : " ", amount, sql.Take().text);
   }
-  return WithOrigin(sql.Since(begin), [&] { return MultiUnitIntervalLiteral(text); });
+  return WithOrigin(sql.Since(begin), [&] { return MultiUnitIntervalLiteral(text, legacy); });
 }
 
 Value ParseNumber(Cursor& sql) {
@@ -118,7 +140,7 @@ std::optional<Value> AcceptValue(Cursor& sql) {
 template <typename Parse>
 auto ParseFromText(Cursor& sql, Parse parse) {
   size_t offset = sql.offset();
-  auto result = parse(sql.OriginOf(sql.Peek()).sql, offset);
+  auto result = parse(sql.OriginOf(sql.Peek()).sql, offset, sql.settings());
   sql.SkipTo(offset);
   return result;
 }

@@ -9,6 +9,8 @@ namespace firesteel::core {
 namespace {
 
 const Setting<bool> kKeepBackslashes{"spark.sql.parser.escapedStringLiterals", "false"};
+/// Whether 'a''b' is two strings side by side, rather than one with a quote in it.
+const Setting<bool> kQuotesEndStrings{"spark.sql.legacy.consecutiveStringLiterals.enabled", "false"};
 
 /// The number that the first `count` characters spell, if they are all digits.
 std::optional<uint32_t> ReadDigits(std::string_view text, size_t count, int base) {
@@ -48,7 +50,7 @@ void TakeEscape(std::string_view& rest, std::string& value) {
   rest.remove_prefix(2);
 }
 
-std::string Unescape(std::string_view quoted) {
+std::string Unescape(std::string_view quoted, bool doubles_quotes) {
   const char quote = quoted.front();
   std::string_view rest = quoted.substr(1, quoted.size() - 2);
   std::string value;
@@ -56,7 +58,7 @@ std::string Unescape(std::string_view quoted) {
     if (rest.front() == '\\') {
       TakeEscape(rest, value);
     } else {
-      value += rest.front();
+      if (rest.front() != quote || doubles_quotes) value += rest.front();
       rest.remove_prefix(rest.front() == quote ? 2 : 1);
     }
   }
@@ -69,7 +71,7 @@ std::string ParseOneString(Cursor& sql) {
   if (sql.Peek().kind != TokenKind::kString) sql.FailExpecting("a string in quotes");
   const std::string_view text = sql.Take().text;
   const bool is_raw = text.front() != text.back();
-  if (!is_raw && !sql.settings().Get(kKeepBackslashes)) return Unescape(text);
+  if (!is_raw && !sql.settings().Get(kKeepBackslashes)) return Unescape(text, !sql.settings().Get(kQuotesEndStrings));
   const size_t first = is_raw ? 2 : 1;
   return std::string(text.substr(first, text.size() - first - 1));
 }

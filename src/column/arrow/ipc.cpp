@@ -158,6 +158,9 @@ DataType FromArrowType(const arrow::DataType& type) {
     case arrow::Type::TIMESTAMP:
       return static_cast<const arrow::TimestampType&>(type).timezone().empty() ? TypeId::kTimestampNtz
                                                                                : TypeId::kTimestamp;
+    case arrow::Type::TIME32:
+    case arrow::Type::TIME64:
+      return TypeId::kTime;
     case arrow::Type::INTERVAL_MONTHS:
       return TypeId::kYearMonthInterval;
     case arrow::Type::DURATION:

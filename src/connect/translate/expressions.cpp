@@ -93,7 +93,7 @@ ExprPtr TranslateCast(const pb::Expression& expression, Translation& translation
     Fail(kUnsupportedFeature, "A cast cannot ask for another ANSI mode than the session's. Set {}, or use try_cast.",
          kAnsiEnabled.key());
   }
-  DataType type = cast.has_type_str() ? ParseType(cast.type_str()) : TypeFromProto(cast.type());
+  DataType type = cast.has_type_str() ? ParseType(cast.type_str(), translation.settings()) : TypeFromProto(cast.type());
   return MakeUnresolved(UnresolvedCast{std::move(type), cast.eval_mode() == Message::EVAL_MODE_TRY},
                         {translation.Translate(cast.expr())});
 }

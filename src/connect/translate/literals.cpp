@@ -7,6 +7,7 @@
 #include "column/slots.h"
 #include "connect/translate/translation.h"
 #include "formats/decimals.h"
+#include "formats/times.h"
 
 namespace firesteel::core {
 namespace {
@@ -23,6 +24,14 @@ Value DecimalFromProto(const pb::Expression_Literal_Decimal& decimal) {
   const std::optional<Int128> unscaled = Rescale(written->unscaled, written->scale, type.precision(), scale);
   if (!unscaled.has_value()) Fail(kBadDecimal, "{} does not fit in {}.", decimal.value(), type.ToSql());
   return Value::FromInteger(type, *unscaled);
+}
+
+Value TimeFromProto(const pb::Expression_Literal_Time& time) {
+  if (time.nano() < 0 || MicrosOfTime(time.nano()) >= kMicrosPerDay) {
+    Fail(kInvalidPlanInput, "{} nanoseconds since midnight is not a time.", time.nano());
+  }
+  return Value::FromInteger(time.has_precision() ? DataType::Time(time.precision()) : TypeId::kTime,
+                            TruncateTime(time.nano(), DataType::kMaxTimePrecision));
 }
 
 Value Convert(const Message& literal, const DataType* expected);
@@ -149,7 +158,7 @@ Value Convert(const Message& literal, const DataType* expected) {
     case Message::kSpecializedArray:
       return SpecializedArrayFromProto(literal.specialized_array());
     case Message::kTime:
-      Fail(kUnsupportedFeature, "The type TIME is not supported. Use a timestamp, or an interval since midnight.");
+      return TimeFromProto(literal.time());
     case Message::LITERAL_TYPE_NOT_SET:
       break;
   }

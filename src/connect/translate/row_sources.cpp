@@ -29,7 +29,7 @@ PlanPtr TranslateRead(const pb::Relation& relation, Translation& translation) {
     request.format = translation.settings().Find("spark.sql.sources.default").value_or("parquet");
   }
   for (const auto& [key, value] : source.options()) request.options.emplace_back(key, value);
-  if (!source.schema().empty()) request.schema = ParseSchemaText(source.schema());
+  if (!source.schema().empty()) request.schema = ParseSchemaText(source.schema(), translation.settings());
   return MakePlan(UnresolvedRead{std::move(request)});
 }
 

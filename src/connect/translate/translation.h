@@ -116,10 +116,10 @@ Schema SchemaFromProto(const pb::DataType& type);
 void SchemaToProto(const Schema& schema, pb::DataType& message);
 
 /// A schema as clients write it: DDL, or the JSON of a StructType.
-Schema ParseSchemaText(std::string_view text);
+Schema ParseSchemaText(std::string_view text, const Settings& settings = {});
 
 /// One type or a list of columns, in DDL or JSON.
-DataType ParseTypeText(std::string_view text);
+DataType ParseTypeText(std::string_view text, const Settings& settings = {});
 
 Value ValueFromProto(const pb::Expression_Literal& literal);
 void ValueToProto(const Value& value, pb::Expression_Literal& literal);

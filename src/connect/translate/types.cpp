@@ -223,6 +223,8 @@ DataType TypeFromProto(const pb::DataType& type) {
       return TypeId::kTimestamp;
     case pb::DataType::kTimestampNtz:
       return TypeId::kTimestampNtz;
+    case pb::DataType::kTime:
+      return type.time().has_precision() ? DataType::Time(type.time().precision()) : TypeId::kTime;
     case pb::DataType::kCalendarInterval:
       return TypeId::kCalendarInterval;
     case pb::DataType::kYearMonthInterval:
@@ -331,19 +333,19 @@ void SchemaToProto(const Schema& schema, pb::DataType& message) {
   for (const Field& field : schema) FieldToProto(field, *fields.add_fields());
 }
 
-Schema ParseSchemaText(std::string_view text) {
-  return LooksLikeJson(text) ? FieldsOf(ParseJsonType(text)) : ParseSchema(text);
+Schema ParseSchemaText(std::string_view text, const Settings& settings) {
+  return LooksLikeJson(text) ? FieldsOf(ParseJsonType(text)) : ParseSchema(text, settings);
 }
 
-DataType ParseTypeText(std::string_view text) {
+DataType ParseTypeText(std::string_view text, const Settings& settings) {
   if (LooksLikeJson(text)) return ParseJsonType(text);
   try {
-    return ParseType(text);
+    return ParseType(text, settings);
   } catch (const QueryError& error) {
     // With no blank or colon it cannot be a list of columns, and this error is the more useful one.
     if (Trim(text).find_first_of(" \t\n:") == std::string_view::npos) throw;
   }
-  return DataType::Struct(ParseSchema(text));
+  return DataType::Struct(ParseSchema(text, settings));
 }
 
 }  // namespace firesteel::core

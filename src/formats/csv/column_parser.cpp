@@ -10,6 +10,7 @@
 #include "formats/csv/string_slots.h"
 #include "formats/intervals.h"
 #include "formats/record_values.h"
+#include "formats/times.h"
 
 namespace firesteel::core::csv {
 namespace {
@@ -184,6 +185,12 @@ class ColumnParser {
     return passes.Finish(type_, [&](std::string_view text) { return read(text, options_); });
   }
 
+  Vector Times() const {
+    TwoPasses<int64_t> passes = Start<int64_t>();
+    passes.DeclineAll();
+    return passes.Finish(type_, [](std::string_view text) { return ParseTime(text); });
+  }
+
   template <typename T>
   Vector Intervals() const {
     TwoPasses<T> passes = Start<T>();
@@ -243,6 +250,8 @@ Vector ParseColumn(const FieldColumn& fields, const DataType& type, const ReadOp
     case TypeId::kTimestamp:
     case TypeId::kTimestampNtz:
       return parser.Timestamps();
+    case TypeId::kTime:
+      return parser.Times();
     case TypeId::kYearMonthInterval:
       return parser.Intervals<int32_t>();
     case TypeId::kDayTimeInterval:

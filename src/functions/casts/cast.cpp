@@ -49,7 +49,9 @@ CastKernel BindFlatCast(const DataType& from, const DataType& to, ErrorMode mode
   if (from.IsNested()) return BindNestedCast(from, to, mode, settings);
   const Conversion conversion{.from = from, .to = to, .mode = mode, .zone = ZoneFor(from, to, settings)};
   if (from.Is(TypeId::kString)) return BindCastFromString(conversion);
-  const auto is_temporal = [](const DataType& type) { return type.IsDatetime() || type.IsAnsiInterval(); };
+  const auto is_temporal = [](const DataType& type) {
+    return type.IsDatetime() || type.IsAnsiInterval() || type.Is(TypeId::kTime);
+  };
   return is_temporal(from) || is_temporal(to) ? BindTemporalCast(conversion) : BindNumericCast(conversion);
 }
 

@@ -22,7 +22,8 @@ constexpr CastFunction kCastFunctions[] = {
     {"double", "CAST(_1 AS DOUBLE)", "SELECT double('nan')", "NaN"},
     {"decimal", "CAST(_1 AS DECIMAL)", "SELECT decimal(7.5)", "8"},
     {"date", "CAST(_1 AS DATE)", "SELECT date('2024-2-9')", "2024-02-09"},
-    {"timestamp", "CAST(_1 AS TIMESTAMP)", "SELECT timestamp('2024-02-09')", "2024-02-09 00:00:00"},
+    {"timestamp", "CAST(_1 AS TIMESTAMP_LTZ)", "SELECT timestamp('2024-02-09')", "2024-02-09 00:00:00"},
+    {"time", "CAST(_1 AS TIME)", "SELECT time(TIME '1:02 PM')", "13:02:00"},
     {"binary", "CAST(_1 AS BINARY)", "SELECT length(binary('é'))", "2"},
     {"string", "CAST(_1 AS STRING)", "SELECT string(7.50)", "7.50"},
 };

@@ -29,7 +29,7 @@ bool CanCastScalar(const DataType& from, const DataType& to, bool legacy) {
   if (from.id() == to.id()) return true;
   if (to.IsNested() || to.Is(kNull)) return false;
   if (from.Is(kString)) return true;
-  if (from.IsAnsiInterval()) return IsExact(to);
+  if (from.IsAnsiInterval() || from.Is(kTime)) return IsExact(to);
   if (to.IsAnsiInterval()) return IsExact(from);
   if (from.IsDatetime() && to.IsDatetime()) return true;
   if (to.Is(kBinary)) return legacy && from.IsIntegral();
@@ -83,6 +83,7 @@ bool CastMayGiveNull(const DataType& from, const DataType& to, ErrorMode mode) {
   if (from.Is(kString)) return !to.Is(kBinary);
   if (to.Is(kDecimal)) return !AlwaysFitsDecimal(from, to);
   if (from.Is(kTimestamp)) return to.IsIntegral() && !to.Is(kLong);
+  if (from.Is(kTime)) return to.Is(kByte) || to.Is(kShort);
   if (from.Is(kDate)) return !to.Is(kTimestamp);
   if (to.Is(kTimestamp)) return from.IsFloating();
   return to.Is(kDate) || (to.IsIntegral() && (from.IsFloating() || from.Is(kDecimal)));

@@ -23,7 +23,7 @@ constexpr ErrorClass kTooManyDigits{"NUMERIC_OUT_OF_SUPPORTED_RANGE", "22003", E
 
 const ErrorClass& MalformedClass(const DataType& to) {
   if (to.IsNumeric()) return kMalformedNumber;
-  if (to.IsDatetime()) return kMalformedDatetime;
+  if (to.IsDatetime() || to.Is(TypeId::kTime)) return kMalformedDatetime;
   if (to.Is(TypeId::kYearMonthInterval)) return kMalformedYearMonth;
   return to.Is(TypeId::kDayTimeInterval) ? kMalformedDayTime : kMalformedBoolean;
 }

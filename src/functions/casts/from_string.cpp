@@ -1,6 +1,7 @@
 #include "formats/datetimes.h"
 #include "formats/decimals.h"
 #include "formats/intervals.h"
+#include "formats/times.h"
 #include "functions/casts/conversion.h"
 
 namespace firesteel::core {
@@ -67,6 +68,8 @@ CastKernel BindCastFromString(const Conversion& conversion) {
                           [zone = conversion.zone](std::string_view text) { return ParseTimestamp(text, zone); });
     case TypeId::kTimestampNtz:
       return ParseEachRow(conversion, ParseTimestampNtz);
+    case TypeId::kTime:
+      return ParseEachRow(conversion, ParseTime);
     case TypeId::kYearMonthInterval:
     case TypeId::kDayTimeInterval:
       return ParseEachRow(conversion, [to](std::string_view text) { return ParseInterval(text, to); });

@@ -4,9 +4,10 @@
 #include "formats/calendar.h"
 #include "formats/decimals.h"
 #include "formats/intervals.h"
+#include "formats/times.h"
 #include "functions/casts/conversion.h"
 
-// Casts from and to dates, timestamps and intervals, other than those with strings.
+// Casts from and to dates, times, timestamps and intervals, other than those with strings.
 namespace firesteel::core {
 namespace {
 
@@ -68,11 +69,10 @@ CastKernel BindTimestampToNumber(const Conversion& conversion) {
   });
 }
 
-/// A number counts the interval's last field. Only seconds keep a fraction.
+/// A number counts the interval's last field. Its fraction is kept, even though the interval does not print it.
 CastKernel BindNumberToInterval(const Conversion& conversion) {
   const int scale = conversion.from.Is(TypeId::kDecimal) ? conversion.from.scale() : 0;
   const int64_t unit = IntervalFieldSize(conversion.to.end_field());
-  const int64_t step = conversion.to.end_field() == IntervalField::kSecond ? 1 : unit;
   return ConvertEachRow<Int128>(
       conversion, [=, range = RangeOf(conversion.to)](Int128 unscaled) -> CastResult<int64_t> {
         // Digits past the 18th are far below a microsecond, and would overflow the product.
@@ -81,8 +81,7 @@ CastKernel BindNumberToInterval(const Conversion& conversion) {
         if (__builtin_mul_overflow(unscaled / kPowersOfTen[scale - kept_scale], unit, &product)) {
           return std::unexpected(CastFault::kOverflow);
         }
-        const Int128 total = DivideHalfUp(product, kPowersOfTen[kept_scale]);
-        return WithinRange(total - (total % step), range);
+        return WithinRange(DivideHalfUp(product, kPowersOfTen[kept_scale]), range);
       });
 }
 
@@ -105,11 +104,30 @@ CastKernel BindFromInterval(const Conversion& conversion) {
   });
 }
 
+/// A number counts the seconds since midnight.
+CastKernel BindFromTime(const Conversion& conversion) {
+  const DataType& to = conversion.to;
+  if (to.Is(TypeId::kTime)) {
+    return ConvertEachRow<int64_t>(conversion, [precision = to.precision()](int64_t time) {
+      return CastResult<int64_t>(TruncateTime(time, precision));
+    });
+  }
+  if (to.IsIntegral()) {
+    return ConvertEachRow<int64_t>(conversion, [range = RangeOf(to)](int64_t time) {
+      return WithinRange(MicrosOfTime(time) / kMicrosPerSecond, range);
+    });
+  }
+  return ConvertEachRow<int64_t>(conversion, [to](int64_t time) {
+    return ValueOr(Rescale(MicrosOfTime(time), kMicrosScale, to.precision(), to.scale()), CastFault::kOverflow);
+  });
+}
+
 }  // namespace
 
 CastKernel BindTemporalCast(const Conversion& conversion) {
   const DataType& from = conversion.from;
   const DataType& to = conversion.to;
+  if (from.Is(TypeId::kTime)) return BindFromTime(conversion);
   if (from.IsAnsiInterval()) return BindFromInterval(conversion);
   if (to.IsAnsiInterval()) return BindNumberToInterval(conversion);
   if (to.IsDatetime()) return from.IsDatetime() ? BindBetweenDatetimes(conversion) : BindNumberToTimestamp(conversion);

@@ -6,6 +6,7 @@
 #include "formats/datetimes.h"
 #include "formats/decimals.h"
 #include "formats/intervals.h"
+#include "formats/times.h"
 #include "functions/casts/conversion.h"
 #include "functions/string_writer.h"
 
@@ -124,6 +125,8 @@ Vector ToText(const Vector& input, TextStyle style, const TimeZone& zone) {
                                 [&](int64_t value, char* out) { return WriteTimestamp(zone.ToLocal(value), out); });
     case TypeId::kTimestampNtz:
       return WriteEach<int64_t>(input, WriteTimestamp);
+    case TypeId::kTime:
+      return WriteEach<int64_t>(input, WriteTime);
     case TypeId::kYearMonthInterval:
     case TypeId::kDayTimeInterval:
       return WriteEach<int64_t>(input, [&](int64_t value, char* out) { return WriteInterval(value, type, out); });

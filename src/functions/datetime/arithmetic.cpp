@@ -4,9 +4,13 @@
 #include <array>
 #include <cmath>
 
+#include "formats/datetime_settings.h"
+#include "functions/argument_checks.h"
 #include "functions/cast.h"
 #include "functions/coercion.h"
 #include "functions/datetime/common.h"
+#include "functions/datetime/temporal_operations.h"
+#include "functions/datetime/times.h"
 #include "functions/decimal_arithmetic.h"
 
 namespace firesteel::core {
@@ -14,29 +18,17 @@ namespace {
 
 using enum TypeId;
 
-constexpr RowError kSumOverflow{{"INTERVAL_ARITHMETIC_OVERFLOW.WITH_SUGGESTION", "22015", ErrorKind::kArithmetic},
+constexpr ErrorClass kAvoidableOverflow{"INTERVAL_ARITHMETIC_OVERFLOW.WITH_SUGGESTION", "22015",
+                                        ErrorKind::kArithmetic};
+constexpr RowError kQuotientOverflow{kAvoidableOverflow,
+                                     "{0} divided by {1} is too long for an interval. try_divide gives NULL instead."};
+constexpr RowError kSumOverflow{kAvoidableOverflow,
                                 "{0} and {1} together are too long for an interval. try_add gives NULL instead."};
 constexpr RowError kIntervalDividedByZero{{"INTERVAL_DIVIDED_BY_ZERO", "22012", ErrorKind::kArithmetic},
                                           "{0} is divided by zero. try_divide gives NULL instead."};
 constexpr RowError kTimeAddedToDate{
     {"INVALID_INTERVAL_WITH_MICROSECONDS_ADDITION", "22006", ErrorKind::kIllegalArgument},
     "The interval {1} is not whole days. Cast the date {0} to a timestamp first."};
-
-bool IsInterval(const DataType& type) { return type.IsAnsiInterval() || type.Is(kCalendarInterval); }
-
-/// Binds `left op right` as `right op left`.
-template <typename Bind>
-std::optional<ScalarBinding> BindSwapped(const BindRequest& request, Bind bind) {
-  const std::array arguments{request.arguments[1], request.arguments[0]};
-  std::optional<ScalarBinding> binding = bind(BindRequest{request.name, arguments, request.mode, request.settings});
-  if (!binding) return std::nullopt;
-  std::ranges::reverse(binding->signature.argument_types);
-  binding->kernel = [kernel = std::move(binding->kernel)](const KernelInput& input) {
-    const std::array vectors{input.arguments[1], input.arguments[0]};
-    return kernel({vectors, input.rows, input.position});
-  };
-  return binding;
-}
 
 /// left + sign * right, field by field.
 RowResult<Int128> AddCalendarIntervals(Int128 left, Int128 right, int sign, bool wraps) {
@@ -54,16 +46,15 @@ RowLogic IntervalSum(int sign) {
   return [sign](T left, T right) { return FitOrReject<T>(left + (Int128{sign} * right), kSumOverflow); };
 }
 
-std::optional<ScalarBinding> BindIntervalSum(const BindRequest& request, int sign) {
-  const std::optional<DataType> type = WiderType(request.arguments[0].type, request.arguments[1].type, /*ansi=*/true);
-  if (!type) return std::nullopt;
-  if (type->Is(kCalendarInterval)) {
+ScalarBinding BindIntervalSum(const BindRequest& request, int sign) {
+  const DataType type = ExpectCommonType(request);
+  if (type.Is(kCalendarInterval)) {
     const bool wraps = request.mode == ErrorMode::kLegacy;
     return RowLogic([=](Int128 left, Int128 right) { return AddCalendarIntervals(left, right, sign, wraps); })
         .Bind(Strictly(request));
   }
-  RowLogic logic = type->Is(kYearMonthInterval) ? IntervalSum<int32_t>(sign) : IntervalSum<int64_t>(sign);
-  return logic.Takes({*type, *type}).Gives(*type).Bind(Strictly(request));
+  RowLogic logic = type.Is(kYearMonthInterval) ? IntervalSum<int32_t>(sign) : IntervalSum<int64_t>(sign);
+  return logic.Takes({type, type}).Gives(type).Bind(Strictly(request));
 }
 
 template <typename Interval>
@@ -94,6 +85,7 @@ RowLogic ShiftTimestamp(int sign, const TimeZone& zone) {
 template <typename Interval>
 ScalarBinding BindShift(const BindRequest& request, const DataType& interval, int sign) {
   const DataType& start = request.arguments[0].type;
+  if (start.Is(kNull)) FailArgumentType(request, 0, "DATE or TIMESTAMP");
   if (start.Is(kDate) && !(interval.Is(kDayTimeInterval) && interval.end_field() != IntervalField::kDay)) {
     return ShiftDate<Interval>(sign, request.mode == ErrorMode::kLegacy)
         .Takes({kDate, interval})
@@ -117,43 +109,75 @@ ScalarBinding BindShift(const BindRequest& request, const DataType& interval, in
   return binding;
 }
 
-ScalarBinding BindDatetimeDifference(const BindRequest& request) {
-  const auto either_is = [&](TypeId id) {
-    return request.arguments[0].type.Is(id) || request.arguments[1].type.Is(id);
-  };
-  if (!either_is(kTimestamp) && !either_is(kTimestampNtz)) {
-    return RowLogic(
-               [](int32_t end, int32_t start) { return OrReject(ToMicros(int64_t{end} - start), kIntervalOverflow); })
-        .Takes({kDate, kDate})
-        .Gives(DataType::Interval(IntervalField::kDay, IntervalField::kDay))
-        .Bind(Strictly(request));
-  }
-  const Clock clock = ClockFor(either_is(kTimestampNtz) ? kTimestampNtz : kTimestamp, request.settings);
-  return RowLogic([zone = clock.zone](int64_t end, int64_t start) {
-           return FitOrReject<int64_t>(Int128{zone.ToLocal(end)} - zone.ToLocal(start), kIntervalOverflow);
-         })
-      .Takes({clock.type, clock.type})
-      .Gives(kDayTimeInterval)
-      .Bind(Strictly(request));
+ScalarBinding BindAnyShift(const BindRequest& request, int sign) {
+  const DataType& interval = request.arguments[1].type;
+  if (interval.Is(kYearMonthInterval)) return BindShift<int32_t>(request, interval, sign);
+  if (interval.Is(kCalendarInterval)) return BindShift<Int128>(request, interval, sign);
+  return BindShift<int64_t>(request, interval.Is(kNull) ? kDayTimeInterval : interval, sign);
 }
 
-/// With the date, timestamp or string on the left, if there is one.
-std::optional<ScalarBinding> BindSum(const BindRequest& request, int sign) {
+/// Whole months, and then days, as java.time.Period counts them.
+Int128 PeriodBetween(int32_t end_day, int32_t start_day) {
+  const CivilDate start = ToCivil(start_day);
+  const CivilDate end = ToCivil(end_day);
+  CalendarInterval period{.months = MonthsApart(start, end), .days = end.day - start.day};
+  if (period.months > 0 && period.days < 0) {
+    period.days = static_cast<int32_t>(end_day - AddMonths(start_day, --period.months));
+  } else if (period.months < 0 && period.days > 0) {
+    ++period.months;
+    period.days -= DaysInMonth(end.year, end.month);
+  }
+  return period.Pack();
+}
+
+RowLogic DateDifference(bool legacy) {
+  if (legacy) return Logic<PeriodBetween>();
+  return RowLogic(
+             [](int32_t end, int32_t start) { return OrReject(ToMicros(int64_t{end} - start), kIntervalOverflow); })
+      .Gives(DataType::Interval(IntervalField::kDay, IntervalField::kDay));
+}
+
+RowLogic TimestampDifference(bool legacy, const TimeZone& zone) {
+  if (legacy) {
+    return [](int64_t end, int64_t start) {
+      return FitOrReject<int64_t>(Int128{end} - start, kIntervalOverflow).transform([](int64_t micros) {
+        return CalendarInterval{.microseconds = micros}.Pack();
+      });
+    };
+  }
+  return RowLogic([zone](int64_t end, int64_t start) {
+           return FitOrReject<int64_t>(Int128{zone.ToLocal(end)} - zone.ToLocal(start), kIntervalOverflow);
+         })
+      .Gives(kDayTimeInterval);
+}
+
+ScalarBinding BindDatetimeDifference(const BindRequest& request) {
   const DataType& left = request.arguments[0].type;
   const DataType& right = request.arguments[1].type;
-  if (IsInterval(left) || (left.Is(kNull) && IsInterval(right))) return BindIntervalSum(request, sign);
-  if (left.IsDatetime() || left.Is(kString)) {
-    if (right.Is(kYearMonthInterval) && !left.Is(kString)) return BindShift<int32_t>(request, right, sign);
-    if (right.Is(kDayTimeInterval)) return BindShift<int64_t>(request, right, sign);
-    if (right.Is(kCalendarInterval)) return BindShift<Int128>(request, right, sign);
+  const auto either_is = [&](TypeId id) { return left.Is(id) || right.Is(id); };
+  if (!UsesAnsiTypes(request) && either_is(kString) && !right.Is(kDate)) {
+    FailArgumentType(request, left.Is(kString) ? 0 : 1, "a date or timestamp");
   }
-  const auto reads_as_datetime = [](const DataType& type) {
-    return type.IsDatetime() || type.Is(kString) || type.Is(kNull);
+  const bool legacy = request.settings.Get(kLegacyIntervals);
+  if (!either_is(kTimestamp) && !either_is(kTimestampNtz)) {
+    return DateDifference(legacy).Takes({kDate, kDate}).Bind(Strictly(request));
+  }
+  const Clock clock = ClockFor(either_is(kTimestampNtz) ? kTimestampNtz : kTimestamp, request.settings);
+  return TimestampDifference(legacy, clock.zone).Takes({clock.type, clock.type}).Bind(Strictly(request));
+}
+
+template <typename T>
+RowLogic IntervalQuotient() {
+  return [](T dividend, T divisor) -> RowResult<int64_t> {
+    if (divisor == 0) return Reject(kDivisionByZero);
+    return static_cast<T>(Int128{dividend} / divisor);  // Spark lets it wrap around.
   };
-  if (sign < 0 && reads_as_datetime(left) && reads_as_datetime(right)) return BindDatetimeDifference(request);
-  if (left.IsDatetime() && right.Is(kNull)) return BindShift<int64_t>(request, kDayTimeInterval, sign);
-  if (left.Is(kDate)) return BindAddDays(request, sign);
-  return std::nullopt;
+}
+
+ScalarBinding BindIntervalQuotient(const BindRequest& request) {
+  const DataType type = ExpectCommonType(request);
+  RowLogic logic = type.Is(kYearMonthInterval) ? IntervalQuotient<int32_t>() : IntervalQuotient<int64_t>();
+  return logic.Takes({type, type}).AlwaysNullable().Bind(request);
 }
 
 /// Rounds half away from zero.
@@ -177,10 +201,16 @@ RowLogic ScaleByDecimal(bool divides, int scale) {
   return [divides, scale, whole = DataType::Decimal(DataType::kMaxPrecision, 0)](T interval,
                                                                                  Int128 number) -> RowResult<T> {
     if (divides && number == 0) return Reject(kIntervalDividedByZero);
+    if (divides && number == -1 && scale == 0) return FitOrReject<T>(-Int128{interval}, kQuotientOverflow);
     const std::optional<Int128> result =
         (divides ? DivideDecimals : MultiplyDecimals)({interval, 0}, {number, scale}, whole);
     return result ? FitOrReject<T>(*result, kIntervalOverflow) : Reject(kIntervalOverflow);
   };
+}
+
+template <typename T>
+RowLogic MultiplyByInteger() {
+  return [](T interval, int64_t factor) { return FitOrReject<T>(Int128{interval} * factor, kIntervalOverflow); };
 }
 
 /// A fraction of a month is dropped, and one of a day becomes microseconds.
@@ -197,9 +227,8 @@ RowResult<Int128> ScaleCalendarInterval(Int128 packed, double number, bool divid
   return CalendarInterval{*months, *days, *micros}.Pack();
 }
 
-std::optional<ScalarBinding> BindScaling(const BindRequest& request) {
+ScalarBinding BindScaling(const BindRequest& request) {
   const DataType& interval = request.arguments[0].type;
-  if (!IsInterval(interval)) return std::nullopt;
   const bool divides = request.name == "/";
   DataType number = ExpectNumeric(request, 1);
   if (interval.Is(kCalendarInterval)) {
@@ -208,6 +237,10 @@ std::optional<ScalarBinding> BindScaling(const BindRequest& request) {
         .Bind(request);
   }
   const bool months = interval.Is(kYearMonthInterval);
+  if (number.IsIntegral() && !divides) {
+    RowLogic logic = months ? MultiplyByInteger<int32_t>() : MultiplyByInteger<int64_t>();
+    return logic.Takes({interval, kLong}).Gives(interval.id()).Bind(Strictly(request));
+  }
   number = number.IsFloating() ? kDouble : DataType::Decimal(DataType::kMaxPrecision, AsDecimal(number).scale());
   RowLogic logic = number.IsFloating()
                        ? (months ? ScaleByDouble<int32_t> : ScaleByDouble<int64_t>)(divides)
@@ -236,20 +269,50 @@ std::optional<ScalarBinding> BindUnary(const BindRequest& request) {
   return logic.Takes({type}).Gives(type).Bind(Strictly(request));
 }
 
+ScalarBinding BindOperation(const BindRequest& request, TemporalOperation operation) {
+  const int sign = request.name == "-" ? -1 : 1;
+  switch (operation) {
+    case TemporalOperation::kIntervalSum:
+      return BindIntervalSum(request, sign);
+    case TemporalOperation::kShift:
+    case TemporalOperation::kShiftByWholeDays:
+      return BindAnyShift(request, sign);
+    case TemporalOperation::kShiftTime:
+      return BindTimeShift(request, sign);
+    case TemporalOperation::kAddDays:
+      return BindAddDays(request, sign);
+    case TemporalOperation::kDifference:
+      return BindDatetimeDifference(request);
+    case TemporalOperation::kTimeDifference:
+      return BindTimeDifference(request);
+    case TemporalOperation::kScale:
+      return BindScaling(request);
+    case TemporalOperation::kQuotient:
+      break;
+  }
+  return BindIntervalQuotient(request);
+}
+
+/// Binds `left op right` as `right op left`.
+ScalarBinding BindSwapped(const BindRequest& request, TemporalOperation operation) {
+  const std::array arguments{request.arguments[1], request.arguments[0]};
+  ScalarBinding binding = BindOperation({request.name, arguments, request.mode, request.settings}, operation);
+  std::ranges::reverse(binding.signature.argument_types);
+  binding.kernel = [kernel = std::move(binding.kernel)](const KernelInput& input) {
+    const std::array vectors{input.arguments[1], input.arguments[0]};
+    return kernel({vectors, input.rows, input.position});
+  };
+  return binding;
+}
+
 }  // namespace
 
 std::optional<ScalarBinding> BindDatetimeArithmetic(const BindRequest& request) {
   if (request.arguments.size() == 1) return BindUnary(request);
-  const DataType& left = request.arguments[0].type;
-  const DataType& right = request.arguments[1].type;
-  if (request.name == "-") return BindSum(request, -1);
-  if (request.name == "+") {
-    const auto add = [](const BindRequest& ordered) { return BindSum(ordered, 1); };
-    const bool start_is_right = !left.IsDatetime() && (right.IsDatetime() || right.Is(kString));
-    return start_is_right ? BindSwapped(request, add) : add(request);
-  }
-  if (request.name == "*" && !IsInterval(left)) return BindSwapped(request, BindScaling);
-  return request.name == "*" || request.name == "/" ? BindScaling(request) : std::nullopt;
+  const std::optional<TemporalCall> call =
+      ResolveTemporalCall(request.name, request.arguments[0].type, request.arguments[1].type, UsesAnsiTypes(request));
+  if (!call) return std::nullopt;
+  return call->swapped ? BindSwapped(request, call->operation) : BindOperation(request, call->operation);
 }
 
 }  // namespace firesteel::core

@@ -6,8 +6,8 @@
 
 namespace firesteel::core {
 
-/// Binds "+", "-", "*", "/", "negative" or "abs" over dates, timestamps and intervals. Nothing if Spark has no such
-/// operation for the arguments' types.
+/// Binds "+", "-", "*", "/", "div", "negative" or "abs" over dates, times, timestamps and intervals. Nothing if Spark
+/// has no such operation for the arguments' types.
 std::optional<ScalarBinding> BindDatetimeArithmetic(const BindRequest& request);
 
 }  // namespace firesteel::core

@@ -1,8 +1,30 @@
 #include "functions/datetime/common.h"
 
+#include "functions/argument_checks.h"
 #include "functions/coercion.h"
 
 namespace firesteel::core {
+namespace {
+
+constexpr ErrorClass kDaysNotWhole{"SECOND_FUNCTION_ARGUMENT_NOT_INTEGER", "22023", ErrorKind::kAnalysis};
+
+/// A string counts days only in a function. With ANSI mode off it must be a constant whole number.
+void ExpectDayCount(const BindRequest& request) {
+  const Argument& days = request.arguments[1];
+  if (days.type.Is(TypeId::kNull) || (days.type.IsIntegral() && !days.type.Is(TypeId::kLong))) return;
+  const bool ansi = UsesAnsiTypes(request);
+  if (!days.type.Is(TypeId::kString) || !request.name.starts_with("date") || !(ansi || days.constant)) {
+    FailArgumentType(request, 1, "INT, SMALLINT or TINYINT");
+  }
+  if (ansi) return;
+  const Value text = days.constant();
+  if (!text.is_null() && !ParseInteger(Trim(text.AsString()))) {
+    Fail(kDaysNotWhole, "The second argument of {} must be a whole number, not '{}'.", QuoteName(request.name),
+         text.AsString());
+  }
+}
+
+}  // namespace
 
 BindRequest Strictly(const BindRequest& request) {
   return {request.name, request.arguments, request.mode == ErrorMode::kTry ? ErrorMode::kTry : ErrorMode::kAnsi,
@@ -34,11 +56,7 @@ std::optional<int64_t> AddToTimestamp(int64_t instant, const CalendarInterval& i
 }
 
 ScalarBinding BindAddDays(const BindRequest& request, int sign) {
-  const Argument& days = request.arguments[1];
-  const bool small_integer = days.type.IsIntegral() && !days.type.Is(TypeId::kLong);
-  if (!small_integer && !days.type.Is(TypeId::kNull) && !(days.type.Is(TypeId::kString) && days.constant)) {
-    FailArgumentType(request, 1, "INT, SMALLINT or TINYINT");
-  }
+  ExpectDayCount(request);
   // Spark lets the day wrap around.
   return RowLogic([sign](int32_t date, int32_t count) { return static_cast<int32_t>(date + (int64_t{sign} * count)); })
       .Takes({TypeId::kDate, TypeId::kInt})

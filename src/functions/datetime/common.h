@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "formats/calendar.h"
+#include "formats/intervals.h"
 #include "formats/time_zone.h"
 #include "functions/operators/number_operators.h"
 #include "functions/registry.h"
@@ -19,9 +20,16 @@ inline constexpr std::string_view kDatetimeFamily = "Date and time";
 
 inline constexpr RowError kDatetimeOutOfRange{kArithmeticOverflow,
                                               "The result for {0} is beyond the range of dates and timestamps."};
-inline constexpr RowError kIntervalOverflow{
-    {"INTERVAL_ARITHMETIC_OVERFLOW.WITHOUT_SUGGESTION", "22015", ErrorKind::kArithmetic},
-    "The result for {0} is too long for an interval."};
+inline constexpr RowError kIntervalOverflow{kIntervalTooLong, "The result for {0} is too long for an interval."};
+inline constexpr ErrorClass kDatetimeOverflow{"DATETIME_OVERFLOW", "22008", ErrorKind::kArithmetic};
+
+constexpr int32_t MonthsApart(const CivilDate& start, const CivilDate& end) {
+  return ((end.year - start.year) * kMonthsPerYear) + end.month - start.month;
+}
+
+constexpr bool IsTimeOfDay(int32_t hour, int32_t minute, int64_t micros) {
+  return hour >= 0 && hour < 24 && minute >= 0 && minute < 60 && micros >= 0 && micros < kMicrosPerMinute;
+}
 
 template <typename T>
 RowResult<T> OrReject(const std::optional<T>& value, const RowError& error) {
@@ -59,12 +67,13 @@ constexpr CalendarInterval AsCalendarInterval(int64_t micros) {
 inline CalendarInterval AsCalendarInterval(Int128 packed) { return CalendarInterval::Unpack(packed); }
 
 /// Remembers what was made from the last text seen: a pattern, zone or unit is nearly always the same in every row.
-template <typename T, T (*kMake)(std::string_view)>
-class LastSeen {
+template <typename T>
+class TextMemo {
  public:
-  const T& operator()(std::string_view text) {
-    if (!value_ || text != text_) {
-      value_ = kMake(text);
+  template <typename Make>
+  const T& Get(std::string_view text, const Make& make) {
+    if (!value_ || text != text_) [[unlikely]] {
+      value_ = make(text);
       text_ = text;
     }
     return *value_;
@@ -73,6 +82,15 @@ class LastSeen {
  private:
   std::string text_;
   std::optional<T> value_;
+};
+
+template <typename T, T (*kMake)(std::string_view)>
+class LastSeen {
+ public:
+  const T& operator()(std::string_view text) { return memo_.Get(text, kMake); }
+
+ private:
+  TextMemo<T> memo_;
 };
 
 using LastZone = LastSeen<TimeZone, TimeZone::Named>;

@@ -1,4 +1,9 @@
+#include "formats/datetime_settings.h"
+#include "formats/times.h"
+#include "functions/argument_checks.h"
+#include "functions/coercion.h"
 #include "functions/datetime/common.h"
+#include "functions/datetime/times.h"
 
 // Dates, timestamps and intervals made from their fields.
 namespace firesteel::core {
@@ -25,16 +30,66 @@ RowResult<int64_t> MakeInstant(const CivilDate& date, int32_t hour, int32_t minu
   if (micros > kMicrosPerMinute && micros < kMicrosPerMinute + kMicrosPerSecond) return Reject(kFractionOfLeapSecond);
   const std::optional<int32_t> days = ToCheckedDays(date);
   if (!days) return Reject(kNoSuchDate);
-  if (hour < 0 || hour > 23 || minute < 0 || minute > 59 || micros < 0 || micros > kMicrosPerMinute)
-    return Reject(kNoSuchTime);
+  if (!IsTimeOfDay(hour, minute, micros == kMicrosPerMinute ? 0 : micros)) return Reject(kNoSuchTime);
   const std::optional<int64_t> local = ToMicros(*days, static_cast<int64_t>(TimeInMicros(hour, minute, micros)));
   return OrReject(local ? zone.ToInstant(*local) : std::nullopt, kDatetimeOutOfRange);
 }
 
+RowResult<int64_t> MakeInstant(int32_t date, int64_t time, const TimeZone& zone) {
+  const std::optional<int64_t> local = ToMicros(date, MicrosOfTime(time));
+  return OrReject(local ? zone.ToInstant(*local) : std::nullopt, kDatetimeOutOfRange);
+}
+
+/// The logic for a date, and optionally a time and a zone. None of them converts implicitly.
+RowLogic FromDateAndTime(const BindRequest& request, const TimeZone& zone) {
+  const DataType& date_type = request.arguments[0].type;
+  if (!date_type.Is(kDate) && !date_type.Is(kNull)) FailArgumentType(request, 0, "DATE");
+  if (request.arguments.size() == 1) {
+    return RowLogic([zone](int32_t date) { return MakeInstant(date, 0, zone); }).Takes({kDate});
+  }
+  const DataType time_type = ExpectTime(request, 1);
+  if (request.arguments.size() == 2) {
+    return RowLogic([zone](int32_t date, int64_t time) { return MakeInstant(date, time, zone); })
+        .Takes({kDate, time_type});
+  }
+  return RowLogic([zones = LastZone()](int32_t date, int64_t time, std::string_view id) mutable {
+           return MakeInstant(date, time, zones(id));
+         })
+      .Takes({kDate, time_type, kString});
+}
+
+ScalarBinding BindFromDateAndTime(const BindRequest& request) {
+  const bool is_ntz = request.name.ends_with("_ntz");
+  const Clock clock = ClockFor(is_ntz ? kTimestampNtz : kTimestamp, request.settings);
+  RowLogic logic = FromDateAndTime(request, clock.zone).Gives(clock.type);
+  if (is_ntz) logic.AlwaysNullable();
+  // Spark's try_ forms catch nothing here.
+  return logic.Bind({"make_timestamp", request.arguments, ErrorMode::kAnsi, request.settings});
+}
+
+TypeId TimestampTypeOf(const BindRequest& request) {
+  if (request.name.ends_with("_ntz")) return kTimestampNtz;
+  return request.name.ends_with("_ltz") ? kTimestamp : DefaultTimestampType(request.settings);
+}
+
+std::string PrintMakeTimestamp(std::string_view name, std::span<const std::string> arguments) {
+  if (name == "try_make_timestamp" && arguments.size() == 7) arguments = arguments.first(6);
+  const std::string list = JoinText(arguments, ", ");
+  if (arguments.size() < 6 && name.ends_with("_ltz")) return Format("make_timestamp({})", list);
+  if (arguments.size() < 6 && name == "try_make_timestamp_ntz") return Format("{}(make_timestamp_ntz({}))", name, list);
+  return Format("{}({})", name, list);
+}
+
 ScalarBinding BindMakeTimestamp(const BindRequest& request) {
+  const size_t count = request.arguments.size();
+  if (count <= (request.name.ends_with("_ntz") ? 2 : 3)) return BindFromDateAndTime(request);
+  if (count < 6) {
+    Fail(kWrongArgumentCount, "The function {} takes a date and a time, or six fields, but was given {} arguments.",
+         QuoteName(request.name), count);
+  }
   const DataType seconds = DataType::Decimal(16, 6);
-  const Clock clock = ClockFor(request.name.ends_with("_ntz") ? kTimestampNtz : kTimestamp, request.settings);
-  if (request.arguments.size() == 6) {
+  const Clock clock = ClockFor(TimestampTypeOf(request), request.settings);
+  if (count == 6) {
     return RowLogic([zone = clock.zone](int32_t year, int32_t month, int32_t day, int32_t hour, int32_t minute,
                                         int64_t micros) {
              return MakeInstant({year, month, day}, hour, minute, micros, zone);
@@ -43,14 +98,15 @@ ScalarBinding BindMakeTimestamp(const BindRequest& request) {
         .Gives(clock.type)
         .Bind(request);
   }
-  return RowLogic([zones = LastSeen<std::optional<TimeZone>, TimeZone::Find>()](
+  return RowLogic([zones = LastSeen<std::optional<TimeZone>, TimeZone::Find>(), is_ntz = clock.type.Is(kTimestampNtz)](
                       int32_t year, int32_t month, int32_t day, int32_t hour, int32_t minute, int64_t micros,
                       std::string_view id) mutable {
            const std::optional<TimeZone>& zone = zones(id);
-           return zone ? MakeInstant({year, month, day}, hour, minute, micros, *zone) : Reject(kNoSuchZone);
+           return zone ? MakeInstant({year, month, day}, hour, minute, micros, is_ntz ? TimeZone() : *zone)
+                       : Reject(kNoSuchZone);
          })
       .Takes({kInt, kInt, kInt, kInt, kInt, seconds, kString})
-      .Gives(kTimestamp)
+      .Gives(clock.type)
       .Bind(request);
 }
 
@@ -98,20 +154,31 @@ void Declare(std::vector<Function>& functions) {
                        .result = "2024-02-29",
                        .min_arguments = 3,
                        .body = RowFunction(MakeDate())});
-  functions.push_back(
-      {.names = {"make_timestamp", "make_timestamp_ltz", "try_make_timestamp", "try_make_timestamp_ltz"},
-       .summary = "The timestamp with a year, month, day, hour, minute, second and, optionally, time zone.",
-       .example = "SELECT make_timestamp(2024, 2, 29, 13, 45, 30.5)",
-       .result = "2024-02-29 13:45:30.5",
-       .min_arguments = 6,
-       .max_arguments = 7,
-       .body = ScalarFunction{.bind = BindMakeTimestamp}});
+  functions.push_back({.names = {"make_timestamp", "try_make_timestamp"},
+                       .summary = "The timestamp of a date and optionally a time, or of six fields from year to "
+                                  "second. A time zone may follow.",
+                       .example = "SELECT make_timestamp(2024, 2, 29, 13, 45, 30.5)",
+                       .result = "2024-02-29 13:45:30.5",
+                       .min_arguments = 1,
+                       .max_arguments = 7,
+                       .print = PrintMakeTimestamp,
+                       .body = ScalarFunction{.bind = BindMakeTimestamp}});
+  functions.push_back({.names = {"make_timestamp_ltz", "try_make_timestamp_ltz"},
+                       .summary = "As make_timestamp, but an instant whatever spark.sql.timestampType says.",
+                       .example = "SELECT make_timestamp_ltz(DATE '2024-02-29', TIME '13:45', '+01:00')",
+                       .result = "2024-02-29 12:45:00",
+                       .min_arguments = 2,
+                       .max_arguments = 7,
+                       .print = PrintMakeTimestamp,
+                       .body = ScalarFunction{.bind = BindMakeTimestamp}});
   functions.push_back(
       {.names = {"make_timestamp_ntz", "try_make_timestamp_ntz"},
-       .summary = "The timestamp without a time zone that has a year, month, day, hour, minute and second.",
+       .summary = "The timestamp without a time zone of a date and a time, or of six fields from year to second.",
        .example = "SELECT make_timestamp_ntz(2024, 2, 29, 13, 45, 60)",
        .result = "2024-02-29 13:46:00",
-       .min_arguments = 6,
+       .min_arguments = 2,
+       .max_arguments = 6,
+       .print = PrintMakeTimestamp,
        .body = ScalarFunction{.bind = BindMakeTimestamp}});
   functions.push_back({.names = {"make_interval", "try_make_interval"},
                        .summary = "The interval of some years, months, weeks, days, hours, minutes and seconds.",

@@ -2,8 +2,11 @@
 #include <array>
 
 #include "formats/datetime_pattern.h"
+#include "formats/datetime_settings.h"
+#include "formats/times.h"
 #include "functions/coercion.h"
 #include "functions/datetime/common.h"
+#include "functions/value_errors.h"
 
 // The parts of dates, timestamps and intervals.
 namespace firesteel::core {
@@ -31,15 +34,28 @@ ScalarBinding BindDateField(const BindRequest& request) {
   return RowLogic([](int32_t days) { return kField(days); }).Takes({kDate}).Bind(request);
 }
 
+/// `field` takes the microseconds of a wall clock.
+template <typename Field>
+RowLogic ClockField(const BindRequest& request, Field field) {
+  const DataType& type = request.arguments[0].type;
+  if (type.Is(kTime)) {
+    ExpectTimeTypeEnabled(request.settings);
+    return RowLogic([field, precision = type.precision()](int64_t time) {
+             return field(MicrosOfTime(TruncateTime(time, precision)));
+           })
+        .Takes({type})
+        .AlwaysNullable();
+  }
+  const Clock clock = ClockFor(type, request.settings);
+  return RowLogic([field, zone = clock.zone](int64_t instant) { return field(zone.ToLocal(instant)); })
+      .Takes({clock.type});
+}
+
 /// The whole units within the next larger one.
 template <int64_t kUnit, int64_t kLargerUnit>
 ScalarBinding BindTimeField(const BindRequest& request) {
-  const Clock clock = ClockFor(request.arguments[0].type, request.settings);
-  return RowLogic([zone = clock.zone](int64_t instant) {
-           return static_cast<int32_t>(FloorModulo(zone.ToLocal(instant), kLargerUnit) / kUnit);
-         })
-      .Takes({clock.type})
-      .Bind(request);
+  const auto field = [](int64_t local) { return static_cast<int32_t>(FloorModulo(local, kLargerUnit) / kUnit); };
+  return ClockField(request, field).Bind(request);
 }
 
 constexpr Binder kBindHour = BindTimeField<kMicrosPerHour, kMicrosPerDay>;
@@ -48,11 +64,8 @@ constexpr Binder kBindMinute = BindTimeField<kMicrosPerMinute, kMicrosPerHour>;
 DataType ExactSecondsType() { return DataType::Decimal(8, 6); }
 
 ScalarBinding BindExactSecond(const BindRequest& request) {
-  const Clock clock = ClockFor(request.arguments[0].type, request.settings);
-  return RowLogic([zone = clock.zone](int64_t instant) { return FloorModulo(zone.ToLocal(instant), kMicrosPerMinute); })
-      .Takes({clock.type})
-      .Gives(ExactSecondsType())
-      .Bind(request);
+  const auto field = [](int64_t local) { return FloorModulo(local, kMicrosPerMinute); };
+  return ClockField(request, field).Gives(ExactSecondsType()).Bind(request);
 }
 
 struct NamedField {
@@ -113,6 +126,7 @@ RowLogic IntervalFieldLogic(IntervalField field) {
 std::optional<ScalarBinding> BindField(const BindRequest& request, const NamedField* named) {
   const DataType& type = request.arguments[0].type;
   if (named == nullptr) return std::nullopt;
+  if (type.Is(kTime) && named->interval_field < IntervalField::kHour) return std::nullopt;
   if (!type.IsAnsiInterval() && !type.Is(kCalendarInterval)) return named->bind(request);
   if (!named->interval_field) return std::nullopt;
   const IntervalField field = *named->interval_field;
@@ -124,6 +138,10 @@ std::optional<ScalarBinding> BindField(const BindRequest& request, const NamedFi
 }
 
 ScalarBinding BindExtract(const BindRequest& request) {
+  const Argument& field = request.arguments[0];
+  if (!field.constant || !(field.type.Is(kString) || field.type.Is(kNull))) {
+    Fail(kArgumentNotConstant, "The field of {} must be a constant string, such as 'YEAR'.", QuoteName(request.name));
+  }
   const Value name = ExpectConstant(request, 0, kString);
   if (name.is_null()) {
     return {.signature = {.result_type = kDouble},
@@ -169,12 +187,12 @@ void Declare(std::vector<Function>& functions) {
       BindDateField<ShortDayName>);
   add({"monthname"}, "The month in three letters.", "SELECT monthname('2024-02-29')", "Feb",
       BindDateField<ShortMonthName>);
-  add({"hour"}, "The hour of a timestamp.", "SELECT hour('2024-02-29 13:45:30')", "13", kBindHour);
-  add({"minute"}, "The minute of a timestamp.", "SELECT minute('2024-02-29 13:45:30')", "45", kBindMinute);
-  add({"second"}, "The whole seconds of a timestamp.", "SELECT second('2024-02-29 13:45:30.9')", "30",
+  add({"hour"}, "The hour of a time or timestamp.", "SELECT hour('2024-02-29 13:45:30')", "13", kBindHour);
+  add({"minute"}, "The minute of a time or timestamp.", "SELECT minute('2024-02-29 13:45:30')", "45", kBindMinute);
+  add({"second"}, "The whole seconds of a time or timestamp.", "SELECT second('2024-02-29 13:45:30.9')", "30",
       BindTimeField<kMicrosPerSecond, kMicrosPerMinute>);
   functions.push_back({.names = {"extract", "datepart"},
-                       .summary = "A field, such as YEAR, WEEK, DOW or SECOND, of a date, timestamp or interval.",
+                       .summary = "A field, such as YEAR, WEEK, DOW or SECOND, of a date, time, timestamp or interval.",
                        .example = "SELECT extract(MONTH FROM DATE '2024-02-29')",
                        .result = "2",
                        .min_arguments = 2,

@@ -13,11 +13,9 @@ namespace {
 
 using enum TypeId;
 
-constexpr ErrorClass kInvalidUnit{"INVALID_PARAMETER_VALUE.DATETIME_UNIT", "22023", ErrorKind::kParse};
 constexpr RowError kUnknownWeekday{{"ILLEGAL_DAY_OF_WEEK", "22009", ErrorKind::kIllegalArgument},
                                    "{1} is not a day of the week. Write it like 'Mo', 'Mon' or 'Monday'."};
-constexpr RowError kShiftOverflow{{"DATETIME_OVERFLOW", "22008", ErrorKind::kArithmetic},
-                                  "Adding {1} of {0} to {2} goes beyond the range of timestamps."};
+constexpr RowError kShiftOverflow{kDatetimeOverflow, "Adding {1} of {0} to {2} goes beyond the range of timestamps."};
 
 /// A number of months or of microseconds.
 struct Unit {
@@ -112,10 +110,6 @@ RowLogic NextDay() {
 
 int32_t DaysLeftInMonth(const CivilDate& date) { return DaysInMonth(date.year, date.month) - date.day; }
 
-int32_t MonthsApart(const CivilDate& start, const CivilDate& end) {
-  return ((end.year - start.year) * kMonthsPerYear) + end.month - start.month;
-}
-
 /// What is left after the whole months counts as a part of 31 days.
 RowLogic MonthsBetween(const TimeZone& zone) {
   const auto split = [zone](int64_t instant) {
@@ -139,7 +133,7 @@ const Unit& ExpectUnit(const BindRequest& request) {
   const Value value = ExpectConstant(request, 0, kString);
   const std::string name = value.is_null() ? "NULL" : AsciiLower(value.AsString());
   if (const Unit* unit = FindUnit(name == "dayofyear" ? "day" : name)) return *unit;
-  Fail(kInvalidUnit,
+  Fail(kInvalidDatetimeUnit,
        "{} is not a unit. Use YEAR, QUARTER, MONTH, WEEK, DAY, HOUR, MINUTE, SECOND, MILLISECOND or MICROSECOND.",
        QuoteName(name));
 }
@@ -154,7 +148,8 @@ ScalarBinding BindTimestampAdd(const BindRequest& request) {
                __builtin_mul_overflow(count, unit.micros, &micros)) {
              return Reject(kShiftOverflow);
            }
-           const CalendarInterval interval = unit.months > 0 ? AsCalendarInterval(months) : AsCalendarInterval(micros);
+           CalendarInterval interval{.months = months, .microseconds = micros};
+           if (unit.micros >= kMicrosPerDay) interval = AsCalendarInterval(micros);  // Days move the wall clock.
            return OrReject(AddToTimestamp(instant, interval, zone), kShiftOverflow);
          })
       .Takes({kString, kLong, clock.type})
@@ -177,7 +172,7 @@ int64_t UnitsBetween(int64_t start, int64_t end, const Unit& unit) {
 }
 
 ScalarBinding BindTimestampDiff(const BindRequest& request) {
-  const Clock clock = ClockFor(request.arguments[2].type, request.settings);
+  const Clock clock = ClockFor(kTimestamp, request.settings);
   return RowLogic(
              [unit = ExpectUnit(request), zone = clock.zone](std::string_view /*unit*/, int64_t start, int64_t end) {
                return UnitsBetween(zone.ToLocal(start), zone.ToLocal(end), unit);

@@ -1,6 +1,7 @@
 #include <array>
 
 #include "formats/datetime_pattern.h"
+#include "formats/datetime_settings.h"
 #include "functions/cast.h"
 #include "functions/coercion.h"
 #include "functions/datetime/common.h"
@@ -16,36 +17,72 @@ constexpr std::string_view kDefaultPattern = "'yyyy-MM-dd HH:mm:ss'";
 constexpr RowError kCannotParse{{"CANNOT_PARSE_TIMESTAMP", "22007", ErrorKind::kDateTime},
                                 "{0} is not a date or time of the form {1}. try_to_timestamp gives NULL instead."};
 
-DatetimePattern CompileForParsing(std::string_view text) { return {text, DatetimePattern::Use::kParse}; }
-DatetimePattern CompileForPrinting(std::string_view text) { return {text, DatetimePattern::Use::kFormat}; }
+using Rules = DatetimePattern::Rules;
+
+Rules SessionRules(const Settings& settings) { return DatetimePattern::RulesOf(settings, Rules::kLegacy); }
 
 class Printer {
  public:
-  explicit Printer(const TimeZone& zone) : zone_(zone) {}
+  explicit Printer(const Settings& settings) : zone_(SessionTimeZone(settings)), rules_(SessionRules(settings)) {}
 
   /// Valid until the next call.
   std::string_view operator()(int64_t instant, std::string_view pattern) {
+    const auto compile = [this](std::string_view text) {
+      return DatetimePattern(text, DatetimePattern::Use::kFormat, rules_);
+    };
     text_.clear();
-    patterns_(pattern).Format(instant, zone_, text_);
+    patterns_.Get(pattern, compile).Format(instant, zone_, text_);
     return text_;
   }
 
  private:
   TimeZone zone_;
-  LastSeen<DatetimePattern, CompileForPrinting> patterns_;
+  Rules rules_;
+  TextMemo<DatetimePattern> patterns_;
   std::string text_;
 };
 
-RowLogic DateFormat(const TimeZone& zone) { return RowLogic(Printer(zone)).Takes({kTimestamp, kString}); }
+class Parser {
+ public:
+  Parser(const DataType& type, const Settings& settings)
+      : clock_(ClockFor(type, settings)), rules_(SessionRules(settings)) {}
 
-RowLogic FromUnixtime(const TimeZone& zone) {
-  return RowLogic(
-             [print = Printer(zone)](int64_t seconds, std::string_view pattern) mutable -> RowResult<std::string_view> {
-               const RowResult<int64_t> instant =
-                   FitOrReject<int64_t>(Int128{seconds} * kMicrosPerSecond, kDatetimeOutOfRange);
-               return instant.transform([&](int64_t micros) { return print(micros, pattern); });
-             })
-      .AlwaysNullable();
+  RowResult<int64_t> operator()(std::string_view text, std::string_view form) {
+    const DatetimePattern& pattern = patterns_.Get(form, [this](std::string_view seen) { return Compile(seen); });
+    return OrReject(
+        clock_.type.Is(kTimestamp) ? pattern.ParseTimestamp(text, clock_.zone) : pattern.ParseTimestampNtz(text),
+        kCannotParse);
+  }
+
+ private:
+  DatetimePattern Compile(std::string_view form) const {
+    if (clock_.type.Is(kTimestamp)) return {form, DatetimePattern::Use::kParse, rules_};
+    // TIMESTAMP_NTZ is younger than the legacy rules, and Spark has one error for all its bad patterns.
+    try {
+      return {form, DatetimePattern::Use::kParse, rules_ == Rules::kLegacy ? Rules::kModern : rules_};
+    } catch (const QueryError&) {
+      Fail(kInvalidDatetimePattern, "'{}' is not a pattern that can read a TIMESTAMP_NTZ.", form);
+    }
+  }
+
+  Clock clock_;
+  Rules rules_;
+  TextMemo<DatetimePattern> patterns_;
+};
+
+ScalarBinding BindDateFormat(const BindRequest& request) {
+  return RowLogic(Printer(request.settings)).Takes({kTimestamp, kString}).Bind(request);
+}
+
+ScalarBinding BindFromUnixtime(const BindRequest& request) {
+  return RowLogic([print = Printer(request.settings)](int64_t seconds,
+                                                      std::string_view pattern) mutable -> RowResult<std::string_view> {
+           const RowResult<int64_t> instant =
+               FitOrReject<int64_t>(Int128{seconds} * kMicrosPerSecond, kDatetimeOutOfRange);
+           return instant.transform([&](int64_t micros) { return print(micros, pattern); });
+         })
+      .AlwaysNullable()
+      .Bind(Strictly(request));
 }
 
 DataType ExpectTextOrDatetime(const BindRequest& request) {
@@ -65,18 +102,7 @@ ScalarBinding Then(ScalarBinding binding, const DataType& result_type, CastKerne
 /// The first argument as a timestamp of `type`: a string by the pattern, and a date or timestamp as it is.
 ScalarBinding BindWithPattern(const BindRequest& request, const DataType& type) {
   const DataType source = ExpectTextOrDatetime(request);
-  const Clock clock = ClockFor(type, request.settings);
-  if (source.Is(kString)) {
-    return RowLogic([clock, patterns = LastSeen<DatetimePattern, CompileForParsing>()](std::string_view text,
-                                                                                       std::string_view form) mutable {
-             const DatetimePattern& pattern = patterns(form);
-             return OrReject(
-                 clock.type.Is(kTimestamp) ? pattern.ParseTimestamp(text, clock.zone) : pattern.ParseTimestampNtz(text),
-                 kCannotParse);
-           })
-        .Gives(type)
-        .Bind(request);
-  }
+  if (source.Is(kString)) return RowLogic(Parser(type, request.settings)).Gives(type).Bind(request);
   ExpectType(request, 1, kString);
   const ErrorMode mode = ErrorModeOf(request);
   // Spark ignores the pattern here, and takes the microseconds of either kind of timestamp as they are.
@@ -85,22 +111,41 @@ ScalarBinding BindWithPattern(const BindRequest& request, const DataType& type) 
                         const KernelInput& input) { return cast(input.arguments[0]).WithType(type); }};
 }
 
-template <TypeId kResult>
-ScalarBinding BindConversion(const BindRequest& request) {
+/// The value of a literal such as 'today'.
+std::optional<Value> SpecialValue(const Argument& argument, TypeId type, const Settings& settings) {
+  if (!argument.is_literal || !argument.type.Is(kString)) return std::nullopt;
+  const Value text = argument.constant();
+  return text.is_null() ? std::nullopt : ParseSpecialDatetime(text.AsString(), type, settings);
+}
+
+ScalarBinding BindConversion(const BindRequest& request, TypeId result) {
   const ErrorMode mode = ErrorModeOf(request);
   if (request.arguments.size() == 2) {
-    if (kResult != kDate) return BindWithPattern(request, kResult);
+    if (result != kDate) return BindWithPattern(request, result);
     return Then(BindWithPattern(request, kTimestamp), kDate, BindCast(kTimestamp, kDate, mode, request.settings));
   }
   const DataType& written = request.arguments[0].type;
-  const DataType source = kResult == kTimestamp && written.IsNumeric() ? written : ExpectTextOrDatetime(request);
-  return {.signature = {{source}, kResult, AnyNullable(request) || CastMayGiveNull(source, kResult, ErrorMode::kAnsi)},
-          .kernel = [cast = BindCast(source, kResult, mode, request.settings)](
-                        const KernelInput& input) { return cast(input.arguments[0]); },
+  const DataType source = result == kTimestamp && written.IsNumeric() ? written : ExpectTextOrDatetime(request);
+  CastKernel cast = BindCast(source, result, mode, request.settings);
+  if (const std::optional<Value> special = SpecialValue(request.arguments[0], result, request.settings)) {
+    cast = [value = *special](const Vector& input) { return Vector::Constant(value, input.size()); };
+  }
+  return {.signature = {{source}, result, AnyNullable(request) || CastMayGiveNull(source, result, ErrorMode::kAnsi)},
+          .kernel = [cast = std::move(cast)](const KernelInput& input) { return cast(input.arguments[0]); },
           .propagates_null = true};
 }
 
+ScalarBinding BindToDate(const BindRequest& request) { return BindConversion(request, kDate); }
+ScalarBinding BindToTimestampNtz(const BindRequest& request) { return BindConversion(request, kTimestampNtz); }
+
+ScalarBinding BindToTimestamp(const BindRequest& request) {
+  return BindConversion(request, request.name.ends_with("_ltz") ? kTimestamp : DefaultTimestampType(request.settings));
+}
+
 ScalarBinding BindUnixTimestamp(const BindRequest& request) {
+  const DataType& source = request.arguments[0].type;
+  if (!source.Is(kString) && !source.IsDatetime() && !source.Is(kNull))
+    FailArgumentType(request, 0, "STRING, DATE or TIMESTAMP");
   const Kernel to_seconds = RowLogic([](int64_t micros) { return micros / kMicrosPerSecond; }).MakeKernel(request.mode);
   return Then(BindWithPattern(request, kTimestamp), kLong,
               [to_seconds](const Vector& micros) { return to_seconds({std::span(&micros, 1), micros.size(), {}}); });
@@ -113,21 +158,21 @@ void Declare(std::vector<Function>& functions) {
                        .result = "2024-02-29",
                        .min_arguments = 1,
                        .max_arguments = 2,
-                       .body = ScalarFunction{.bind = BindConversion<kDate>}});
+                       .body = ScalarFunction{.bind = BindToDate}});
   functions.push_back({.names = {"to_timestamp", "to_timestamp_ltz", "try_to_timestamp"},
                        .summary = "A timestamp read from text, by a pattern if one is given.",
                        .example = "SELECT to_timestamp('29 Feb 2024 1:45 PM', 'd MMM yyyy h:mm a')",
                        .result = "2024-02-29 13:45:00",
                        .min_arguments = 1,
                        .max_arguments = 2,
-                       .body = ScalarFunction{.bind = BindConversion<kTimestamp>}});
+                       .body = ScalarFunction{.bind = BindToTimestamp}});
   functions.push_back({.names = {"to_timestamp_ntz"},
                        .summary = "A timestamp without a time zone read from text, by a pattern if one is given.",
                        .example = "SELECT to_timestamp_ntz('2024-02-29T13:45:00')",
                        .result = "2024-02-29 13:45:00",
                        .min_arguments = 1,
                        .max_arguments = 2,
-                       .body = ScalarFunction{.bind = BindConversion<kTimestampNtz>}});
+                       .body = ScalarFunction{.bind = BindToTimestampNtz}});
   functions.push_back({.names = {"unix_timestamp"},
                        .summary = "The seconds since 1970 of a timestamp, of text read by a pattern, or of now.",
                        .example = "SELECT unix_timestamp('1970-01-02 +00:00', 'yyyy-MM-dd XXX')",
@@ -148,7 +193,7 @@ void Declare(std::vector<Function>& functions) {
                        .example = "SELECT date_format('2024-02-29', 'EEEE, d MMMM')",
                        .result = "Thursday, 29 February",
                        .min_arguments = 2,
-                       .body = ZonedFunction(DateFormat)});
+                       .body = ScalarFunction{.bind = BindDateFormat}});
   functions.push_back({.names = {"from_unixtime"},
                        .summary = "Seconds since 1970 printed by a pattern.",
                        .example = "SELECT from_unixtime(1000000000, 'MMMM yyyy')",
@@ -156,7 +201,7 @@ void Declare(std::vector<Function>& functions) {
                        .min_arguments = 1,
                        .max_arguments = 2,
                        .defaults = {kDefaultPattern},
-                       .body = ZonedFunction(FromUnixtime)});
+                       .body = ScalarFunction{.bind = BindFromUnixtime}});
 }
 
 const FunctionFamily kText{kDatetimeFamily, Declare};

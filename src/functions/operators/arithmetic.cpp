@@ -6,6 +6,7 @@
 #include "functions/argument_checks.h"
 #include "functions/call_printers.h"
 #include "functions/coercion.h"
+#include "functions/datetime/temporal_operations.h"
 #include "functions/decimal_vectors.h"
 #include "functions/operators/decimal_operators.h"
 
@@ -16,7 +17,7 @@ constexpr RowError kNoOpposite{kArithmeticOverflow,
                                "The opposite of {0} is too large for its type. Cast it to a wider one."};
 
 bool IsTemporal(const Argument& argument) {
-  return argument.type.IsDatetime() || argument.type.IsAnsiInterval() || argument.type.Is(TypeId::kCalendarInterval);
+  return argument.type.IsDatetime() || argument.type.Is(TypeId::kTime) || IsInterval(argument.type);
 }
 
 std::optional<ScalarBinding> BindTemporal(const BindRequest& request, std::string_view symbol) {
@@ -48,6 +49,12 @@ DataType AsDecimalOperand(const Argument& argument, const DataType& type) {
 
 std::vector<DataType> Both(const DataType& type) { return {type, type}; }
 
+/// Whether Spark brings two operands that are no numbers to one type before it refuses them.
+bool BecomeOneType(const DataType& left, const DataType& right, bool ansi) {
+  if (left.SameAs(right)) return true;
+  return ansi && (left.Is(TypeId::kString) || right.Is(TypeId::kString)) && WiderType(left, right, ansi).has_value();
+}
+
 /// Two decimals, or twice one other numeric type.
 std::vector<DataType> OperandTypes(const BindRequest& request, Arithmetic operation) {
   const bool ansi = UsesAnsiTypes(request);
@@ -56,8 +63,9 @@ std::vector<DataType> OperandTypes(const BindRequest& request, Arithmetic operat
   const bool is_whole = operation == Arithmetic::kWholeDivide;
   if (left.Is(TypeId::kNull)) return Both(is_whole ? TypeId::kLong : TypeId::kDouble);
   if (!left.IsNumeric() || !right.IsNumeric() || (is_whole && (left.IsFloating() || right.IsFloating()))) {
-    if (!left.SameAs(right)) FailOperandsDiffer(request);
-    FailOperandType(request, left, is_whole ? "integral or DECIMAL" : "numeric or interval");
+    if (!BecomeOneType(request.arguments[0].type, request.arguments[1].type, ansi)) FailOperandsDiffer(request);
+    FailOperandType(request, left.Is(TypeId::kString) ? right : left,
+                    is_whole ? "integral or DECIMAL" : "numeric or interval");
   }
   if (left.Is(TypeId::kDecimal) || right.Is(TypeId::kDecimal)) {
     if (left.IsFloating() || right.IsFloating()) return Both(TypeId::kDouble);
@@ -127,7 +135,7 @@ ScalarBinding BindNegativeOrAbs(const BindRequest& request) {
 
 ScalarBinding BindPositive(const BindRequest& request) {
   const Argument& argument = request.arguments[0];
-  const DataType type = IsTemporal(argument) && !argument.type.IsDatetime() ? argument.type : ExpectNumeric(request, 0);
+  const DataType type = IsInterval(argument.type) ? argument.type : ExpectNumeric(request, 0);
   return {.signature = {{type}, type, argument.nullable},
           .kernel = [](const KernelInput& input) { return input.arguments[0]; },
           .propagates_null = true};
@@ -182,7 +190,7 @@ void Declare(std::vector<Function>& functions) {
                        .result = "3",
                        .min_arguments = 2,
                        .print = PrintAs("({0} div {1})"),
-                       .body = Operator(Arithmetic::kWholeDivide)});
+                       .body = Operator(Arithmetic::kWholeDivide, "div")});
   functions.push_back({.names = {"negative"},
                        .summary = "The number or interval with the opposite sign, also written -x.",
                        .example = "SELECT negative(2)",

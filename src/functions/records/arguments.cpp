@@ -21,14 +21,14 @@ Value ConstantOf(const Argument& argument, TypeId id) {
   return argument.type.Is(id) && argument.constant ? argument.constant() : Value();
 }
 
-DataType ParseColumnsOrType(std::string_view text) {
+DataType ParseColumnsOrType(std::string_view text, const Settings& settings) {
   try {
-    return DataType::Struct(ParseSchema(text));
+    return DataType::Struct(ParseSchema(text, settings));
   } catch (const QueryError& error) {
     // Text that is no list of columns may be one type. As in Spark, it is that reading's error that counts.
     if (error.error_class().kind != ErrorKind::kParse) throw;
   }
-  return ParseType(text);
+  return ParseType(text, settings);
 }
 
 }  // namespace
@@ -53,7 +53,7 @@ DataType ExpectTypeText(const BindRequest& request, size_t index) {
          index + 1, QuoteName(request.name));
   }
   const std::optional<DataType> from_json = ParseTypeJson(text.AsString());
-  return (from_json ? *from_json : ParseColumnsOrType(text.AsString())).AsNullable();
+  return (from_json ? *from_json : ParseColumnsOrType(text.AsString(), request.settings)).AsNullable();
 }
 
 DataType ExpectSchemaText(const BindRequest& request, size_t index) {

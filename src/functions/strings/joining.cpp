@@ -72,12 +72,15 @@ bool AllAre(const BindRequest& request, TypeId type) {
          std::ranges::all_of(request.arguments, [type](const Argument& argument) { return argument.type.Is(type); });
 }
 
+const Setting<bool> kConcatGivesText{"spark.sql.function.concatBinaryAsString", "false"};
+
 ScalarBinding BindConcat(const BindRequest& request) {
   if (AllAre(request, TypeId::kArray)) return BindArrayConcat(request);
   if (std::ranges::any_of(request.arguments, &DataType::IsNested, &Argument::type)) {
     Fail(kArgumentTypesDiffer, "concat takes only arrays, or only values that are not nested.");
   }
-  const DataType type = AllAre(request, TypeId::kBinary) ? TypeId::kBinary : TypeId::kString;
+  const bool gives_bytes = AllAre(request, TypeId::kBinary) && !request.settings.Get(kConcatGivesText);
+  const DataType type = gives_bytes ? TypeId::kBinary : TypeId::kString;
   const auto kernel = [type](const KernelInput& input) {
     const std::vector<VectorReader<StringRef>> arguments(input.arguments.begin(), input.arguments.end());
     StringWriter writer;

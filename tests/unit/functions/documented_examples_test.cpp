@@ -9,6 +9,7 @@ namespace {
 std::string RunExample(std::string_view sql) {
   Settings settings;
   settings.Set("spark.sql.session.timeZone", "UTC");
+  settings.Set("spark.sql.timeType.enabled", "true");
   Session session(settings);
   try {
     const TextResult result = RunToText(session, sql);

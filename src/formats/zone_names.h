@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "formats/text_cursor.h"
+
+namespace firesteel::core {
+
+/// What a name such as "PDT" or "Pacific Daylight Time" stands for.
+struct NamedZone {
+  std::string_view region;
+  int32_t offset = 0;  ///< Seconds ahead of UTC.
+};
+
+/// Takes the English name of a widely used zone, in any case.
+std::optional<NamedZone> TakeZoneName(TextCursor& cursor);
+
+}  // namespace firesteel::core
