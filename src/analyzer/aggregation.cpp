@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "analyzer/relation.h"
+#include "functions/variant/checks.h"
 #include "plan/expr_nodes.h"
 #include "plan/unresolved_exprs.h"
 
@@ -43,6 +44,7 @@ bool SameUpToOrder(const Expr& left, const Expr& right) {
 }
 
 void Aggregation::GroupBy(std::span<const NamedExpr> keys, const std::optional<GroupingSets>& sets) {
+  for (const NamedExpr& key : keys) RefuseVariantKey(key.expr->type(), KeyUse::kGrouping);
   std::vector<size_t> index_of_written;
   for (NamedExpr key : keys) {
     const auto [entry, is_new] = key_indices_.emplace(key.expr, keys_.size());

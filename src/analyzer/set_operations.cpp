@@ -10,6 +10,7 @@
 #include "functions/argument_checks.h"
 #include "functions/coercion.h"
 #include "functions/collections/fields_by_name.h"
+#include "functions/variant/checks.h"
 #include "plan/unresolved_plans.h"
 
 namespace firesteel::core {
@@ -23,6 +24,7 @@ constexpr ErrorClass kMapsCompared{"UNSUPPORTED_FEATURE.SET_OPERATION_ON_MAP_TYP
 constexpr ErrorClass kUnknownColumn{"UNRESOLVED_COLUMN_AMONG_FIELD_NAMES", "42703", ErrorKind::kAnalysis};
 
 void CheckComparable(const Attribute& column) {
+  RefuseVariantKey(column.type, KeyUse::kSetOperation);
   if (!ContainsMap(column.type)) return;
   Fail(kMapsCompared, "Rows cannot be compared by {}, which is {}. Convert its maps with map_entries().",
        QuoteName(column.name), column.type.ToSql());

@@ -2,15 +2,16 @@
 #include <array>
 
 #include "analyzer/expr_binder.h"
+#include "column/field_names.h"
 #include "formats/datetime_settings.h"
 #include "functions/cast.h"
 #include "functions/literal_text.h"
+#include "functions/variant/checks.h"
 
 namespace firesteel::core {
 namespace {
 
 constexpr ErrorClass kSeveralAliases{"MULTI_ALIAS_WITHOUT_GENERATOR", "42K0E", ErrorKind::kAnalysis};
-constexpr ErrorClass kImpossibleCast{"DATATYPE_MISMATCH.CAST_WITHOUT_SUGGESTION", "42K09", ErrorKind::kAnalysis};
 constexpr ErrorClass kLegacyCast{"DATATYPE_MISMATCH.CAST_WITH_CONF_SUGGESTION", "42K09", ErrorKind::kAnalysis};
 constexpr ErrorClass kCastNeedsFunction{"DATATYPE_MISMATCH.CAST_WITH_FUNC_SUGGESTION", "42K09", ErrorKind::kAnalysis};
 
@@ -23,7 +24,7 @@ Term BindAlias(ExprBinder& binder, const Alias& alias, const Expr& node) {
   if (alias.names.size() != 1) {
     Fail(kSeveralAliases, "\"{}\" takes one name. Only a generator, such as explode, takes several.", term.text);
   }
-  term.text = Format("{} AS {}", term.text, alias.names.front());
+  term.text = Format("{} AS {}", term.text, QuoteIfNeeded(alias.names.front()));
   term.name = term.field_name = alias.names.front();
   term.column = nullptr;
   if (alias.metadata.has_value()) term.metadata = *alias.metadata;

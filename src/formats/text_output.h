@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <span>
 #include <string_view>
 
 #include "base/memory.h"
+#include "column/vector.h"
 
 namespace firesteel::core {
 
@@ -37,5 +39,8 @@ class TextOutput {
   Buffer bytes_ = Buffer::Allocate(0);
   size_t size_ = 0;
 };
+
+/// Strings that point into `text`. Each runs from the end before it to its own, less the last `dropped` bytes.
+Vector SliceText(const TextOutput& text, std::span<const size_t> ends, size_t dropped = 0);
 
 }  // namespace firesteel::core

@@ -8,6 +8,7 @@
 #include "formats/decimals.h"
 #include "formats/intervals.h"
 #include "formats/times.h"
+#include "formats/variant_json.h"
 
 namespace firesteel::core {
 namespace {
@@ -80,6 +81,8 @@ std::string LiteralSql(const Value& value, const TimeZone& zone) {
       return Quote(value.AsString()) + (type.IsCollated() ? " collate " + CollationName(type.collation()) : "");
     case TypeId::kBinary:
       return BinarySql(value.AsString());
+    case TypeId::kVariant:
+      return Format("PARSE_JSON({})", Quote(VariantsToJson(Vector::Constant(value, 1), zone).GetValue(0).AsString()));
     case TypeId::kDate:
       return Format("DATE '{}'", Written(WriteDate, static_cast<int32_t>(value.AsInt64())));
     case TypeId::kTimestamp:

@@ -5,6 +5,7 @@
 
 #include "eval/binding.h"
 #include "functions/coercion.h"
+#include "functions/variant/checks.h"
 #include "plan/python_nodes.h"
 
 // Binds mapInPandas(), applyInPandas() and their relatives. The function's arguments are the struct of the keys, if it
@@ -12,7 +13,6 @@
 namespace firesteel::core {
 namespace {
 
-constexpr ErrorClass kKeyNotOrderable{"GROUP_EXPRESSION_TYPE_IS_NOT_ORDERABLE", "42822", ErrorKind::kAnalysis};
 constexpr ErrorClass kResultNotStruct{"INVALID_SCHEMA.NON_STRUCT_TYPE", "42K07", ErrorKind::kAnalysis};
 constexpr ErrorClass kCogroupKeysDiffer{"COGROUP_KEYS_MISMATCH", "42K09", ErrorKind::kIllegalArgument};
 

@@ -3,6 +3,7 @@
 #include "plan/lambdas.h"
 #include "plan/subqueries.h"
 #include "sql/grammar.h"
+#include "sql/variant_paths.h"
 
 namespace firesteel::core {
 namespace {
@@ -74,7 +75,8 @@ ExprPtr ParseNamed(Cursor& sql) {
 ExprPtr ParseParenthesized(Cursor& sql) {
   const uint32_t begin = sql.Take().begin;
   std::vector<ExprPtr> items = ParseList(sql, ParseNamedExpr);
-  if (items.size() == 1 && items.front()->Is<Alias>()) sql.FailExpecting("',': only a field of a struct has an alias");
+  if (items.size() == 1 && items.front()->Is<Alias>() && !IsVariantPath(*items.front()))
+    sql.FailExpecting("',': only a field of a struct has an alias");
   sql.Expect(")");
   return items.size() == 1 ? items.front() : MakeUnresolvedCall("struct", std::move(items), sql.Since(begin));
 }
@@ -137,6 +139,8 @@ ExprPtr ParsePrimary(Cursor& sql) {
     } else if (sql.Peek(1).IsName() && !sql.Peek(1).Is("FROM") && sql.Accept("COLLATE")) {
       ExprPtr name = MakeLiteral(Value::String(JoinText(ParseNameParts(sql), ".")));
       expr = MakeUnresolvedCall("collate", {std::move(expr), std::move(name)}, sql.Since(begin));
+    } else if (sql.Accept(":")) {
+      expr = ParseVariantPath(sql, std::move(expr), begin);
     } else if (sql.Accept("::")) {
       UnresolvedCast cast{.type = ParseType(sql)};
       expr = MakeUnresolved(std::move(cast), {std::move(expr)}, sql.Since(begin));
@@ -144,7 +148,6 @@ ExprPtr ParsePrimary(Cursor& sql) {
       break;
     }
   }
-  if (sql.At(":")) sql.FailUnsupported("VARIANT paths");
   return expr;
 }
 

@@ -18,6 +18,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 import pyarrow as pa
+from pyspark.sql import types
 from pyspark.sql.types import Row
 
 from firesteel.worker.java_text import java_text
@@ -45,7 +46,9 @@ class Conversion:
     def to_values(self, column: pa.Array) -> list[Any]:
         given = column.type
         values: list[Any]
-        if pa.types.is_struct(given):
+        if _is_variant(given):
+            values = list(map(types.VariantVal, *(field.to_pylist() for field in column.flatten())))
+        elif pa.types.is_struct(given):
             values = _to_rows(given.names, [self.to_values(field) for field in column.flatten()], len(column))
         elif pa.types.is_nested(given):
             values = self._to_collections(column)
@@ -143,6 +146,11 @@ class Conversion:
 
     def _to_nested(self, values: Sequence[Any], wanted: pa.DataType) -> pa.Array:
         mask = pa.array([value is None for value in values], pa.bool_())
+        if _is_variant(wanted):
+            for value in values:
+                is_encoded = isinstance(value, dict) and list(value) == wanted.names  # As Arrow gives one.
+                if not (value is None or is_encoded or isinstance(value, types.VariantVal)):
+                    self.refuse(value, wanted, "Make one with VariantVal.parseJson.")
         if pa.types.is_struct(wanted):
             names = wanted.names
             if not names:
@@ -223,6 +231,11 @@ def _exact_class(wanted: pa.DataType) -> type:
         (pa.types.is_duration, datetime.timedelta),
     )
     return next((exact for is_of_type, exact in checks if is_of_type(wanted)), _NONE)
+
+
+def _is_variant(arrow_type: pa.DataType) -> bool:
+    has_its_fields = pa.types.is_struct(arrow_type) and arrow_type.names == ["value", "metadata"]
+    return has_its_fields and b"variant" in (arrow_type.field("metadata").metadata or {})
 
 
 def _to_rows(names: list[str], columns: list[list[Any]], count: int) -> list[Row]:

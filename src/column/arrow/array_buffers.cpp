@@ -9,6 +9,7 @@
 #include "column/arrow/ipc.h"
 #include "column/nested.h"
 #include "column/string_heap.h"
+#include "column/variant.h"
 
 namespace firesteel::core {
 namespace {
@@ -154,6 +155,16 @@ size_t EstimateBytes(const Vector& vector) {
 }  // namespace
 
 ArrayBuffers ToArrayBuffers(const DataType& type, std::vector<Vector> parts, bool large_var_types) {
+  if (type.Is(TypeId::kVariant)) {
+    std::ranges::transform(parts, parts.begin(), VariantsToStructs);
+    ArrayBuffers structs = ToArrayBuffers(VariantStructType(), std::move(parts), large_var_types);
+    // The two fields are NOT NULL, so under a NULL they are empty.
+    for (ArrayBuffers& field : structs.children) {
+      field.null_count = 0;
+      field.buffers.front() = {};
+    }
+    return structs;
+  }
   ArrayBuffers array;
   for (Vector& part : parts) {
     array.rows += part.size();

@@ -8,6 +8,7 @@
 #include <arrow/ipc/writer.h>
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
+#include <arrow/util/key_value_metadata.h>
 
 #include <algorithm>
 #include <limits>
@@ -16,11 +17,15 @@
 
 #include "base/threads.h"
 #include "column/arrow/array_buffers.h"
+#include "column/variant.h"
 
 namespace firesteel::core {
 namespace {
 
 constexpr ErrorClass kUnsupportedArrowType{"UNSUPPORTED_ARROWTYPE", "0A000", ErrorKind::kUnsupported};
+
+/// In the metadata of the field `metadata` of a struct that stands for a variant.
+constexpr const char* kVariantMark = "variant";
 
 using ArrowType = std::shared_ptr<arrow::DataType>;
 using ArrowArray = std::shared_ptr<arrow::Array>;
@@ -92,8 +97,11 @@ ArrowType ToArrowType(const DataType& type, const ArrowOptions& options) {
       return arrow::timestamp(arrow::TimeUnit::MICRO);
     case TypeId::kTime:
       return arrow::time64(arrow::TimeUnit::NANO);
-    case TypeId::kVariant:
-      Fail(kUnsupportedFeature, "VARIANT values cannot be sent as Arrow.");
+    case TypeId::kVariant: {
+      arrow::FieldVector fields = ToArrowFields(VariantStructType().fields(), options);
+      fields.back() = fields.back()->WithMetadata(arrow::key_value_metadata({kVariantMark}, {"true"}));
+      return arrow::struct_(fields);
+    }
     case TypeId::kYearMonthInterval:
       return arrow::month_interval();
     case TypeId::kDayTimeInterval:
@@ -108,6 +116,11 @@ ArrowType ToArrowType(const DataType& type, const ArrowOptions& options) {
       return arrow::struct_(WithDistinctNames(ToArrowFields(type.fields(), options)));
   }
   FailInternally("each type has an Arrow type");
+}
+
+bool IsVariant(const arrow::DataType& type) {
+  if (type.num_fields() != 2 || type.field(0)->name() != "value" || type.field(1)->name() != "metadata") return false;
+  return type.field(1)->HasMetadata() && type.field(1)->metadata()->Contains(kVariantMark);
 }
 
 DataType FromArrowType(const arrow::DataType& type);
@@ -176,7 +189,7 @@ DataType FromArrowType(const arrow::DataType& type) {
       return DataType::Map(entry[0].type, entry[1].type, entry[1].nullable);
     }
     case arrow::Type::STRUCT:
-      return DataType::Struct(FromArrowFields(type.fields()));
+      return IsVariant(type) ? TypeId::kVariant : DataType::Struct(FromArrowFields(type.fields()));
     case arrow::Type::DICTIONARY:
       return FromArrowType(*static_cast<const arrow::DictionaryType&>(type).value_type());
     default:
@@ -323,6 +336,8 @@ Vector Import(const ArrowArray& array, const DataType& wanted, ArrowCast cast) {
   if (array->type_id() == arrow::Type::DICTIONARY) {
     return Import(CastTo(array, static_cast<const arrow::DictionaryType&>(*array->type()).value_type()), wanted, cast);
   }
+  if (wanted.Is(TypeId::kVariant))
+    return VariantsFromStructs(ImportStruct(*array, VariantStructType().AsNullable(), cast));
   if (wanted.Is(TypeId::kStruct)) return ImportStruct(*array, wanted, cast);
   return wanted.IsNested() ? ImportLists(*array, wanted, cast) : ImportScalars(array, wanted, cast);
 }

@@ -231,6 +231,8 @@ DataType TypeFromProto(const pb::DataType& type) {
       return IntervalFromProto(type.year_month_interval(), IntervalField::kYear, IntervalField::kMonth);
     case pb::DataType::kDayTimeInterval:
       return IntervalFromProto(type.day_time_interval(), IntervalField::kDay, IntervalField::kSecond);
+    case pb::DataType::kVariant:
+      return TypeId::kVariant;
     case pb::DataType::kArray:
       return DataType::Array(TypeFromProto(type.array().element_type()), type.array().contains_null());
     case pb::DataType::kMap:

@@ -7,6 +7,7 @@
 #include "column/nested.h"
 #include "functions/casts/conversion.h"
 #include "functions/strings/binary_style.h"
+#include "functions/variant/casts.h"
 
 namespace firesteel::core {
 namespace {
@@ -69,6 +70,7 @@ CastKernel BindCast(const DataType& from, const DataType& to, ErrorMode mode, co
   if (from.SameAs(to)) return [to](const Vector& input) { return input.WithType(to); };
   if (from.IsCollated() || to.IsCollated()) return BindCollatedCast(from, to, mode, settings);
   if (from.Is(TypeId::kNull)) return [to](const Vector& input) { return Vector::Null(to, input.size()); };
+  if (from.Is(TypeId::kVariant) || to.Is(TypeId::kVariant)) return BindVariantCast(from, to, mode, settings);
   if (to.Is(TypeId::kString)) {
     return BindToText(from, mode == ErrorMode::kLegacy ? TextStyle::kLegacyCast : TextStyle::kCast, settings);
   }

@@ -1,5 +1,6 @@
 #include "functions/cast.h"
 #include "functions/coercion.h"
+#include "functions/variant/casts.h"
 
 // Which casts exist, and which may give NULL.
 namespace firesteel::core {
@@ -69,6 +70,8 @@ bool IsUpCast(const DataType& from, const DataType& to) {
 
 bool CanCast(const DataType& from, const DataType& to, ErrorMode mode) {
   if (from.Is(kNull) || to.Is(kString)) return true;
+  if (from.Is(kVariant)) return HasVariantForm(to);
+  if (to.Is(kVariant)) return HasVariantForm(from, /*allows_objects=*/false);
   if (!from.IsNested()) return CanCastScalar(from, to, mode == ErrorMode::kLegacy);
   return AllPartsMatch(from, to, [mode](const Field& source, const Field& target) {
     const bool may_be_null =
@@ -78,6 +81,7 @@ bool CanCast(const DataType& from, const DataType& to, ErrorMode mode) {
 }
 
 bool CastMayGiveNull(const DataType& from, const DataType& to, ErrorMode mode) {
+  if (from.Is(kVariant)) return !to.Is(kVariant);
   if (mode == ErrorMode::kTry) return !IsUpCast(from, to);
   if (from == to || from.Is(kNull) || to.Is(kString)) return false;
   if (from.Is(kString)) return !to.Is(kBinary);

@@ -7,6 +7,7 @@
 #include "formats/decimals.h"
 #include "formats/intervals.h"
 #include "formats/times.h"
+#include "formats/variant_json.h"
 #include "functions/casts/conversion.h"
 #include "functions/string_writer.h"
 
@@ -133,6 +134,8 @@ Vector ToText(const Vector& input, TextStyle style, const TimeZone& zone) {
     case TypeId::kCalendarInterval:
       return WriteEach<Int128>(
           input, [](Int128 value, char* out) { return WriteCalendarInterval(CalendarInterval::Unpack(value), out); });
+    case TypeId::kVariant:
+      return VariantsToJson(input, TimeZone());  // Spark shows its timestamps in UTC.
     case TypeId::kArray:
     case TypeId::kMap:
       return ListsToText(input, style, zone);

@@ -35,7 +35,8 @@ DataType ExpectArrayOrNull(const BindRequest& request, size_t index) {
 }
 
 void ExpectMapKey(const DataType& key) {
-  if (ContainsMap(key)) Fail(kInvalidKeyType, "The key of a map cannot be or contain a map, as {} does.", key.ToSql());
+  if (ContainsMap(key) || key.Contains(TypeId::kVariant))
+    Fail(kInvalidKeyType, "The key of a map cannot be or contain a map or a variant, as {} does.", key.ToSql());
 }
 
 }  // namespace firesteel::core

@@ -12,6 +12,7 @@
 #include "functions/misc/murmur3.h"
 #include "functions/nested_rows.h"
 #include "functions/registry.h"
+#include "functions/variant/checks.h"
 
 // Spark's hash() and xxhash64(). Each value's hash is the seed of the next, and NULL leaves it as it is.
 namespace firesteel::core {
@@ -94,6 +95,7 @@ ScalarFunction HashFunction(TypeId result_type, Algorithm hash) {
            request.name);
     }
     const bool hashes_keys = request.name.starts_with("collation_aware");
+    for (const Argument& argument : request.arguments) RefuseVariantKey(argument.type, KeyUse::kHash);
     const auto kernel = [=](const KernelInput& input) {
       std::vector<Vector> values(input.arguments.begin(), input.arguments.end());
       if (hashes_keys) std::ranges::transform(values, values.begin(), CollationKeys);

@@ -1,5 +1,6 @@
 #include "functions/records/arguments.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "formats/type_json.h"
@@ -22,13 +23,20 @@ Value ConstantOf(const Argument& argument, TypeId id) {
 }
 
 DataType ParseColumnsOrType(std::string_view text, const Settings& settings) {
+  std::string problem_as_columns;
   try {
     return DataType::Struct(ParseSchema(text, settings));
   } catch (const QueryError& error) {
-    // Text that is no list of columns may be one type. As in Spark, it is that reading's error that counts.
     if (error.error_class().kind != ErrorKind::kParse) throw;
+    problem_as_columns = error.message();
   }
-  return ParseType(text, settings);
+  try {
+    return ParseType(text, settings);
+  } catch (const QueryError&) {
+    const bool starts_with_name = Trim(text).find_first_of(" \t\n:") < Trim(text).find_first_of("<(");
+    if (!starts_with_name) throw;
+  }
+  Fail(kParseSyntaxError, "'{}' is neither a type nor a list of columns. {}", Excerpt(text), problem_as_columns);
 }
 
 }  // namespace
@@ -100,6 +108,13 @@ ScalarBinding BindConstantText(std::string text) {
           .kernel = [value = Value::String(std::move(text))](const KernelInput& input) {
             return Vector::Constant(value, input.rows);
           }};
+}
+
+Vector CorruptRecords(const Vector& texts, std::span<const uint32_t> misfits) {
+  Buffer nulls = Buffer::Allocate(texts.size());
+  std::fill_n(nulls.mutable_data(), texts.size(), 1);
+  for (const uint32_t row : misfits) nulls.mutable_data()[row] = texts.values<StringRef>()[row].size() == 0 ? 1 : 0;
+  return texts.WithMoreNulls(nulls);
 }
 
 void FailMalformedRecord(std::string_view record, const ErrorClass& error_class) {

@@ -38,6 +38,9 @@ ParseMode ExpectFunctionMode(const BindRequest& request, const OptionMap& option
 /// For a function that gives the same text, never NULL, for every row.
 ScalarBinding BindConstantText(std::string text);
 
+/// For the corrupt-record column: the flat `texts`, NULL but for the `misfits` that are not empty.
+Vector CorruptRecords(const Vector& texts, std::span<const uint32_t> misfits);
+
 /// What FAILFAST does with a record.
 [[noreturn]] void FailMalformedRecord(std::string_view record, const ErrorClass& error_class = kMalformedRecord);
 

@@ -97,7 +97,8 @@ class CsvToStructs {
       FailMalformedRecord(texts.values<StringRef>()[std::ranges::min(misfits)].view());
     }
     if (corrupt_column_) {
-      fields.insert(fields.begin() + static_cast<ptrdiff_t>(*corrupt_column_), CorruptRecords(texts, misfits));
+      fields.insert(fields.begin() + static_cast<ptrdiff_t>(*corrupt_column_),
+                    CorruptRecords(texts, misfits).WithType(type_.fields()[*corrupt_column_].type));
     }
     return Vector::Struct(type_, input.rows, texts.null_buffer(), std::move(fields));
   }
@@ -114,13 +115,6 @@ class CsvToStructs {
       }
     }
     return table;
-  }
-
-  Vector CorruptRecords(const Vector& texts, const RowList& misfits) const {
-    Buffer nulls = Buffer::Allocate(texts.size());
-    std::fill_n(nulls.mutable_data(), texts.size(), 1);
-    for (const uint32_t row : misfits) nulls.mutable_data()[row] = texts.values<StringRef>()[row].size() == 0 ? 1 : 0;
-    return texts.WithMoreNulls(nulls).WithType(type_.fields()[*corrupt_column_].type);
   }
 
   DataType type_;

@@ -120,11 +120,7 @@ class StructsToCsv {
     TextOutput text;
     BudgetVector<size_t> ends(batch.size());
     encoder_->Encode(batch, text, ends);
-    Buffer slots = Buffer::Allocate<StringRef>(batch.size());
-    for (size_t row = 0, begin = 0; row < batch.size(); begin = ends[row++]) {
-      slots.mutable_data<StringRef>()[row] = StringRef::FromPadded(text.view().data() + begin, ends[row] - begin - 1);
-    }
-    return Vector::Strings(TypeId::kString, batch.size(), std::move(slots), {}, {text.buffer()});
+    return SliceText(text, ends, /*dropped=*/1);
   }
 
   FieldPrinter printer_;

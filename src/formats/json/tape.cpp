@@ -1,0 +1,287 @@
+#include "formats/json/tape.h"
+
+#include <unicode/utf16.h>
+#include <unicode/utf8.h>
+
+#include <algorithm>
+#include <charconv>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "formats/json/plain_bytes.h"
+#include "formats/numbers.h"
+#include "formats/utf8.h"
+
+namespace firesteel::core {
+namespace {
+
+constexpr size_t kMaxNumberSize = 1000;
+constexpr size_t kUnicodeEscapeSize = 6;
+
+bool IsAscii(char byte) { return static_cast<int8_t>(byte) >= 0; }
+bool IsSpace(char byte) { return byte == ' ' || byte == '\n' || byte == '\t' || byte == '\r'; }
+
+bool IsWordByte(char byte) {
+  const int letter = byte | ' ';
+  return (letter >= 'a' && letter <= 'z') || IsDigit(byte) || byte == '_' || !IsAscii(byte);
+}
+
+/// The code unit of a \uXXXX at the start of `text`.
+std::optional<uint16_t> ReadUnicodeEscape(std::string_view text) {
+  if (text.size() < kUnicodeEscapeSize || !text.starts_with("\\u")) return std::nullopt;
+  const char* end = text.data() + kUnicodeEscapeSize;
+  uint16_t unit = 0;
+  return std::from_chars(text.data() + 2, end, unit, 16).ptr == end ? std::optional(unit) : std::nullopt;
+}
+
+}  // namespace
+
+/// Each Read function starts at its value, adds its nodes and returns the place after it, or nullptr for bad text.
+class JsonTape::Parser {
+ public:
+  Parser(JsonTape& tape, std::string_view text)
+      : tape_(tape), dialect_(tape.dialect_), begin_(text.data()), end_(text.data() + text.size()) {}
+
+  bool saw_other_than_ascii() const { return saw_other_than_ascii_; }
+
+  void ReadDocument() {
+    const size_t root = tape_.size_;
+    const char* next = SkipSpace(begin_);
+    if (next == end_) return Push(JsonKind::kBlank, next, 0);
+    next = ReadValue(next, 0);
+    if (next != nullptr && (next == end_ || IsSpace(*next) || !tape_[root].IsNumber())) return;
+    tape_.size_ = root;
+    Push(JsonKind::kMalformed, begin_, 0);
+  }
+
+ private:
+  char At(const char* place) const { return place != end_ ? *place : '\0'; }
+  std::string_view From(const char* place) const { return {place, end_}; }
+  bool IsQuote(char byte) const { return byte == '"' || (byte == '\'' && dialect_.single_quotes); }
+
+  void Push(JsonKind kind, const char* bytes, size_t size) {
+    if (tape_.size_ == tape_.nodes_.size()) [[unlikely]] {
+      tape_.nodes_.resize((2 * tape_.size_) + 64);
+    }
+    JsonNode& node = tape_.nodes_[tape_.size_++];
+    node.bytes = bytes;
+    node.size = static_cast<uint32_t>(size);
+    node.kind = kind;
+  }
+
+  const char* SkipSpace(const char* next) {
+    while (next != end_ && *next <= '/') {
+      if (IsSpace(*next)) {
+        ++next;
+      } else if (const char* after = *next == '/' && dialect_.comments ? SkipComment(next) : nullptr) {
+        next = after;
+      } else {
+        break;
+      }
+    }
+    return next;
+  }
+
+  [[gnu::noinline]] const char* SkipComment(const char* slash) const {
+    const std::string_view rest = From(slash);
+    if (rest.starts_with("//")) return slash + std::min(rest.find_first_of("\r\n"), rest.size());
+    const size_t close = rest.starts_with("/*") ? rest.find("*/", 2) : std::string_view::npos;
+    return close == std::string_view::npos ? nullptr : slash + close + 2;
+  }
+
+  [[gnu::always_inline]] const char* ReadValue(const char* next, size_t depth) {
+    const char first = At(next);
+    if (IsQuote(first)) return ReadString(next);
+    if (IsDigit(first) || first == '-') return ReadNumber(next);
+    if (first == '{') return ReadContainer<JsonKind::kObject>(next, depth + 1);
+    if (first == '[') return ReadContainer<JsonKind::kArray>(next, depth + 1);
+    if (first == 't') return ReadWord(next, "true", JsonKind::kTrue);
+    if (first == 'f') return ReadWord(next, "false", JsonKind::kFalse);
+    return first == 'n' ? ReadWord(next, "null", JsonKind::kNull) : ReadNonNumericNumber(next);
+  }
+
+  template <JsonKind kKind>
+  const char* ReadContainer(const char* next, size_t depth) {
+    constexpr char kClose = kKind == JsonKind::kObject ? '}' : ']';
+    if (depth > JsonDialect::kMaxDepth) return nullptr;
+    const size_t place = tape_.size_;
+    Push(kKind, next, 0);
+    uint32_t count = 0;
+    for (next = SkipSpace(next + 1); At(next) != kClose; ++count) {
+      if (count > 0) {
+        if (At(next) != ',') return nullptr;
+        next = SkipSpace(next + 1);
+      }
+      if constexpr (kKind == JsonKind::kObject) {
+        next = ReadKey(next);
+        if (next == nullptr) return nullptr;
+      }
+      next = ReadValue(next, depth);
+      if (next == nullptr) return nullptr;
+      next = SkipSpace(next);
+    }
+    tape_.nodes_[place].span = tape_.size_ - place;
+    tape_.nodes_[place].size = count;
+    return next + 1;
+  }
+
+  /// Up to the value.
+  [[gnu::always_inline]] const char* ReadKey(const char* next) {
+    next = IsQuote(At(next)) ? ReadString(next) : ReadUnquotedName(next);
+    if (next == nullptr) return nullptr;
+    next = SkipSpace(next);
+    return At(next) == ':' ? SkipSpace(next + 1) : nullptr;
+  }
+
+  [[gnu::noinline]] const char* ReadUnquotedName(const char* begin) {
+    const char* end = std::find_if_not(
+        begin, end_, [](char byte) { return IsWordByte(byte) || std::string_view("$@#*+-").contains(byte); });
+    if (!dialect_.unquoted_names || end == begin) return nullptr;
+    saw_other_than_ascii_ |= !std::all_of(begin, end, IsAscii);
+    Push(JsonKind::kString, begin, end - begin);
+    return end;
+  }
+
+  const char* ReadWord(const char* begin, std::string_view word, JsonKind kind) {
+    if (!From(begin).starts_with(word) || IsWordByte(At(begin + word.size()))) return nullptr;
+    Push(kind, begin, word.size());
+    return begin + word.size();
+  }
+
+  [[gnu::noinline]] const char* ReadNonNumericNumber(const char* begin) {
+    if (!dialect_.non_numeric_numbers) return nullptr;
+    for (const std::string_view word : kNonNumericNumbers) {
+      if (const char* end = ReadWord(begin, word, JsonKind::kFraction)) return end;
+    }
+    return nullptr;
+  }
+
+  /// nullptr if there is none.
+  const char* SkipDigits(const char* begin) const {
+    const char* next = begin;
+    while (next != end_ && IsDigit(*next)) ++next;
+    return next == begin ? nullptr : next;
+  }
+
+  const char* ReadNumber(const char* begin) {
+    const char* digits = begin + (*begin == '-' ? 1 : 0);
+    const char* const whole_end = SkipDigits(digits);
+    if (whole_end == nullptr) return ReadNonNumericNumber(begin);
+    if (*digits == '0' && whole_end != digits + 1 && !dialect_.leading_zeros) return nullptr;
+    const char* next = At(whole_end) == '.' ? SkipDigits(whole_end + 1) : whole_end;
+    if (next != nullptr && (At(next) | ' ') == 'e') {
+      ++next;
+      next = SkipDigits(At(next) == '+' || At(next) == '-' ? next + 1 : next);
+    }
+    if (next == nullptr || std::cmp_greater(next - digits, kMaxNumberSize)) return nullptr;
+    Push(next == whole_end ? JsonKind::kInteger : JsonKind::kFraction, begin, next - begin);
+    return next;
+  }
+
+  [[gnu::always_inline]] const char* ReadString(const char* quote) {
+    const char* end = SkipPlainJsonBytes(quote + 1, end_, *quote);
+    if (At(end) != *quote) return ReadUnusualString(quote, end);
+    Push(JsonKind::kString, quote + 1, end - quote - 1);
+    return end + 1;
+  }
+
+  /// The next `quote` or backslash.
+  const char* SkipLiteralText(const char* next, char quote) {
+    for (; next != end_; next = SkipPlainJsonBytes(next + 1, end_, quote)) {
+      if (*next == quote || *next == '\\') return next;
+      if (!IsAscii(*next)) {
+        saw_other_than_ascii_ = true;
+      } else if (*next < ' ' && !dialect_.control_characters) {
+        break;
+      }
+    }
+    return nullptr;
+  }
+
+  /// The string is plain up to `next`.
+  [[gnu::noinline]] const char* ReadUnusualString(const char* quote, const char* next) {
+    next = SkipLiteralText(next, *quote);
+    if (next == nullptr) return nullptr;
+    if (*next == *quote) {
+      Push(JsonKind::kString, quote + 1, next - quote - 1);
+      return next + 1;
+    }
+    char* const text = tape_.ReserveText(end_ - quote);
+    char* out = std::copy(quote + 1, next, text);
+    while (*next == '\\') {
+      const char* literal = ReadEscape(next, out);
+      next = literal == nullptr ? nullptr : SkipLiteralText(literal, *quote);
+      if (next == nullptr) return nullptr;
+      out = std::copy(literal, next, out);
+    }
+    tape_.text_used_ += out - text;
+    Push(JsonKind::kString, text, out - text);
+    return next + 1;
+  }
+
+  const char* ReadEscape(const char* backslash, char*& out) {
+    constexpr std::string_view kLetters = "\"\\/nrtbf";
+    constexpr std::string_view kMeanings = "\"\\/\n\r\t\b\f";
+    if (backslash + 1 == end_) return nullptr;
+    const char letter = backslash[1];
+    if (letter == 'u') return ReadCodePoint(backslash, out);
+    const size_t found = kLetters.find(letter);
+    if (found == std::string_view::npos && !dialect_.any_escape && !IsQuote(letter)) return nullptr;
+    saw_other_than_ascii_ |= !IsAscii(letter);
+    *out++ = found == std::string_view::npos ? letter : kMeanings[found];
+    return backslash + 2;
+  }
+
+  /// Half of a surrogate pair becomes a question mark, as in Java.
+  const char* ReadCodePoint(const char* next, char*& out) const {
+    const std::optional<uint16_t> unit = ReadUnicodeEscape(From(next));
+    if (!unit) return nullptr;
+    next += kUnicodeEscapeSize;
+    int32_t code = U16_IS_SURROGATE(*unit) ? '?' : *unit;
+    if (const uint16_t trail = ReadUnicodeEscape(From(next)).value_or(0); U16_IS_LEAD(*unit) && U16_IS_TRAIL(trail)) {
+      code = U16_GET_SUPPLEMENTARY(*unit, trail);
+      next += kUnicodeEscapeSize;
+    }
+    size_t size = 0;
+    U8_APPEND_UNSAFE(out, size, code);
+    out += size;
+    return next;
+  }
+
+  JsonTape& tape_;
+  const JsonDialect dialect_;
+  const char* const begin_;
+  const char* const end_;
+  bool saw_other_than_ascii_ = false;
+};
+
+size_t JsonTape::Add(std::string_view text) {
+  const size_t root = size_;
+  Parser parser(*this, text);
+  parser.ReadDocument();
+  if (!parser.saw_other_than_ascii() || IsValidUtf8(text)) return root;
+
+  const std::string repaired = RepairUtf8(text);
+  char* const copy = ReserveText(repaired.size());
+  text_used_ += repaired.copy(copy, repaired.size());
+  size_ = root;
+  Parser(*this, {copy, repaired.size()}).ReadDocument();
+  return root;
+}
+
+char* JsonTape::ReserveText(size_t bytes) {
+  constexpr size_t kLeastBlockSize = 16384;
+  if (bytes > text_block_.size() - text_used_) {
+    full_text_blocks_.push_back(std::exchange(text_block_, Buffer::Allocate(std::max(bytes, kLeastBlockSize))));
+    text_used_ = 0;
+  }
+  return text_block_.mutable_data() + text_used_;
+}
+
+double JsonDouble(const JsonNode& number) {
+  const std::string_view text = number.text();
+  return (IsDigit(text.back()) ? ParseDouble(text) : ParseSpecialFloating(text)).value_or(0);
+}
+
+}  // namespace firesteel::core
