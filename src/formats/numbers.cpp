@@ -82,6 +82,12 @@ Scientific WriteWholeMantissa(T magnitude, char* out) {
 }
 
 template <typename T>
+Scientific WriteJavaMantissa(T magnitude, char* out) {
+  const bool is_whole = magnitude >= 10 && magnitude < static_cast<T>(0x1p63) && std::trunc(magnitude) == magnitude;
+  return is_whole ? WriteWholeMantissa(magnitude, out) : WriteMantissa(magnitude, out);
+}
+
+template <typename T>
 char* WriteFloating(T value, char* out) {
   if (std::isnan(value)) return WriteText("NaN", out);
   if (std::signbit(value)) *out++ = '-';
@@ -94,8 +100,7 @@ char* WriteFloating(T value, char* out) {
       return std::to_chars(out, out + (kMaxWrittenSize / 2), magnitude, std::chars_format::fixed).ptr;
     }
   }
-  const bool is_whole = magnitude < static_cast<T>(0x1p63) && std::trunc(magnitude) == magnitude;
-  const Scientific scientific = is_whole ? WriteWholeMantissa(magnitude, out) : WriteMantissa(magnitude, out);
+  const Scientific scientific = WriteJavaMantissa(magnitude, out);
   return WriteInteger(scientific.exponent, WriteText("E", scientific.mantissa_end));
 }
 
@@ -158,7 +163,7 @@ char* WriteFloat(float value, char* out) { return WriteFloating(value, out); }
 
 ShortestDigits FindShortestDigits(double value) {
   std::array<char, kMaxWrittenSize> text{};
-  const Scientific scientific = WriteMantissa(std::abs(value), text.data());
+  const Scientific scientific = WriteJavaMantissa(std::abs(value), text.data());
   ShortestDigits shortest{.digits = 0, .exponent = scientific.exponent + 1};
   for (const char character : std::string_view(text.data(), scientific.mantissa_end)) {
     if (character == '.') continue;

@@ -1,5 +1,7 @@
 #include "functions/decimal_vectors.h"
 
+#include "functions/coercion.h"
+
 namespace firesteel::core {
 namespace {
 
@@ -23,6 +25,13 @@ Vector Pack(const Vector& wide, const DataType& type) {
 }
 
 }  // namespace
+
+DataType ExpectDecimal(const BindRequest& request, size_t index) {
+  const DataType type = ExpectNumeric(request, index);
+  if (!request.arguments[index].type.IsNumeric()) return DataType::Decimal(38, 18);
+  if (type.Is(TypeId::kFloat)) return DataType::Decimal(14, 7);
+  return type.Is(TypeId::kDouble) ? DataType::Decimal(30, 15) : AsDecimal(type);
+}
 
 std::optional<Vector> UnscaledLongs(const Vector& decimals) {
   if (decimals.is_constant()) {

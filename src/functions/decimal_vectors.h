@@ -7,6 +7,9 @@
 // Moves decimals between their 64-bit and 128-bit forms.
 namespace firesteel::core {
 
+/// The decimal that Spark turns an argument into when a function needs one. Throws if it is not a number or a string.
+DataType ExpectDecimal(const BindRequest& request, size_t index);
+
 /// The unscaled values as a flat or constant BIGINT, if the vector holds them in 64 bits or is a constant that fits.
 std::optional<Vector> UnscaledLongs(const Vector& decimals);
 

@@ -179,3 +179,24 @@ def test_interrupt_exits_with_130() -> None:
         _, message = process.communicate(timeout=60)
         assert process.returncode == 130
         assert b"cancelled" in message
+
+
+@pytest.mark.parametrize(
+    ("style", "shown"),
+    [("HEX_DISCRETE", "[48 69]"), ("hex", "4869"), ("BASE64", "SGk"), ("BASIC", "[72, 105]"), ("UTF8", "Hi")],
+)
+def test_binary_output_style(style: str, shown: str) -> None:
+    table = output("SELECT map(1, array(struct(X'4869'))) AS m", "--conf", f"spark.sql.binaryOutputStyle={style}")
+    assert f"{{1 -> [{{{shown}}}]}}" in table
+
+
+@pytest.mark.parametrize("call", ["aes_decrypt('text', 'my sixteen bytes')", "aes_encrypt('text', 'my sixteen')"])
+def test_errors_of_ciphers_hide_the_key(call: str) -> None:
+    message = error("-e", f"SELECT hex({call})")
+    assert "AES" in message
+    assert "sixteen" not in message
+
+
+@pytest.mark.parametrize("function", ["reflect", "from_avro", "to_protobuf"])
+def test_missing_functions_name_an_alternative(function: str) -> None:
+    assert "Python UDF" in error("-e", f"SELECT {function}('a', 'b')")

@@ -124,12 +124,6 @@ ScalarBinding BindRoundToWhole(const BindRequest& request, const DataType& type,
   return logic.AlwaysNullable().Bind(request);
 }
 
-/// The decimal that Spark turns a number into when a function needs one.
-DataType DecimalFor(const DataType& type) {
-  if (type.Is(TypeId::kFloat)) return DataType::Decimal(14, 7);
-  return type.Is(TypeId::kDouble) ? DataType::Decimal(30, 15) : AsDecimal(type);
-}
-
 ScalarFunction RoundInDirection(Rounding rounding) {
   return {.bind = [rounding](const BindRequest& request) {
     const DataType type = ExpectNumeric(request, 0);
@@ -138,7 +132,7 @@ ScalarFunction RoundInDirection(Rounding rounding) {
     if (!scale.constant || !scale.type.Is(TypeId::kInt) || scale.constant().is_null()) {
       Fail(kArgumentNotConstant, "The scale of `{}` must be a constant INT that is not NULL.", request.name);
     }
-    return BindDecimalRounding(DecimalFor(type), scale.constant(), rounding);
+    return BindDecimalRounding(ExpectDecimal(request, 0), scale.constant(), rounding);
   }};
 }
 

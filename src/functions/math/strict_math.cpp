@@ -7,6 +7,8 @@
 #include <limits>
 #include <numbers>
 
+#include "functions/math/polynomial.h"
+
 // The range reductions and coefficients are those that Java specifies. The order of operations matters too.
 namespace firesteel::core {
 namespace {
@@ -28,34 +30,13 @@ constexpr std::array kPowLogTerms{5.99999999999994648725e-01, 4.2857142857855018
 /// From here on, e^-x is lost beside e^x.
 constexpr double kLargeHyperbolic = 22;
 
-template <size_t kTerms>
-double Polynomial(const std::array<double, kTerms>& coefficients, double x) {
-  double sum = coefficients.back();
-  for (size_t term = kTerms - 1; term > 0; --term) sum = coefficients[term - 1] + (x * sum);
-  return sum;
-}
-
-/// The exponent and the first 20 bits of the fraction.
-uint32_t HighBits(double x) { return static_cast<uint32_t>(std::bit_cast<uint64_t>(std::abs(x)) >> 32U); }
-
-double FromHighBits(uint32_t bits) { return std::bit_cast<double>(uint64_t{bits} << 32U); }
-
-/// With so few bits that a product of two is exact.
-double Shortened(double x) { return std::bit_cast<double>(std::bit_cast<uint64_t>(x) >> 32U << 32U); }
-
-/// A number with more precision than a double has.
-struct Sum {
-  double high;
-  double low;
-};
-
 /// Of a positive, normal number.
-Sum PreciseLog2(double x) {
+SplitDouble PreciseLog2(double x) {
   constexpr uint32_t kSqrtThreeHalves = 0x3988E;
   constexpr uint32_t kSqrt3 = 0xBB67A;
-  constexpr Sum kLog2OfThreeHalves{5.84962487220764160156e-01, 1.35003920212974897128e-08};
+  constexpr SplitDouble kLog2OfThreeHalves{5.84962487220764160156e-01, 1.35003920212974897128e-08};
   constexpr double kScale = 9.61796693925975554329e-01;  // 2 / (3 ln 2)
-  constexpr Sum kScaleParts{9.61796700954437255859e-01, -7.02846165095275826516e-09};
+  constexpr SplitDouble kScaleParts{9.61796700954437255859e-01, -7.02846165095275826516e-09};
 
   // x = 2^n m, with m close to `centre`.
   const uint32_t fraction = HighBits(x) & 0xFFFFFU;
@@ -63,7 +44,7 @@ Sum PreciseLog2(double x) {
   const auto m = std::bit_cast<double>(std::bit_cast<int64_t>(x) - (n << 52));
   const bool is_middle = fraction > kSqrtThreeHalves && fraction < kSqrt3;
   const double centre = is_middle ? 1.5 : 1;
-  const Sum log_centre = is_middle ? kLog2OfThreeHalves : Sum{0, 0};
+  const SplitDouble log_centre = is_middle ? kLog2OfThreeHalves : SplitDouble{0, 0};
 
   // s = (m - centre) / (m + centre)
   const double inverse = 1 / (m + centre);
@@ -76,25 +57,25 @@ Sum PreciseLog2(double x) {
   const double rest = ((s * s) * (s * s) * Polynomial(kPowLogTerms, s * s)) + (s_low * (s_high + s));
   const double series_high = Shortened(3 + (s_high * s_high) + rest);
   const double series_low = rest - ((series_high - 3) - (s_high * s_high));
-  const Sum product{s_high * series_high, (s_low * series_high) + (series_low * s)};
+  const SplitDouble product{s_high * series_high, (s_low * series_high) + (series_low * s)};
   const double product_high = Shortened(product.high + product.low);
   const double product_low = product.low - (product_high - product.high);
-  const Sum scaled{kScaleParts.high * product_high,
-                   (kScaleParts.low * product_high) + (product_low * kScale) + log_centre.low};
+  const SplitDouble scaled{kScaleParts.high * product_high,
+                           (kScaleParts.low * product_high) + (product_low * kScale) + log_centre.low};
   const auto whole = static_cast<double>(n);
   const double high = Shortened(scaled.high + scaled.low + log_centre.high + whole);
   return {high, scaled.low - (((high - whole) - log_centre.high) - scaled.high)};
 }
 
 /// The result must be a normal number.
-double PreciseExp2(Sum x) {
-  constexpr Sum kLn2Parts{6.93147182464599609375e-01, -1.90465429995776804525e-09};
+double PreciseExp2(SplitDouble x) {
+  constexpr SplitDouble kLn2Parts{6.93147182464599609375e-01, -1.90465429995776804525e-09};
   const double rough = Shortened(x.low + x.high);
   const int64_t whole = std::abs(rough) > 0.5 ? static_cast<int64_t>(rough + std::copysign(0.5, rough)) : 0;
   x.high -= static_cast<double>(whole);
   const double fraction = Shortened(x.low + x.high);
-  const Sum natural{fraction * kLn2Parts.high,
-                    ((x.low - (fraction - x.high)) * std::numbers::ln2) + (fraction * kLn2Parts.low)};
+  const SplitDouble natural{fraction * kLn2Parts.high,
+                            ((x.low - (fraction - x.high)) * std::numbers::ln2) + (fraction * kLn2Parts.low)};
   const double z = natural.high + natural.low;
   const double lost = natural.low - (z - natural.high);
   const double c = z - (z * z * Polynomial(kExpTerms, z * z));
@@ -174,9 +155,9 @@ double StrictPow(double base, double exponent) {
                            (base > 0 || exponent == std::trunc(exponent));
   if (!is_ordinary) return std::pow(base, exponent);
 
-  const Sum log = PreciseLog2(std::abs(base));
+  const SplitDouble log = PreciseLog2(std::abs(base));
   const double short_exponent = Shortened(exponent);
-  const Sum product{short_exponent * log.high, ((exponent - short_exponent) * log.high) + (exponent * log.low)};
+  const SplitDouble product{short_exponent * log.high, ((exponent - short_exponent) * log.high) + (exponent * log.low)};
   if (std::abs(product.high + product.low) > 1021) return std::pow(base, exponent);
   const bool is_negative = base < 0 && static_cast<int64_t>(exponent) % 2 != 0;
   return is_negative ? -PreciseExp2(product) : PreciseExp2(product);

@@ -10,5 +10,11 @@ double StrictLog10(double x);
 double StrictPow(double base, double exponent);
 double StrictSinh(double x);
 double StrictCosh(double x);
+double StrictAsin(double x);
+double StrictAcos(double x);
+double StrictAtan(double x);
+double StrictAtan2(double y, double x);
+double StrictCbrt(double x);
+double StrictHypot(double x, double y);
 
 }  // namespace firesteel::core

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <string>
 #include <unordered_map>
 
@@ -113,6 +114,11 @@ class Translator {
     if (from != from_ || to != to_) BuildTable(from, to);
     while (!text.empty()) {
       const std::string_view character = TakeCharacter(text);
+      if (const char same_size = bytes_[static_cast<uint8_t>(character.front())];
+          same_size != 0 && character.size() == 1) {
+        out.Append(same_size);
+        continue;
+      }
       const auto found = table_.find(std::string(character));
       out.Append(found == table_.end() ? character : found->second);
     }
@@ -129,11 +135,18 @@ class Translator {
       // In Spark, the character with code 0 means "remove" too.
       table_.emplace(TakeCharacter(from), replacement.starts_with('\0') ? "" : replacement);
     }
+    for (size_t code = 0; code < 0x80; ++code) {
+      const std::string character(1, static_cast<char>(code));
+      const auto found = table_.find(character);
+      const std::string& result = found == table_.end() ? character : found->second;
+      bytes_[code] = result.size() == 1 ? result.front() : '\0';
+    }
   }
 
   std::string from_;
   std::string to_;
   std::unordered_map<std::string, std::string> table_;
+  std::array<char, 256> bytes_{};  ///< Spares the table where one byte becomes one byte; else 0.
 };
 
 std::string_view Latin1Character(int64_t code, StringWriter& out) {

@@ -33,18 +33,9 @@ ScalarBinding BindToNumber(const BindRequest& request) {
           .propagates_null = true};
 }
 
-DataType ExpectDecimal(const BindRequest& request) {
-  const DataType& type = request.arguments[0].type;
-  if (type.IsIntegral() || type.Is(kDecimal)) return AsDecimal(type);
-  if (type.Is(kFloat)) return DataType::Decimal(14, 7);
-  if (type.Is(kDouble)) return DataType::Decimal(30, 15);
-  if (type.Is(kString) || type.Is(kNull)) return DataType::Decimal(38, 18);
-  FailArgumentType(request, 0, "NUMERIC, a date, a time or BINARY");
-}
-
 /// The analyzer calls other functions for dates, times and binary values.
 ScalarBinding BindToChar(const BindRequest& request) {
-  const DataType type = ExpectDecimal(request);
+  const DataType type = ExpectDecimal(request, 0);
   const auto write = [pattern = ExpectPattern(request), scale = type.scale()](
                          Int128 unscaled, std::string_view /*format*/, StringWriter& out) {
     pattern.Write(unscaled, scale, out);

@@ -37,7 +37,7 @@ class BacktrackingRegex {
                               nullptr));
     if (code_ == nullptr)
       Fail(kInvalidPattern, "'{}' is not a valid regular expression: {}.", original, DescribePcreError(error));
-    pcre2_jit_compile(code_.get(), PCRE2_JIT_COMPLETE);  // PCRE2 interprets the pattern if this fails.
+    is_compiled_ = pcre2_jit_compile(code_.get(), PCRE2_JIT_COMPLETE) == 0;  // Else PCRE2 interprets the pattern.
     match_.reset(pcre2_match_data_create_from_pattern(code_.get(), nullptr));
     if (match_ == nullptr) throw std::bad_alloc();
     pcre2_jit_stack_assign(context_.get(), nullptr, stack_.get());
@@ -56,22 +56,40 @@ class BacktrackingRegex {
       Fail(kInvalidPattern, "The regular expression '{}' backtracks too much on one value ({}). Simplify it.",
            original_, DescribePcreError(status));
     }
+    ReadGroups(text, groups);
+    return true;
+  }
+
+  /// Gives nothing if the answer takes more than a little backtracking.
+  std::optional<bool> FindQuickly(std::string_view text, size_t from, std::span<std::string_view> groups) {
+    constexpr uint32_t kMostSteps = 2000;
+    if (!is_compiled_) return std::nullopt;
+    pcre2_set_match_limit(quick_context_.get(), kMostSteps);
+    const int status =
+        pcre2_jit_match(code_.get(), PcreText(text), text.size(), from, 0, match_.get(), quick_context_.get());
+    if (status < 0) return status == PCRE2_ERROR_NOMATCH ? std::optional(false) : std::nullopt;
+    ReadGroups(text, groups);
+    return true;
+  }
+
+ private:
+  void ReadGroups(std::string_view text, std::span<std::string_view> groups) const {
     const PCRE2_SIZE* offsets = pcre2_get_ovector_pointer(match_.get());
     for (size_t group = 0; group < groups.size(); ++group) {
       const PCRE2_SIZE begin = offsets[2 * group];
       groups[group] = begin == PCRE2_UNSET ? std::string_view() : text.substr(begin, offsets[(2 * group) + 1] - begin);
     }
-    return true;
   }
 
- private:
   static constexpr size_t kFirstStackSize = size_t{32} << 10U;
   static constexpr size_t kMaxStackSize = size_t{16} << 20U;
 
   std::string_view original_;
+  bool is_compiled_ = false;
   Owned<pcre2_code, pcre2_code_free> code_;
   Owned<pcre2_match_data, pcre2_match_data_free> match_;
   Owned<pcre2_match_context, pcre2_match_context_free> context_{pcre2_match_context_create(nullptr)};
+  Owned<pcre2_match_context, pcre2_match_context_free> quick_context_{pcre2_match_context_create(nullptr)};
   Owned<pcre2_jit_stack, pcre2_jit_stack_free> stack_{pcre2_jit_stack_create(kFirstStackSize, kMaxStackSize, nullptr)};
 };
 
@@ -82,6 +100,28 @@ struct Regex::Engines {
   std::optional<RE2> linear;
   std::optional<BacktrackingRegex> backtracking;
   TranslatedPattern translated;
+  size_t searches = 0;
+  bool tries_backtracking = true;
+
+  /// Over a short text, PCRE2's machine code is several times faster than RE2. It is made once a pattern has proved to
+  /// be in use, and given up the first time that it struggles, so the time stays linear.
+  std::optional<bool> FindQuickly(std::string_view pattern, std::string_view text, size_t from,
+                                  std::span<std::string_view> groups) {
+    constexpr size_t kLongestText = 512;
+    constexpr size_t kSearchesBeforeCompiling = 32;
+    if (!tries_backtracking || text.empty() || text.size() > kLongestText || ++searches < kSearchesBeforeCompiling) {
+      return std::nullopt;
+    }
+    try {
+      if (!backtracking) backtracking.emplace(translated.text, pattern);
+    } catch (const QueryError&) {
+      tries_backtracking = false;  // Only RE2 accepts this pattern.
+      return std::nullopt;
+    }
+    const std::optional<bool> found = backtracking->FindQuickly(text, from, groups);
+    tries_backtracking = found.has_value();
+    return found;
+  }
 };
 
 Regex::Regex(std::string_view pattern) : pattern_(pattern), engines_(std::make_unique<Engines>()) {
@@ -117,6 +157,7 @@ bool Regex::Find(std::string_view text, size_t from, std::span<std::string_view>
   }
   const bool engines_differ = engines.translated.has_end_anchor && (text.ends_with('\n') || text.ends_with('\r'));
   if (engines.linear && !engines_differ) {
+    if (const std::optional<bool> found = engines.FindQuickly(pattern_, text, from, groups)) return *found;
     return engines.linear->Match(text, from, text.size(), RE2::UNANCHORED, groups.data(),
                                  static_cast<int>(groups.size()));
   }

@@ -9,7 +9,8 @@
 namespace firesteel::core {
 
 /// A regular expression in Java's syntax. Plain text is searched for directly; RE2 runs what it can, in linear time;
-/// and PCRE2 runs the rest, such as look-arounds and back-references. Belongs to one thread.
+/// and PCRE2 runs the rest, such as look-arounds and back-references, and easy searches in short texts. Belongs to one
+/// thread.
 class Regex {
  public:
   /// Throws if the pattern is malformed.

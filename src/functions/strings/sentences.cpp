@@ -17,7 +17,7 @@ std::string SentenceEndPattern() {
   const std::string_view terminator = R"(!?\x{3002}\x{FF01}\x{FF1F})";
   const std::string opening =
       Format(R"((?:["']|[^\p{{L}}\p{{N}}\p{{Zs}}\t\r\f\n\x{{2028}}\x{{2029}},{}{}{}]))", closing, period, terminator);
-  const std::string periods = Format("(?<![{0}])[{0}][{0}{1}]*+", period, closing);
+  const std::string periods = Format("(?<![{0}])[{0}][{0}{1}]*", period, closing);
   const std::vector<std::string> ends{
       Format(R"([{0}][{0}{1}{2}]*+{3}*+\x{{2029}}?)", terminator, period, closing, blank),
       Format(R"({}{}++(?=[\p{{Lu}}\p{{Lt}}\p{{Lm}}\p{{Lo}}]))", periods, blank),
