@@ -13,6 +13,7 @@
 #include "analyzer/outer_scope.h"
 #include "analyzer/python_calls.h"
 #include "analyzer/special_forms.h"
+#include "analyzer/sql_functions.h"
 #include "analyzer/within_group.h"
 #include "catalog/names.h"
 #include "eval/binding.h"
@@ -166,6 +167,7 @@ ExprPtr NameZippedFields(const ExprPtr& zipped, std::span<const Term> arrays, Er
 Term BindCall(ExprBinder& binder, const UnresolvedCall& call, const Expr& node) {
   // A registered function hides a built-in one, except in the SQL of a macro.
   if (binder.macro_arguments.empty()) {
+    if (const ExprPtr written = AsSqlFunctionCall(binder.query, node)) return binder.Bind(written);
     if (const ExprPtr python = AsPythonCall(node, binder.query.analysis.catalog.functions()))
       return binder.Bind(python);
   }

@@ -5,12 +5,14 @@
 
 #include "analyzer/analyzer.h"
 #include "analyzer/char_padding.h"
+#include "analyzer/constants.h"
 #include "catalog/column_metadata.h"
 #include "catalog/names.h"
 #include "eval/binding.h"
 #include "eval/evaluator.h"
 #include "functions/cast.h"
 #include "functions/coercion.h"
+#include "plan/subqueries.h"
 #include "sql/parser.h"
 
 namespace firesteel::core {
@@ -25,6 +27,7 @@ constexpr ErrorClass kTooManyColumns{"INSERT_COLUMN_ARITY_MISMATCH.TOO_MANY_DATA
                                      ErrorKind::kAnalysis};
 constexpr ErrorClass kNoSuchPartition{"PARTITIONS_NOT_FOUND", "428FT", ErrorKind::kAnalysis};
 constexpr ErrorClass kUnresolvedDefault{"INVALID_DEFAULT_VALUE.UNRESOLVED_EXPRESSION", "42623", ErrorKind::kAnalysis};
+constexpr ErrorClass kQueryAsDefault{"INVALID_DEFAULT_VALUE.SUBQUERY_EXPRESSION", "42623", ErrorKind::kAnalysis};
 constexpr ErrorClass kVaryingDefault{"INVALID_DEFAULT_VALUE.NOT_CONSTANT", "42623", ErrorKind::kAnalysis};
 constexpr ErrorClass kDefaultOfOtherType{"INVALID_DEFAULT_VALUE.DATA_TYPE", "42623", ErrorKind::kAnalysis};
 
@@ -55,12 +58,22 @@ bool CanAssign(const DataType& from, const DataType& to, Policy policy) {
   return from.id() == to.id() || (from.IsNumeric() && to.IsNumeric()) || (from.IsDatetime() && to.IsDatetime());
 }
 
-bool HasSameFieldNames(const DataType& from, const DataType& to, bool case_sensitive) {
-  if (from.id() != to.id()) return true;
-  return std::ranges::equal(from.fields(), to.fields(), [&](const Field& source, const Field& target) {
-    return SameName(source.name, target.name, case_sensitive) &&
-           HasSameFieldNames(source.type, target.type, case_sensitive);
-  });
+/// `from`, with the fields of its structs in the order of `to`. Nothing if they do not have the same names.
+std::optional<DataType> ArrangedLike(const DataType& from, const DataType& to, const Settings& settings) {
+  if (!from.IsNested() || from.id() != to.id()) return from;
+  if (from.fields().size() != to.fields().size()) return std::nullopt;
+  const Schema given(from.fields().begin(), from.fields().end());
+  Schema fields;
+  for (const Field& wanted : to.fields()) {
+    const std::optional<size_t> index = from.Is(TypeId::kStruct) ? FindColumn(given, wanted.name, settings) : 0;
+    const auto type = index.has_value() ? ArrangedLike(given[*index].type, wanted.type, settings) : std::nullopt;
+    if (!type.has_value()) return std::nullopt;
+    fields.emplace_back(given[*index]).type = *type;
+  }
+  if (from.Is(TypeId::kStruct)) return DataType::Struct(std::move(fields));
+  const DataType& element = fields.front().type;
+  if (from.Is(TypeId::kArray)) return DataType::Array(element, from.contains_null());
+  return DataType::Map(element.fields()[0].type, element.fields()[1].type, from.contains_null());
 }
 
 ExprPtr FitLength(ExprPtr text, const Field& column, const Settings& settings) {
@@ -78,13 +91,6 @@ ExprPtr Assign(const ExprPtr& value, const Field& column, const CatalogTable& ta
   }
   const ErrorMode mode = policy == Policy::kLegacy ? ErrorMode::kLegacy : ErrorMode::kAnsi;
   return FitLength(MakeCast(value, column.type, mode), column, settings);
-}
-
-ExprPtr BindAlone(const ExprPtr& expr, const Catalog& catalog, QueryContext& context) {
-  Analysis analysis{.catalog = catalog, .context = context};
-  const PlanBinder query(analysis, context.settings());
-  const Relation nothing = MakeOneRow();
-  return ExprBinder(query, nothing, Clause::kOther).Bind(expr).expr;
 }
 
 /// Matches the columns of a query with those of a table.
@@ -131,18 +137,26 @@ class InsertBinder {
     if (rows.plan->output().size() > values_.size()) CheckWidth(rows.plan->output().size(), values_.size());
     for (const Attribute& column : rows.plan->output()) {
       const size_t ordinal = FreeColumn(column.name);
-      if (!HasSameFieldNames(column.type, table_.schema[ordinal].type, case_sensitive())) {
-        Fail(kMissingData, "The column {} of {} is {}. Give its fields those names, in that order.",
-             QuoteName(column.name), TableName(), table_.schema[ordinal].type.ToSql());
+      const DataType& wanted = table_.schema[ordinal].type;
+      const std::optional<DataType> arranged = ArrangedLike(column.type, wanted, context_.settings());
+      if (!arranged.has_value()) {
+        Fail(kMissingData, "The column {} of {} is {}. Give its fields those names.", QuoteName(column.name),
+             TableName(), wanted.ToSql());
       }
       values_[ordinal] = MakeColumnRef(column);
+      if (*arranged == column.type) continue;
+      values_[ordinal] =
+          MakeCall("arrange_fields", {values_[ordinal], MakeLiteral(Value::Null(*arranged))}, context_.settings());
     }
     return rows.plan;
   }
 
   PlanPtr MatchByPosition(const PlanPtr& query) {
     const std::vector<size_t> targets = PositionalTargets();
-    PlanPtr rows = Analyze(WithDefaults(query, targets), catalog_, context_).plan;
+    const auto default_of = [&](size_t position) {
+      return position < targets.size() ? DefaultLiteral(targets[position]) : nullptr;
+    };
+    PlanPtr rows = Analyze(WithDefaults(query, default_of), catalog_, context_).plan;
     CheckWidth(rows->output().size(), targets.size());
     for (size_t i = 0; i < targets.size(); ++i) values_[targets[i]] = MakeColumnRef(rows->output()[i]);
     return rows;
@@ -171,30 +185,6 @@ class InsertBinder {
          TableName(), wanted, given);
   }
 
-  /// Puts each column's default in place of the word DEFAULT, where that is a whole item of VALUES or SELECT.
-  PlanPtr WithDefaults(const PlanPtr& query, std::span<const size_t> targets) const {
-    const auto fill = [&](std::vector<ExprPtr>& items) {
-      for (size_t i = 0; i < std::min(items.size(), targets.size()); ++i) {
-        const auto* name = items[i]->As<UnresolvedColumn>();
-        const bool is_keyword = name != nullptr &&
-                                items[i]->origin().end - items[i]->origin().begin == kKeyword.size() &&
-                                EqualsIgnoreCase(name->parts.front(), kKeyword);
-        if (is_keyword) items[i] = DefaultLiteral(targets[i]);
-      }
-    };
-    if (query->Is<UnresolvedValues>()) {
-      UnresolvedValues values = *query->As<UnresolvedValues>();
-      std::ranges::for_each(values.rows, fill);
-      return MakePlan(std::move(values), {}, query->origin());
-    }
-    if (!query->Is<UnresolvedSelect>()) return query;
-    UnresolvedSelect select = *query->As<UnresolvedSelect>();
-    fill(select.items);
-    return MakePlan(std::move(select), query->inputs(), query->origin());
-  }
-
-  static constexpr std::string_view kKeyword = "DEFAULT";
-
   const Insert& insert_;
   const CatalogTable& table_;
   const Catalog& catalog_;
@@ -211,13 +201,18 @@ std::optional<size_t> FindColumn(const Schema& schema, std::string_view name, co
   return found == schema.end() ? std::nullopt : std::optional<size_t>(found - schema.begin());
 }
 
+void CheckHasNoSubquery(const Expr& default_value) {
+  if (AnyExpr(default_value, &Expr::Is<UnresolvedSubquery>)) Fail(kQueryAsDefault, "A default cannot hold a subquery.");
+}
+
 Value DefaultOf(const Field& column, const Catalog& catalog, QueryContext& context) {
   const std::optional<std::string> sql = FindMetadata(column.metadata, kDefaultKey);
   if (!sql.has_value()) return Value::Null(column.type);
   const Settings& settings = context.settings();
-  ExprPtr value;
+  ExprPtr value = ParseExpression(*sql, settings);
+  CheckHasNoSubquery(*value);
   try {
-    value = BindAlone(ParseExpression(*sql, settings), catalog, context);
+    value = BindAlone(value, catalog, context);
   } catch (const QueryError& error) {
     if (error.error_class().kind != ErrorKind::kAnalysis) throw;
     Fail(kUnresolvedDefault, "The default of {} is invalid: {}", QuoteName(column.name), error.message());

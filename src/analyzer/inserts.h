@@ -12,6 +12,9 @@ namespace firesteel::core {
 
 std::optional<size_t> FindColumn(const Schema& schema, std::string_view name, const Settings& settings);
 
+/// Of an unresolved expression.
+void CheckHasNoSubquery(const Expr& default_value);
+
 /// The column's default, or NULL, in its type. Throws INVALID_DEFAULT_VALUE.
 Value DefaultOf(const Field& column, const Catalog& catalog, QueryContext& context);
 

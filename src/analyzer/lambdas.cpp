@@ -69,6 +69,13 @@ Term BindLambda(ExprBinder& binder, const ExprPtr& written, std::span<const Fiel
       .text = Format("lambdafunction({})", JoinText(texts, ", "))};
 }
 
+Term BindWithinLambdasOf(const ExprBinder& caller, ExprBinder& binder, const ExprPtr& written) {
+  if (caller.lambda_scope == nullptr) return binder.Bind(written);
+  const LambdaScope nameless{.level = caller.lambda_scope->level};
+  const ScopedValue<const LambdaScope*> inside(binder.lambda_scope, &nameless);
+  return binder.Bind(written);
+}
+
 std::optional<Term> FindLambdaVariable(const ExprBinder& binder, const UnresolvedColumn& name, const Origin& origin) {
   if (name.frame_id.has_value()) return std::nullopt;
   const std::string& first = name.parts.front();

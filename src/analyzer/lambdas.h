@@ -12,6 +12,10 @@ namespace firesteel::core {
 /// lambda that ignores its parameters.
 Term BindLambda(ExprBinder& binder, const ExprPtr& written, std::span<const Field> parameters);
 
+/// Binds `written` with `binder` so that it can stand inside the lambdas that `caller` is in, whose names it cannot
+/// see.
+Term BindWithinLambdasOf(const ExprBinder& caller, ExprBinder& binder, const ExprPtr& written);
+
 /// The parameter of a lambda around here, or the field of one, that the name means.
 std::optional<Term> FindLambdaVariable(const ExprBinder& binder, const UnresolvedColumn& name, const Origin& origin);
 

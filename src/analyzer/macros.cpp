@@ -1,3 +1,5 @@
+#include "analyzer/macros.h"
+
 #include <algorithm>
 
 #include "analyzer/call_rewrites.h"
@@ -21,8 +23,9 @@ uint64_t CountUses(const Expr& body, std::string_view parameter) {
   return uses;
 }
 
-/// Prepares `argument` to appear `uses` times.
-void Repeat(ExprBinder& binder, Term& argument, uint64_t uses) {
+}  // namespace
+
+void RepeatArgument(ExprBinder& binder, Term& argument, uint64_t uses) {
   if (uses < 2) return;
   const bool must_share = !argument.expr->deterministic() || argument.contents.copies * uses > kMaxFreeCopies;
   if (must_share && binder.definitions != nullptr && !AnyExpr(*argument.expr, &Expr::Is<LambdaVariable>)) {
@@ -34,8 +37,6 @@ void Repeat(ExprBinder& binder, Term& argument, uint64_t uses) {
     Fail(kQueryTooLarge, "Too many calls that repeat their argument are nested here. Compute some in a SELECT first.");
   }
 }
-
-}  // namespace
 
 ExprPtr ParseBuiltInSql(std::string_view sql, const Origin& origin) {
   return RewriteUp(ParseExpression(sql, Settings()), [&](const ExprPtr& node) {
@@ -50,7 +51,8 @@ Term ExpandMacro(ExprBinder& binder, const CallSite& site, const Origin& origin)
 Term ExpandSql(ExprBinder& binder, std::string_view sql, const CallSite& site, const Origin& origin) {
   const ExprPtr body = ParseBuiltInSql(sql, origin);
   std::vector<Term> arguments = site.arguments;
-  for (size_t i = 0; i < arguments.size(); ++i) Repeat(binder, arguments[i], CountUses(*body, Format("_{}", i + 1)));
+  for (size_t i = 0; i < arguments.size(); ++i)
+    RepeatArgument(binder, arguments[i], CountUses(*body, Format("_{}", i + 1)));
   // Only the body's own count matters now: an argument that has been shared no longer brings its copies along.
   binder.seen.copies = 1;
   const ScopedValue in_macro(binder.macro_arguments, std::span<const Term>(arguments));

@@ -5,6 +5,7 @@
 #include "analyzer/common_tables.h"
 #include "analyzer/partitions.h"
 #include "analyzer/views.h"
+#include "catalog/formats.h"
 #include "catalog/names.h"
 #include "plan/unresolved_plans.h"
 
@@ -12,6 +13,7 @@ namespace firesteel::core {
 namespace {
 
 constexpr ErrorClass kBadJoinHint{"_LEGACY_ERROR_TEMP_1046", "42000", ErrorKind::kAnalysis};
+constexpr ErrorClass kEmptyLocation{"INVALID_EMPTY_LOCATION", "42K05", ErrorKind::kAnalysis};
 constexpr ErrorClass kWrongAliasCount{"ASSIGNMENT_ARITY_MISMATCH", "42802", ErrorKind::kAnalysis};
 constexpr ErrorClass kWrongValuesAliasCount{"INVALID_INLINE_TABLE.NUM_COLUMNS_MISMATCH", "42000", ErrorKind::kParse};
 constexpr ErrorClass kWrongFunctionAliasCount{"NUM_TABLE_VALUE_ALIASES_MISMATCH", "42826", ErrorKind::kAnalysis};
@@ -30,10 +32,11 @@ Relation Name(const PlanBinder& query, Relation relation, const std::vector<std:
 
 /// The files of csv.`path`, or nullptr if there is no such format: then the name is more likely a mistyped table's.
 TablePtr OpenIfFormat(const std::string& format, const std::string& path, QueryContext& context) {
+  if (path.empty() && IsSparkFormat(format)) Fail(kEmptyLocation, "The path between the backticks is empty.");
   try {
     return OpenDataSource({.format = format, .paths = {path}}, context);
   } catch (const QueryError& error) {
-    if (error.error_class().name == "DATA_SOURCE_NOT_FOUND") return nullptr;
+    if (error.error_class().name == "DATA_SOURCE_NOT_FOUND" && !IsSparkFormat(format)) return nullptr;
     throw;
   }
 }

@@ -5,6 +5,7 @@
 
 #include "analyzer/calls.h"
 #include "analyzer/python_calls.h"
+#include "analyzer/sql_functions.h"
 #include "catalog/names.h"
 #include "eval/evaluator.h"
 #include "functions/argument_checks.h"
@@ -142,6 +143,7 @@ TablePtr ListSqlKeywords(const Expr& call, const Settings& settings) {
 }
 
 Relation BindTableFunction(const PlanBinder& query, const UnresolvedTableFunction& function, const Plan& node) {
+  if (const PlanPtr written = AsSqlTableFunction(query, *function.call)) return query.Bind(written);
   if (const ExprPtr python = AsPythonCall(*function.call, query.analysis.catalog.table_functions())) {
     return query.Bind(MakePlan(UnresolvedPythonTable{python}, {}, node.origin()));
   }

@@ -4,10 +4,13 @@
 #include <utility>
 
 #include "analyzer/analyzer.h"
+#include "analyzer/constants.h"
 #include "catalog/names.h"
-#include "functions/cast.h"
 #include "functions/coercion.h"
+#include "functions/query_clock.h"
 #include "plan/expr_nodes.h"
+#include "plan/unresolved_plans.h"
+#include "plan/view_modes.h"
 
 namespace firesteel::core {
 namespace {
@@ -41,7 +44,11 @@ Relation BindViewQuery(const PlanBinder& outer, std::span<const std::string> nam
 }
 
 bool LosesNothing(const DataType& from, const DataType& to) {
-  if (to.Is(TypeId::kString)) return !from.IsNested();
+  if (from.IsNested()) {
+    return from.id() == to.id() &&
+           std::ranges::equal(from.fields(), to.fields(), LosesNothing, &Field::type, &Field::type);
+  }
+  if (to.Is(TypeId::kString)) return true;
   const std::optional<DataType> wider = WiderType(from, to, /*ansi=*/false);
   return wider.has_value() && wider->SameAs(to);
 }
@@ -57,22 +64,23 @@ const ScopeColumn& FindQueryColumn(const PlanBinder& binder, const Scope& scope,
   return *scope.columns()[positions.front()];
 }
 
+ExprPtr RestoreType(const PlanBinder& binder, const ExprPtr& value, const Field& field, const View& view,
+                    ViewSchemaMode mode) {
+  if (mode == ViewSchemaMode::kTypeEvolution || value->type().SameAs(field.type)) return value;
+  if (mode == ViewSchemaMode::kCompensation) return BindAnsiCast(binder, value, field.type.AsNullable());
+  if (!LosesNothing(value->type(), field.type)) {
+    Fail(kCannotUpCast, "The column {} of the view {} was {}, but its query now gives {}. Create the view again.",
+         QuoteName(field.name), QuoteName(view.name), field.type.ToSql(), value->type().ToSql());
+  }
+  return MakeCast(value, field.type.AsNullable(), binder.mode);
+}
+
 /// Brings the query's columns to the names and types that the view was defined with.
-Relation RestoreSchema(const PlanBinder& binder, Relation relation, const View& view) {
+Relation RestoreSchema(const PlanBinder& binder, Relation relation, const View& view, ViewSchemaMode mode) {
   Project project;
   for (const Field& field : view.definition->schema) {
     const ScopeColumn& column = FindQueryColumn(binder, *relation.scope, view, project.columns.size());
-    ExprPtr value = column.reference;
-    if (!value->type().SameAs(field.type)) {
-      // A permanent view makes up for a changed table with any cast that ANSI mode allows.
-      const bool compensates = view.definition->settings.Get(kInPermanentView);
-      if (compensates ? !CanCast(value->type(), field.type, ErrorMode::kAnsi)
-                      : !LosesNothing(value->type(), field.type)) {
-        Fail(kCannotUpCast, "The column {} of the view {} was {}, but its query now gives {}. Create the view again.",
-             QuoteName(field.name), QuoteName(view.name), field.type.ToSql(), value->type().ToSql());
-      }
-      value = MakeCast(value, field.type.AsNullable(), compensates ? ErrorMode::kAnsi : binder.mode);
-    }
+    const ExprPtr value = RestoreType(binder, column.reference, field, view, mode);
     project.columns.push_back(NameExpr(field.name, value));
     project.columns.back().column.metadata = field.metadata;
   }
@@ -85,7 +93,25 @@ Relation RestoreSchema(const PlanBinder& binder, Relation relation, const View& 
 
 Relation BindView(const PlanBinder& binder, const View& view, std::span<const std::string> name) {
   if (!view.definition.has_value()) return BindViewQuery(binder, name, view.query, binder.settings);
-  return RestoreSchema(binder, BindViewQuery(binder, name, view.query, view.definition->settings), view);
+  Relation relation = BindViewQuery(binder, name, view.query, WithClockOf(binder, view.definition->settings));
+  const Settings& session = binder.analysis.context.settings();
+  const ViewSchemaMode mode =
+      session.Get(kViewSchemaModes) ? view.definition->schema_mode : DefaultViewSchemaMode(session);
+  if (mode != ViewSchemaMode::kEvolution) return RestoreSchema(binder, std::move(relation), view, mode);
+  CheckDistinctNames(relation.scope->Names(), binder.case_sensitive);
+  return relation;
+}
+
+Settings WithClockOf(const PlanBinder& user, Settings defined) {
+  defined.Set(kQueryStartMicros.key(), std::to_string(user.settings.Get(kQueryStartMicros)));
+  return defined;
+}
+
+std::span<const ExprPtr> NamingItems(const Plan& query) {
+  if (const auto* select = query.As<UnresolvedSelect>()) return select->items;
+  const bool keeps_names = query.Is<UnresolvedLimit>() || query.Is<UnresolvedSort>() || query.Is<UnresolvedWith>() ||
+                           query.Is<UnresolvedHint>() || query.Is<UnresolvedSetOperation>();
+  return keeps_names ? NamingItems(*query.input()) : std::span<const ExprPtr>();
 }
 
 View DefineSqlView(std::span<const std::string> name, const PlanPtr& query, std::span<const std::string> columns,

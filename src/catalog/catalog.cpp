@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "catalog/names.h"
+#include "catalog/temporary_objects.h"
 
 namespace firesteel::core {
 namespace {
@@ -16,6 +17,12 @@ std::string KeyOf(std::string_view name, const Settings& settings) {
 }
 
 }  // namespace
+
+void CheckMayUseTemporary(std::string_view kind, std::span<const std::string> name, const Settings& settings) {
+  if (!settings.Get(kDefiningPermanentView)) return;
+  Fail(kTemporaryInPermanent, "A permanent view or function cannot use the temporary {} {}. Make it temporary too.",
+       kind, QuoteParts(name));
+}
 
 void ViewStore::Create(View view, bool replace, const Settings& settings) {
   const std::string key = KeyOf(view.name, settings);
@@ -76,10 +83,7 @@ ViewPtr Catalog::Find(std::span<const std::string> name, const Settings& setting
   const bool is_global = name.size() == 2 && KeyOf(name[0], settings) == kGlobalViewDatabase;
   if (name.size() > 1 && !is_global) return nullptr;
   ViewPtr view = (is_global ? *global_views() : temporary_views_).Find(name.back(), settings);
-  if (view != nullptr && settings.Get(kDefiningPermanentView)) {
-    Fail(kTemporaryInPermanent, "A permanent view cannot use the temporary view {}. Make it temporary too.",
-         QuoteParts(name));
-  }
+  if (view != nullptr) CheckMayUseTemporary("view", name, settings);
   return view;
 }
 

@@ -7,6 +7,7 @@ namespace firesteel::core {
 template const NodeKind& KindOf<SqlFunctionCall>();
 template const NodeKind& KindOf<CreateFunction>();
 template const NodeKind& KindOf<DropFunction>();
+template const NodeKind& KindOf<RefreshFunction>();
 template const NodeKind& KindOf<ShowFunctions>();
 template const NodeKind& KindOf<DescribeFunction>();
 

@@ -8,6 +8,7 @@
 
 #include "plan/data_source.h"
 #include "plan/plan.h"
+#include "plan/table_details.h"
 
 // Statements about databases, tables, permanent views, the cache and variables. See also statements.h.
 namespace firesteel::core {
@@ -26,6 +27,7 @@ struct CreateDatabase {
   bool if_not_exists = false;
   std::string comment;
   std::vector<Option> properties;
+  std::string location;
 };
 
 struct AlterDatabase {
@@ -33,6 +35,7 @@ struct AlterDatabase {
   NameParts name;
   std::optional<std::string> comment;
   std::vector<Option> properties;
+  std::optional<std::string> location;
 };
 
 struct DropDatabase {
@@ -87,7 +90,7 @@ struct CreateTable {
   std::optional<std::string> location;  ///< The option `path` gives it too.
   bool appends_to_files = false;        ///< Whether the rows of the query may join files that are there already.
   std::vector<std::string> partition_columns;
-  std::vector<std::string> layout_columns;  ///< Of buckets and clusters, which change no result.
+  TableLayout layout;
   std::optional<std::string> comment;
   std::vector<Option> properties;
 };
@@ -123,12 +126,38 @@ struct Insert {
   ExprPtr condition;
 };
 
+/// FROM source INSERT ... INSERT ... Each input is an Insert.
+struct MultiInsert {
+  static constexpr std::string_view kName = "MultiInsert";
+};
+
+struct AddPartitions {
+  static constexpr std::string_view kName = "AddPartitions";
+  NameParts table;
+  std::vector<PartitionSpec> partitions;
+  bool if_not_exists = false;
+};
+
+struct RenamePartition {
+  static constexpr std::string_view kName = "RenamePartition";
+  NameParts table;
+  PartitionSpec from;
+  PartitionSpec to;
+};
+
+/// MSCK REPAIR TABLE, and ALTER TABLE RECOVER PARTITIONS.
+struct RecoverPartitions {
+  static constexpr std::string_view kName = "RecoverPartitions";
+  NameParts table;
+};
+
 /// TRUNCATE TABLE, and ALTER TABLE DROP PARTITION.
 struct DeletePartitions {
   static constexpr std::string_view kName = "DeletePartitions";
   NameParts table;
   std::vector<PartitionSpec> partitions;  ///< Empty for all rows.
   bool if_exists = false;
+  bool only_rows = false;  ///< TRUNCATE, after which the partitions still exist.
 };
 
 struct RenameTable {
@@ -163,10 +192,32 @@ struct AlterColumn {
   bool drop_default = false;
 };
 
-/// Nothing is computed: the optimizer needs no such step.
+struct ClusterTable {
+  static constexpr std::string_view kName = "ClusterTable";
+  NameParts table;
+  std::vector<std::string> columns;
+};
+
+/// SET LOCATION, and SET SERDEPROPERTIES, which are a table's options.
+struct SetTableStorage {
+  static constexpr std::string_view kName = "SetTableStorage";
+  NameParts table;
+  std::optional<std::string> location;
+  std::vector<Option> options;
+};
+
 struct AnalyzeTable {
   static constexpr std::string_view kName = "AnalyzeTable";
   NameParts name;
+  PartitionSpec partition;
+  bool counts_rows = true;
+  std::optional<std::vector<std::string>> columns;  ///< Empty for all.
+};
+
+struct AnalyzeDatabase {
+  static constexpr std::string_view kName = "AnalyzeDatabase";
+  NameParts name;
+  bool counts_rows = true;
 };
 
 /// Its input is the query.
@@ -180,6 +231,13 @@ struct CreatePermanentView {
   std::optional<std::string> comment;
   std::vector<Option> properties;
   std::string query_text;
+  std::optional<ViewSchemaMode> schema_mode;
+};
+
+struct SetViewSchemaMode {
+  static constexpr std::string_view kName = "SetViewSchemaMode";
+  NameParts name;
+  ViewSchemaMode mode = ViewSchemaMode::kBinding;
 };
 
 struct DescribeTable {
@@ -187,11 +245,21 @@ struct DescribeTable {
   NameParts name;
   bool extended = false;
   NameParts column;  ///< Empty for the whole table.
+  PartitionSpec partition;
+  bool as_json = false;
+};
+
+/// SHOW TABLE EXTENDED
+struct ShowTableDetails {
+  static constexpr std::string_view kName = "ShowTableDetails";
+  NameParts database;
+  std::string pattern;  ///< With a partition, the name of one table.
+  PartitionSpec partition;
 };
 
 struct ShowOfTable {
   static constexpr std::string_view kName = "ShowOfTable";
-  enum class Kind : uint8_t { kColumns, kPartitions, kProperties, kCreateStatement };
+  enum class Kind : uint8_t { kColumns, kPartitions, kProperties, kCreateStatement, kCreateSerdeStatement };
   Kind kind = Kind::kColumns;
   NameParts name;
   std::optional<std::string> property;
@@ -238,11 +306,10 @@ struct DeclareVariables {
   ExprPtr default_value;  ///< May be null.
 };
 
-/// Takes either `values`, in which null stands for DEFAULT, or the one row of its input.
+/// Takes the one row of its input.
 struct SetVariables {
   static constexpr std::string_view kName = "SetVariables";
   std::vector<NameParts> names;
-  std::vector<ExprPtr> values;
 };
 
 struct DropVariable {

@@ -14,7 +14,6 @@ namespace {
 constexpr ErrorClass kUseAlterView{"EXPECT_TABLE_NOT_VIEW.USE_ALTER_VIEW", "42809", ErrorKind::kAnalysis};
 constexpr ErrorClass kUseAlterTable{"EXPECT_VIEW_NOT_TABLE.USE_ALTER_TABLE", "42809", ErrorKind::kAnalysis};
 constexpr ErrorClass kCannotChangeType{"NOT_SUPPORTED_CHANGE_COLUMN", "0A000", ErrorKind::kAnalysis};
-constexpr ErrorClass kCannotAlter{"UNSUPPORTED_FEATURE.TABLE_OPERATION", "0A000", ErrorKind::kAnalysis};
 
 CatalogTablePtr GetAltered(const NameParts& name, std::optional<bool> wants_view, Session& session,
                            const QueryContext& context) {
@@ -121,8 +120,22 @@ PlanPtr RunAlterColumn(const Plan& statement, Session& session, QueryContext& co
   return NoResult();
 }
 
-PlanPtr RunAnalyze(const Plan& statement, Session& session, QueryContext& context) {
-  SchemaOfName(session, statement.As<AnalyzeTable>()->name, context);
+PlanPtr RunSetStorage(const Plan& statement, Session& session, QueryContext& context) {
+  const auto& [name, location, options] = *statement.As<SetTableStorage>();
+  const CatalogTablePtr old = GetTable(session, name, context);
+  if (old->kind == TableKind::kManaged && location.has_value()) {
+    Fail(kCannotAlter, "A managed table has no files to move. Use CREATE OR REPLACE TABLE with a LOCATION.");
+  }
+  CatalogTable table = *old;
+  table.location = location.value_or(table.location);
+  for (const Option& option : options) {
+    std::erase_if(table.options, [&](const Option& other) { return EqualsIgnoreCase(other.key, option.key); });
+    table.options.push_back(option);
+  }
+  if (table.kind == TableKind::kExternal) table.rows = nullptr;
+  table.statistics.reset();
+  RemoveCacheOf(*old, session, context);
+  Commit(session, old, std::move(table));
   return NoResult();
 }
 
@@ -130,7 +143,7 @@ const Command kRename(KindOf<RenameTable>(), RunRename);
 const Command kSetProperties(KindOf<SetTableProperties>(), RunSetProperties);
 const Command kAddColumns(KindOf<AddColumns>(), RunAddColumns);
 const Command kAlterColumn(KindOf<AlterColumn>(), RunAlterColumn);
-const Command kAnalyze(KindOf<AnalyzeTable>(), RunAnalyze);
+const Command kSetStorage(KindOf<SetTableStorage>(), RunSetStorage);
 
 }  // namespace
 }  // namespace firesteel::core

@@ -1,8 +1,8 @@
 #include <algorithm>
-#include <array>
 #include <filesystem>
 
 #include "analyzer/inserts.h"
+#include "catalog/formats.h"
 #include "catalog/names.h"
 #include "plan/expr_nodes.h"
 #include "plan/plan_nodes.h"
@@ -17,12 +17,9 @@ namespace {
 constexpr ErrorClass kUndefinedColumn{"COLUMN_NOT_DEFINED_IN_TABLE", "42703", ErrorKind::kAnalysis};
 constexpr ErrorClass kOnlyPartitionColumns{"ALL_PARTITION_COLUMNS_NOT_ALLOWED", "KD005", ErrorKind::kAnalysis};
 constexpr ErrorClass kInvalidPartitionType{"INVALID_PARTITION_COLUMN_DATA_TYPE", "0A000", ErrorKind::kAnalysis};
+constexpr ErrorClass kInvalidBucketCount{"INVALID_BUCKET_COUNT", "22003", ErrorKind::kAnalysis};
 constexpr ErrorClass kNoColumns{"UNABLE_TO_INFER_SCHEMA", "42KD9", ErrorKind::kAnalysis};
 constexpr ErrorClass kUnknownFormat{"DATA_SOURCE_NOT_FOUND", "42K02"};
-
-/// A managed table only records its format, so it may name any that Spark has built in.
-constexpr auto kManagedFormats =
-    std::to_array<std::string_view>({"avro", "csv", "hive", "json", "orc", "parquet", "text", "xml"});
 
 const Setting<std::string> kDefaultFormat{"spark.sql.sources.default", "parquet"};
 
@@ -39,10 +36,10 @@ void SetStorage(const CreateTable& create, const Settings& settings, CatalogTabl
   }
   table.kind = location.has_value() ? TableKind::kExternal : TableKind::kManaged;
   table.location = location.value_or("");
-  if (location.has_value() && !create.layout_columns.empty()) {
+  if (location.has_value() && (!create.layout.bucket_columns.empty() || create.layout.cluster_columns.has_value())) {
     Fail(kUnsupportedFeature, "The files of an external table cannot be bucketed or clustered.");
   }
-  if (!location.has_value() && !std::ranges::contains(kManagedFormats, AsciiLower(table.format))) {
+  if (!location.has_value() && !IsSparkFormat(table.format)) {
     Fail(kUnknownFormat, "There is no format {}. Leave out USING, or use parquet.", QuoteName(table.format));
   }
 }
@@ -91,6 +88,35 @@ void SetPartitioning(const std::vector<std::string>& names, const Settings& sett
     Fail(kOnlyPartitionColumns, "At least one column must be no partition column.");
 }
 
+void SetLayout(TableLayout layout, const Settings& settings, CatalogTable& table) {
+  constexpr int64_t kMostBuckets = 100'000;
+  if (!layout.bucket_columns.empty() && (layout.bucket_count < 1 || layout.bucket_count > kMostBuckets)) {
+    Fail(kInvalidBucketCount, "A table has 1 to {} buckets, not {}.", kMostBuckets, layout.bucket_count);
+  }
+  const auto spell_as_table = [&](std::vector<std::string>& names) {
+    for (std::string& name : names) name = table.schema[GetColumn(table, name, settings)].name;
+  };
+  spell_as_table(layout.bucket_columns);
+  spell_as_table(layout.sort_columns);
+  if (layout.cluster_columns.has_value()) spell_as_table(*layout.cluster_columns);
+  table.layout = std::move(layout);
+}
+
+void CheckDatabaseHoldsRows(const CatalogTable& table, Session& session, const Settings& settings) {
+  if (session.catalog().GetDatabase({&table.database, 1}, settings).location.empty()) return;
+  Fail(kUnsupportedFeature, "A managed table writes no files to the LOCATION of its database. Give {} one of its own.",
+       QuoteName(table.name));
+}
+
+/// A bad format or option is an error now, unless it is one of Spark's formats that has no reader here.
+void CheckFilesOpen(const CatalogTable& table, QueryContext& context) {
+  try {
+    table.Open(context);
+  } catch (const QueryError& error) {
+    if (error.error_class().name != kUnknownFormat.name || !IsSparkFormat(table.format)) throw;
+  }
+}
+
 /// The rows of `query`, with its columns in the table's order.
 PlanPtr InTableOrder(const PlanPtr& query, const CatalogTable& table) {
   Project project;
@@ -110,14 +136,16 @@ SaveMode SaveModeOf(const CreateTable& create, const CatalogTable& table) {
 CatalogTable Define(const CreateTable& create, const PlanPtr& query, Session& session, QueryContext& context) {
   CatalogTable table = NewCatalogEntry(session, create.name, context);
   std::vector<std::string> partition_columns = create.partition_columns;
+  TableLayout layout = create.layout;
   if (const CatalogTablePtr model = create.like.empty() ? nullptr : FindPermanent(session, create.like, context)) {
     table.format = model->format;
     partition_columns = model->partition_columns;
+    if (!create.location.has_value()) layout = model->layout;
   }
   SetStorage(create, context.settings(), table);
   table.schema = ColumnsOf(create, query, table, session, context);
   SetPartitioning(partition_columns, context.settings(), table);
-  for (const std::string& name : create.layout_columns) GetColumn(table, name, context.settings());
+  SetLayout(std::move(layout), context.settings(), table);
   table.comment = create.comment;
   PutProperties(create.properties, table.properties);
   return table;
@@ -135,18 +163,32 @@ PlanPtr RunCreateTable(const Plan& statement, Session& session, QueryContext& co
   const PlanPtr query = statement.inputs().empty() ? nullptr : session.Analyze(statement.input(), context).plan;
   CatalogTable table = Define(create, query, session, context);
   if (table.kind == TableKind::kManaged) {
+    CheckDatabaseHoldsRows(table, session, context.settings());
     table.rows = std::make_shared<StoredTable>(table.schema, context.settings());
     if (query != nullptr) RowsOf(table).Append(InTableOrder(query, table), context);
   } else if (query != nullptr) {
     WriteToLocation(table, InTableOrder(query, table), SaveModeOf(create, table), context);
   } else {
-    table.Open(context);  // A bad format or option is an error now.
+    CheckFilesOpen(table, context);
   }
   if (old != nullptr) RemoveCacheOf(*old, session, context);
   Commit(session, old, std::move(table));
   return NoResult();
 }
 
+PlanPtr RunCluster(const Plan& statement, Session& session, QueryContext& context) {
+  const auto& [name, columns] = *statement.As<ClusterTable>();
+  const CatalogTablePtr old = GetTable(session, name, context);
+  if (old->kind != TableKind::kManaged || !old->partition_columns.empty() || old->layout.bucket_count > 0) {
+    Fail(kCannotAlter, "Only a managed table without partitions and buckets can be clustered.");
+  }
+  CatalogTable table = *old;
+  SetLayout({.cluster_columns = columns}, context.settings(), table);
+  Commit(session, old, std::move(table));
+  return NoResult();
+}
+
+const Command kCluster(KindOf<ClusterTable>(), RunCluster);
 const Command kCreateTable(KindOf<CreateTable>(), RunCreateTable);
 
 }  // namespace

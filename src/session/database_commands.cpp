@@ -14,7 +14,9 @@ constexpr ErrorClass kCatalogNotFound{"CATALOG_NOT_FOUND", "42P08", ErrorKind::k
 
 PlanPtr RunCreate(const Plan& statement, Session& session, QueryContext& context) {
   const auto& create = *statement.As<CreateDatabase>();
-  Database database{.name = ResolveDatabaseName(create.name, context.settings()), .comment = create.comment};
+  Database database{.name = ResolveDatabaseName(create.name, context.settings()),
+                    .comment = create.comment,
+                    .location = create.location};
   CheckNewName(database.name);
   if (database.name == kGlobalViewDatabase)
     Fail(kReservedSchema, "{} is kept for global temporary views.", database.name);
@@ -29,6 +31,7 @@ PlanPtr RunAlter(const Plan& statement, Session& session, QueryContext& context)
   const auto& alter = *statement.As<AlterDatabase>();
   Database database = session.catalog().GetDatabase(alter.name, context.settings());
   database.comment = alter.comment.value_or(database.comment);
+  database.location = alter.location.value_or(database.location);
   PutProperties(alter.properties, database.properties);
   session.catalog().metastore().UpdateDatabase(std::move(database));
   return NoResult();
@@ -41,8 +44,9 @@ PlanPtr RunDrop(const Plan& statement, Session& session, QueryContext& context) 
   const std::string name = session.catalog().GetDatabase(drop.name, context.settings()).name;
   if (name == kDefaultDatabase) Fail(kDroppingDefault, "The default database cannot be dropped.");
   const std::vector<CatalogTablePtr> tables = metastore.ListTables(name);
-  if (!tables.empty() && !drop.cascade) {
-    Fail(kSchemaNotEmpty, "The schema {} still has tables or views. Add CASCADE to drop them too.", QuoteName(name));
+  if (!drop.cascade && (!tables.empty() || !metastore.ListFunctions(name).empty())) {
+    Fail(kSchemaNotEmpty, "The schema {} still has tables, views or functions. Add CASCADE to drop them too.",
+         QuoteName(name));
   }
   for (const CatalogTablePtr& table : tables) RemoveCacheOf(*table, session, context);
   metastore.RemoveDatabase(name);
@@ -74,6 +78,7 @@ PlanPtr RunDescribe(const Plan& statement, Session& session, QueryContext& conte
   const Database database = session.catalog().GetDatabase(name, context.settings());
   ResultRows rows{TextRow("Catalog Name", kCatalogName), TextRow("Namespace Name", database.name),
                   TextRow("Comment", database.comment), TextRow("Lifetime", kLifetimeNote)};
+  if (!database.location.empty()) rows.push_back(TextRow("Location", database.location));
   if (extended) {
     std::vector<std::string> pairs;
     for (const auto& [key, value] : database.properties) pairs.push_back(Format("({},{})", key, Redact(key, value)));

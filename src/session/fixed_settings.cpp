@@ -22,8 +22,6 @@ const Setting<std::string> kFixedSettings[] = {
     {"spark.sql.legacy.literal.pickMinimumPrecision", "true", ExpectDefault},
     {"spark.sql.legacy.typeCoercion.datetimeToString.enabled", "false", ExpectDefault},
     {"spark.sql.legacy.scalarSubqueryCountBugBehavior", "false", ExpectDefault},
-    {"spark.sql.legacy.viewSchemaBindingMode", "true", ExpectDefault},
-    {"spark.sql.legacy.viewSchemaCompensation", "true", ExpectDefault},
     {"spark.sql.optimizer.decorrelateExistsSubqueryLegacyIncorrectCountHandling.enabled", "false", ExpectDefault},
     {"spark.sql.optimizer.decorrelateSubqueryLegacyIncorrectCountHandling.enabled", "false", ExpectDefault},
 };

@@ -11,7 +11,7 @@
 #include "plan/validation.h"
 #include "scheduler/plan_cache.h"
 #include "session/command.h"
-#include "sql/parser.h"
+#include "session/parsing.h"
 
 namespace firesteel::core {
 namespace {
@@ -103,11 +103,13 @@ std::unique_ptr<QueryContext> Session::NewQuery() const {
 }
 
 StatementResult Session::Sql(std::string_view text, QueryContext& context) {
-  return OnDeepStack([&] { return Run(ParseStatement(text, context.settings()), context); });
+  return OnDeepStack(
+      [&] { return Run(ParseStatement(text, context.settings(), WithConstants({}, *this, context)), context); });
 }
 
 StatementResult Session::Sql(const Origin& statement, QueryContext& context) {
-  return OnDeepStack([&] { return Run(ParseStatement(statement, context.settings()), context); });
+  return OnDeepStack(
+      [&] { return Run(ParseStatement(statement, context.settings(), WithConstants({}, *this, context)), context); });
 }
 
 StatementResult Session::Run(const PlanPtr& statement, QueryContext& context) {

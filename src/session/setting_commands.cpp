@@ -1,3 +1,4 @@
+#include "catalog/column_names.h"
 #include "plan/statements.h"
 #include "session/command.h"
 
@@ -14,11 +15,11 @@ std::vector<Value> ShownSetting(const std::string& key, const std::string& value
 
 PlanPtr RunSet(const Plan& statement, Session& session, QueryContext& context) {
   const auto& [key, value] = *statement.As<SetSetting>();
-  const std::string name = key.starts_with("session.") ? key.substr(key.find('.') + 1) : key;
-  if (session.catalog().variables().Find({&name, 1}, context.settings()).has_value()) {
-    Fail(kVariableAsSetting, "{} is a variable, not a setting. Use SET VAR.", QuoteName(name));
+  if (!key.contains('`') && session.catalog().variables().Find(SplitColumnName(key), context.settings()).has_value()) {
+    Fail(kVariableAsSetting, "{} is a variable, not a setting. Use SET VAR.", key);
   }
-  session.Set(key, value);
+  constexpr std::string_view kHivePrefix = "hivevar:";
+  session.Set(key.starts_with(kHivePrefix) ? key.substr(kHivePrefix.size()) : key, value);
   return SettingsResult({{Value::String(key), Value::String(value)}});
 }
 

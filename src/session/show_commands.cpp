@@ -6,11 +6,12 @@
 #include "catalog/column_metadata.h"
 #include "catalog/names.h"
 #include "functions/literal_text.h"
-#include "plan/plan_runner.h"
 #include "plan/statements.h"
-#include "plan/unresolved_plans.h"
+#include "plan/view_modes.h"
 #include "session/command.h"
-#include "session/table_writes.h"
+#include "session/partitions.h"
+#include "session/show.h"
+#include "session/table_details.h"
 #include "session/tables.h"
 
 namespace firesteel::core {
@@ -18,6 +19,10 @@ namespace {
 
 constexpr ErrorClass kNotPartitioned{"INVALID_PARTITION_OPERATION.PARTITION_SCHEMA_IS_EMPTY", "42601",
                                      ErrorKind::kAnalysis};
+constexpr ErrorClass kHasNoSerde{"UNSUPPORTED_SHOW_CREATE_TABLE.ON_DATA_SOURCE_TABLE_WITH_AS_SERDE", "0A000",
+                                 ErrorKind::kAnalysis};
+
+Field TemporaryFlag() { return {.name = "isTemporary", .type = TypeId::kBoolean, .nullable = false}; }
 
 PlanPtr RunShowTables(const Plan& statement, Session& session, QueryContext& context) {
   const ShowTables& show = *statement.As<ShowTables>();
@@ -26,9 +31,46 @@ PlanPtr RunShowTables(const Plan& statement, Session& session, QueryContext& con
     if (show.views_only && permanent != nullptr && permanent->kind != TableKind::kView) continue;
     rows.push_back({Value::String(database), Value::String(name), Value::Boolean(permanent == nullptr)});
   }
-  return CommandResult({TextField("namespace"),
-                        TextField(show.views_only ? "viewName" : "tableName"),
-                        {.name = "isTemporary", .type = TypeId::kBoolean, .nullable = false}},
+  return CommandResult({TextField("namespace"), TextField(show.views_only ? "viewName" : "tableName"), TemporaryFlag()},
+                       rows);
+}
+
+std::string DetailLines(const std::vector<TableDetail>& details) {
+  std::string lines;
+  for (const TableDetail& detail : details) lines += Format("{}: {}\n", detail.label, detail.Text());
+  return lines;
+}
+
+std::string InformationOn(const ListedTable& table, Session& session, QueryContext& context) {
+  const CatalogTablePtr& permanent = table.permanent;
+  std::vector<TableDetail> details{{"Table", table.name}, {"Type", "VIEW"}};
+  if (permanent != nullptr) details = DetailsOf(*permanent, context);
+  if (permanent != nullptr && !permanent->partition_columns.empty()) {
+    details.push_back({"Partition Columns", permanent->partition_columns});
+  }
+  const NameParts name = table.database.empty() ? NameParts{table.name} : NameParts{table.database, table.name};
+  details.push_back({"Schema", SchemaTree(SchemaOfName(session, name, context))});
+  return DetailLines(details);
+}
+
+PlanPtr RunShowTableDetails(const Plan& statement, Session& session, QueryContext& context) {
+  const auto& [database, pattern, partition] = *statement.As<ShowTableDetails>();
+  ResultRows rows;
+  const auto add = [&](const ListedTable& table, std::string information) {
+    rows.push_back({Value::String(table.database), Value::String(table.name),
+                    Value::Boolean(table.permanent == nullptr), Value::String(std::move(information))});
+  };
+  if (partition.empty()) {
+    for (const ListedTable& table : ListTables(session, database, pattern, context)) {
+      add(table, InformationOn(table, session, context));
+    }
+  } else {
+    const CatalogTablePtr table =
+        GetTable(session, {ResolveDatabaseName(database, context.settings()), pattern}, context);
+    add({table->database, table->name, table},
+        DetailLines(DetailsOf(*table, GetPartition(partition, *table, session, context))));
+  }
+  return CommandResult({TextField("namespace"), TextField("tableName"), TemporaryFlag(), TextField("information")},
                        rows);
 }
 
@@ -38,35 +80,12 @@ PlanPtr ShowColumns(const ShowOfTable& show, Session& session, QueryContext& con
   return CommandResult({TextField("col_name")}, rows);
 }
 
-/// As Hive writes a value in the name of a folder.
-std::string EscapePartitionText(const Value& text) {
-  if (text.is_null() || text.AsString().empty()) return "__HIVE_DEFAULT_PARTITION__";
-  constexpr std::string_view kSpecial = "\"#%'*/:=?\\\x7F{[]^";
-  std::string escaped;
-  for (const char byte : text.AsString()) {
-    const auto code = static_cast<unsigned char>(byte);
-    escaped += code < ' ' || kSpecial.contains(byte) ? Format("%{:02X}", code) : std::string(1, byte);
-  }
-  return escaped;
-}
-
 PlanPtr ShowPartitions(const ShowOfTable& show, Session& session, QueryContext& context) {
   const CatalogTablePtr table = GetTable(session, show.name, context);
   if (table->partition_columns.empty()) Fail(kNotPartitioned, "{} is not partitioned.", QuoteParts(table->FullName()));
-  UnresolvedSelect select{.distinct = true};
-  for (const std::string& column : table->partition_columns) {
-    select.items.push_back(
-        MakeUnresolved(UnresolvedCast{.type = TypeId::kString}, {MakeUnresolved(UnresolvedColumn{{column}})}));
-  }
-  const PlanPtr chosen = RowsWhere(*table, PartitionCondition(show.partition, *table, session, context));
   std::set<std::string> paths;
-  for (const auto& values :
-       RunPlanForRows(session.Analyze(MakePlan(std::move(select), {chosen}), context).plan, context)) {
-    std::vector<std::string> folders;
-    for (const Value& value : values) {
-      folders.push_back(Format("{}={}", table->partition_columns[folders.size()], EscapePartitionText(value)));
-    }
-    paths.insert(JoinText(folders, "/"));
+  for (const PartitionTexts& partition : ListPartitions(show.partition, *table, session, context)) {
+    paths.insert(PartitionPath(*table, partition));
   }
   ResultRows rows;
   for (const std::string& path : paths) rows.push_back({Value::String(path)});
@@ -116,22 +135,47 @@ std::string ColumnSql(const Field& column, bool with_type) {
   return sql;
 }
 
-std::string CreateStatement(const CatalogTable& table) {
+/// Nothing if there are no `names`.
+std::string NamesSql(std::string_view clause, const std::vector<std::string>& names) {
+  std::vector<std::string> spelled;
+  std::ranges::transform(names, std::back_inserter(spelled), NameSql);
+  return names.empty() ? "" : Format("{} ({})\n", clause, JoinText(spelled, ", "));
+}
+
+std::string LayoutSql(const CatalogTable& table) {
+  const auto& [bucket_count, bucket_columns, sort_columns, cluster_columns] = table.layout;
+  return NamesSql("PARTITIONED BY", table.partition_columns) +
+         NamesSql("CLUSTER BY", cluster_columns.value_or(NameParts())) + NamesSql("CLUSTERED BY", bucket_columns) +
+         NamesSql("SORTED BY", sort_columns) + (bucket_count > 0 ? Format("INTO {} BUCKETS\n", bucket_count) : "");
+}
+
+std::string CreateStatement(const CatalogTable& table, const Schema& schema, const Settings& settings) {
   const bool is_view = table.kind == TableKind::kView;
   std::vector<std::string> columns;
-  for (const Field& column : table.schema) columns.push_back(ColumnSql(column, /*with_type=*/!is_view));
+  for (const Field& column : schema) columns.push_back(ColumnSql(column, /*with_type=*/!is_view));
   const std::string head = Format("{}.{} {}\n", NameSql(table.database), NameSql(table.name), ListSql(columns));
   const std::string comment = table.comment.has_value() ? Format("COMMENT {}\n", TextSql(*table.comment)) : "";
   const std::string properties = PairsSql("TBLPROPERTIES", table.properties);
-  if (is_view)
-    return Format("CREATE VIEW {}{}{}WITH SCHEMA COMPENSATION\nAS {}\n", head, comment, properties, table.view_text);
-
-  std::vector<std::string> partitions;
-  std::ranges::transform(table.partition_columns, std::back_inserter(partitions), NameSql);
+  if (is_view) {
+    const std::string_view mode = ViewSchemaModeName(table.view->definition->schema_mode);
+    return Format("CREATE VIEW {}{}{}{}AS {}\n", head, comment, properties,
+                  settings.Get(kViewSchemaModes) ? Format("WITH SCHEMA {}\n", mode) : "", table.view_text);
+  }
   return Format("CREATE TABLE {}.{}USING {}\n{}{}{}{}{}", kCatalogName, head, table.format,
-                PairsSql("OPTIONS", table.options),
-                partitions.empty() ? "" : Format("PARTITIONED BY ({})\n", JoinText(partitions, ", ")), comment,
+                PairsSql("OPTIONS", table.options), LayoutSql(table), comment,
                 table.location.empty() ? "" : Format("LOCATION {}\n", TextSql(table.location)), properties);
+}
+
+PlanPtr ShowCreate(const ShowOfTable& show, Session& session, QueryContext& context) {
+  if (session.catalog().Find(show.name, context.settings()) != nullptr) {
+    Fail(kExpectedPermanent, "{} is a temporary view, whose statement is not kept.", QuoteParts(show.name));
+  }
+  const CatalogTablePtr table = GetPermanent(session, show.name, context);
+  if (show.kind == ShowOfTable::Kind::kCreateSerdeStatement && table->kind != TableKind::kView) {
+    Fail(kHasNoSerde, "{} is no Hive table. Leave out AS SERDE.", QuoteParts(table->FullName()));
+  }
+  const std::string sql = CreateStatement(*table, SchemaOfName(session, show.name, context), context.settings());
+  return CommandResult({TextField("createtab_stmt")}, {{Value::String(sql)}});
 }
 
 PlanPtr RunShowOfTable(const Plan& statement, Session& session, QueryContext& context) {
@@ -139,11 +183,11 @@ PlanPtr RunShowOfTable(const Plan& statement, Session& session, QueryContext& co
   if (show.kind == ShowOfTable::Kind::kColumns) return ShowColumns(show, session, context);
   if (show.kind == ShowOfTable::Kind::kPartitions) return ShowPartitions(show, session, context);
   if (show.kind == ShowOfTable::Kind::kProperties) return ShowProperties(show, session, context);
-  return CommandResult({TextField("createtab_stmt")},
-                       {{Value::String(CreateStatement(*GetPermanent(session, show.name, context)))}});
+  return ShowCreate(show, session, context);
 }
 
 const Command kShowTables(KindOf<ShowTables>(), RunShowTables);
+const Command kShowTableDetails(KindOf<ShowTableDetails>(), RunShowTableDetails);
 const Command kShowOfTable(KindOf<ShowOfTable>(), RunShowOfTable);
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "plan/unresolved_plans.h"
 #include "session/command.h"
 #include "session/named_caching.h"
+#include "session/partitions.h"
 #include "session/tables.h"
 #include "session/writing.h"
 
@@ -18,21 +19,8 @@ namespace firesteel::core {
 namespace {
 
 constexpr ErrorClass kOverflowInInsert{"CAST_OVERFLOW_IN_TABLE_INSERT", "22003", ErrorKind::kArithmetic};
-constexpr ErrorClass kPartitionNotFound{"PARTITIONS_NOT_FOUND", "428FT", ErrorKind::kAnalysis};
-constexpr ErrorClass kFilesAreTheUsers{"UNSUPPORTED_FEATURE.TABLE_OPERATION", "0A000", ErrorKind::kAnalysis};
 
 ExprPtr ColumnNamed(NameParts parts) { return MakeUnresolved(UnresolvedColumn{std::move(parts)}); }
-
-ExprPtr AllOf(const std::vector<ExprPtr>& conditions) {
-  if (conditions.size() > 1) return MakeUnresolved(And{}, conditions);
-  return conditions.empty() ? MakeLiteral(Value::Boolean(true)) : conditions.front();
-}
-
-/// The resolved rows for which `condition` is false or NULL.
-PlanPtr RowsOutside(const CatalogTable& table, const ExprPtr& condition, Session& session, QueryContext& context) {
-  const ExprPtr holds = MakeUnresolvedCall("<=>", {condition, MakeLiteral(Value::Boolean(true))});
-  return session.Analyze(RowsWhere(table, MakeUnresolvedCall("not", {holds})), context).plan;
-}
 
 bool HasRowsWhere(const CatalogTable& table, const ExprPtr& condition, Session& session, QueryContext& context) {
   const PlanPtr rows = session.Analyze(RowsWhere(table, condition), context).plan;
@@ -77,7 +65,7 @@ void InsertIntoManaged(const Insert& insert, const CatalogTable& table, const Pl
   const std::unique_lock lock = LockForWriting(session, table, context);
   const ExprPtr replaced =
       insert.condition != nullptr ? insert.condition : PartitionCondition(insert.partition, table, session, context);
-  if (insert.if_partition_is_new && HasRowsWhere(table, replaced, session, context)) return;
+  if (insert.if_partition_is_new && !ListPartitions(insert.partition, table, session, context).empty()) return;
 
   if (insert.mode == Insert::Mode::kAppend) {
     stored.Append(rows, context);
@@ -102,7 +90,7 @@ void InsertIntoExternal(const Insert& insert, const CatalogTable& table, const P
   const bool is_one_partition = has_fixed_columns && CountFixedColumns(insert) == table.partition_columns.size();
   if (insert.condition != nullptr || insert.if_partition_is_new ||
       (overwrites && has_fixed_columns && !is_dynamic && !is_one_partition)) {
-    Fail(kFilesAreTheUsers, "Overwrite all of the external table {}, one partition, or with {}=DYNAMIC.",
+    Fail(kCannotAlter, "Overwrite all of the external table {}, one partition, or with {}=DYNAMIC.",
          QuoteParts(table.FullName()), kOverwriteMode.key());
   }
   CatalogTable target = table;
@@ -112,7 +100,7 @@ void InsertIntoExternal(const Insert& insert, const CatalogTable& table, const P
     const auto held = std::make_shared<StoredTable>(table.schema, context.settings());
     held->Append(rows, context);
     if (held->Size().rows == 0)
-      Fail(kFilesAreTheUsers, "A partition of the external table {} cannot be overwritten with no rows.",
+      Fail(kCannotAlter, "A partition of the external table {} cannot be overwritten with no rows.",
            QuoteParts(table.FullName()));
     written = MakeScan(held);
   }
@@ -120,12 +108,35 @@ void InsertIntoExternal(const Insert& insert, const CatalogTable& table, const P
   RefreshCacheOf(table, session, context);
 }
 
-PlanPtr RunInsert(const Plan& statement, Session& session, QueryContext& context) {
+/// As in Spark, a partition that the statement names in full exists afterwards even if it got no rows.
+void RecordInsert(const Insert& insert, const CatalogTable& table, Session& session, QueryContext& context) {
+  std::set<PartitionTexts> dropped;
+  std::set<PartitionTexts> declared;
+  if (insert.mode == Insert::Mode::kOverwrite && !IsDynamic(insert, table, context.settings())) {
+    dropped = ListDeclaredPartitions(insert.partition, table, session, context);
+  }
+  if (!insert.partition.empty() && CountFixedColumns(insert) == table.partition_columns.size()) {
+    declared.insert(NamePartition(insert.partition, table, session, context));
+  }
+  RecordWrite(session, table, dropped, declared);
+}
+
+struct AnalyzedInsert {
+  const Insert* insert;
+  CatalogTablePtr table;
+  PlanPtr rows;
+};
+
+AnalyzedInsert AnalyzeInsert(const Plan& statement, Session& session, QueryContext& context) {
   const Insert& insert = *statement.As<Insert>();
   const CatalogTablePtr table = GetTable(session, insert.table, context);
-  const PlanPtr rows = AnalyzeInsertedRows(insert, statement.input(), *table, session.catalog(), context);
+  return {&insert, table, AnalyzeInsertedRows(insert, statement.input(), *table, session.catalog(), context)};
+}
+
+void Write(const AnalyzedInsert& analyzed, Session& session, QueryContext& context) {
+  const auto& [insert, table, rows] = analyzed;
   try {
-    (table->kind == TableKind::kManaged ? InsertIntoManaged : InsertIntoExternal)(insert, *table, rows, session,
+    (table->kind == TableKind::kManaged ? InsertIntoManaged : InsertIntoExternal)(*insert, *table, rows, session,
                                                                                   context);
   } catch (const QueryError& error) {
     // The casts to the table's types are those that have no place in the text.
@@ -134,45 +145,74 @@ PlanPtr RunInsert(const Plan& statement, Session& session, QueryContext& context
     Fail(kOverflowInInsert, "A value does not fit its column in {}. {}", QuoteParts(table->FullName()),
          error.message());
   }
+  RecordInsert(*insert, *table, session, context);
+}
+
+PlanPtr RunInsert(const Plan& statement, Session& session, QueryContext& context) {
+  Write(AnalyzeInsert(statement, session, context), session, context);
   return NoResult();
+}
+
+/// A mistake in any of the inserts is found before the first one writes.
+PlanPtr RunMultiInsert(const Plan& statement, Session& session, QueryContext& context) {
+  std::vector<AnalyzedInsert> inserts;
+  for (const PlanPtr& insert : statement.inputs()) {
+    inserts.push_back(WithOrigin(insert->origin(), [&] { return AnalyzeInsert(*insert, session, context); }));
+  }
+  for (const AnalyzedInsert& insert : inserts) Write(insert, session, context);
+  return NoResult();
+}
+
+std::set<PartitionTexts> PartitionsToDelete(const DeletePartitions& deletion, const CatalogTable& table,
+                                            Session& session, QueryContext& context) {
+  if (deletion.partitions.empty()) return ListPartitions({}, table, session, context);
+  std::set<PartitionTexts> all;
+  for (const PartitionSpec& partition : deletion.partitions) {
+    std::set<PartitionTexts> found = ListPartitions(partition, table, session, context);
+    if (found.empty() && !deletion.if_exists) FailNoSuchPartition(table);
+    all.merge(found);
+  }
+  return all;
 }
 
 PlanPtr RunDeletePartitions(const Plan& statement, Session& session, QueryContext& context) {
   const auto& deletion = *statement.As<DeletePartitions>();
   const CatalogTablePtr table = GetTable(session, deletion.table, context);
-  if (table->kind == TableKind::kExternal) {
-    Fail(kFilesAreTheUsers, "{} is an external table, whose files Firesteel never deletes.",
-         QuoteParts(table->FullName()));
-  }
-  const std::unique_lock lock = LockForWriting(session, *table, context);
   ExprPtr deleted;
   for (const PartitionSpec& partition : deletion.partitions) {
     const ExprPtr condition = PartitionCondition(partition, *table, session, context);
-    if (std::ranges::contains(partition, nullptr, &PartitionValue::value) ||
-        (!deletion.if_exists && !HasRowsWhere(*table, condition, session, context))) {
-      Fail(kPartitionNotFound, "{} has no such partition.", QuoteParts(table->FullName()));
-    }
     deleted = deleted == nullptr ? condition : MakeUnresolved(Or{}, {deleted, condition});
   }
-  std::vector<PlanPtr> kept;
-  if (deleted != nullptr) kept.push_back(RowsOutside(*table, deleted, session, context));
-  RowsOf(*table).Replace(kept, context);
+  const bool is_external = table->kind == TableKind::kExternal;
+  if (is_external && (deletion.only_rows || HasRowsWhere(*table, deleted, session, context))) {
+    Fail(kCannotAlter, "{} is an external table, whose files Firesteel never deletes.", QuoteParts(table->FullName()));
+  }
+  const std::unique_lock lock = LockForWriting(session, *table, context);
+  const std::set<PartitionTexts> partitions = PartitionsToDelete(deletion, *table, session, context);
+  if (!is_external) {
+    std::vector<PlanPtr> kept;
+    if (deleted != nullptr) kept.push_back(RowsOutside(*table, deleted, session, context));
+    RowsOf(*table).Replace(kept, context);
+  }
+  RecordWrite(session, *table, partitions, deletion.only_rows ? partitions : std::set<PartitionTexts>());
   RefreshCacheOf(*table, session, context);
   return NoResult();
 }
 
+const Command kMultiInsert(KindOf<MultiInsert>(), RunMultiInsert);
 const Command kInsert(KindOf<Insert>(), RunInsert);
 const Command kDeletePartitions(KindOf<DeletePartitions>(), RunDeletePartitions);
 
 }  // namespace
 
-ExprPtr PartitionCondition(const PartitionSpec& partition, const CatalogTable& table, Session& session,
-                           QueryContext& context) {
-  std::vector<ExprPtr> same;
-  for (const auto& [ordinal, value] : AnalyzePartition(partition, table, session.catalog(), context)) {
-    same.push_back(MakeUnresolvedCall("<=>", {ColumnNamed({table.schema[ordinal].name}), MakeLiteral(value)}));
-  }
-  return AllOf(same);
+ExprPtr AllOf(const std::vector<ExprPtr>& conditions) {
+  if (conditions.size() > 1) return MakeUnresolved(And{}, conditions);
+  return conditions.empty() ? MakeLiteral(Value::Boolean(true)) : conditions.front();
+}
+
+PlanPtr RowsOutside(const CatalogTable& table, const ExprPtr& condition, Session& session, QueryContext& context) {
+  const ExprPtr holds = MakeUnresolvedCall("<=>", {condition, MakeLiteral(Value::Boolean(true))});
+  return session.Analyze(RowsWhere(table, MakeUnresolvedCall("not", {holds})), context).plan;
 }
 
 PlanPtr RowsWhere(const CatalogTable& table, const ExprPtr& condition) {

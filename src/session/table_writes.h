@@ -6,9 +6,11 @@
 
 namespace firesteel::core {
 
-/// An unresolved test for the rows of a partition. It holds for all rows if `partition` gives no value.
-ExprPtr PartitionCondition(const PartitionSpec& partition, const CatalogTable& table, Session& session,
-                           QueryContext& context);
+/// An unresolved AND of any number of conditions.
+ExprPtr AllOf(const std::vector<ExprPtr>& conditions);
+
+/// The resolved rows for which `condition` is false or NULL.
+PlanPtr RowsOutside(const CatalogTable& table, const ExprPtr& condition, Session& session, QueryContext& context);
 
 /// An unresolved plan.
 PlanPtr RowsWhere(const CatalogTable& table, const ExprPtr& condition);

@@ -8,6 +8,7 @@
 #include "analyzer/scope.h"
 #include "catalog/column_metadata.h"
 #include "catalog/names.h"
+#include "functions/query_clock.h"
 #include "plan/unresolved_plans.h"
 
 namespace firesteel::core {
@@ -21,6 +22,12 @@ constexpr ErrorClass kChangedMeanwhile{"CONCURRENT_TABLE_CHANGE", "40001"};
        QuoteParts(table.FullName()));
 }
 
+bool Evolves(const CatalogTable& table) {
+  if (table.kind != TableKind::kView) return false;
+  const ViewSchemaMode mode = table.view->definition->schema_mode;
+  return mode == ViewSchemaMode::kTypeEvolution || mode == ViewSchemaMode::kEvolution;
+}
+
 }  // namespace
 
 AnalyzedPlan AnalyzeName(const Session& session, const NameParts& name, QueryContext& context) {
@@ -29,7 +36,14 @@ AnalyzedPlan AnalyzeName(const Session& session, const NameParts& name, QueryCon
 
 Schema SchemaOfName(Session& session, const NameParts& name, QueryContext& context) {
   const CatalogTablePtr table = FindPermanent(session, name, context);
-  return table != nullptr ? table->schema : SchemaOf(AnalyzeName(session, name, context).plan->output());
+  if (table != nullptr && !Evolves(*table)) return table->schema;
+  try {
+    return SchemaOf(AnalyzeName(session, name, context).plan->output());
+  } catch (const QueryError& error) {
+    // A view whose query no longer works can still be described.
+    if (table == nullptr || error.error_class().kind != ErrorKind::kAnalysis) throw;
+    return table->schema;
+  }
 }
 
 std::string_view TableKindName(TableKind kind) {
@@ -67,7 +81,7 @@ CatalogTable NewCatalogEntry(Session& session, const NameParts& name, const Quer
   const TableName place = ResolveTableName(name, context.settings());
   CheckNewName(place.name);
   session.catalog().GetDatabase({&place.database, 1}, context.settings());
-  return {.database = place.database, .name = place.name};
+  return {.database = place.database, .name = place.name, .created_micros = context.settings().Get(kQueryStartMicros)};
 }
 
 void Commit(Session& session, const CatalogTablePtr& removed, std::optional<CatalogTable> added) {
@@ -81,10 +95,21 @@ void Commit(Session& session, const CatalogTablePtr& removed, std::optional<Cata
   FailChangedMeanwhile(removed != nullptr ? *removed : *entry);
 }
 
+void UpdateEntry(Session& session, const CatalogTable& table, const std::function<void(CatalogTable&)>& change) {
+  Metastore& metastore = session.catalog().metastore();
+  while (const CatalogTablePtr current = metastore.FindTable(table.database, table.name)) {
+    if (current->created_micros != table.created_micros) return;
+    const auto changed = std::make_shared<CatalogTable>(*current);
+    change(*changed);
+    if (metastore.Exchange(current, changed)) return;
+  }
+}
+
 const StoredTable& RowsOf(const CatalogTable& managed) { return dynamic_cast<const StoredTable&>(*managed.rows); }
 
 std::unique_lock<std::timed_mutex> LockForWriting(Session& session, const CatalogTable& table,
                                                   const QueryContext& context) {
+  if (table.kind != TableKind::kManaged) return {};
   std::unique_lock lock = RowsOf(table).LockForWriting(context);
   const CatalogTablePtr current = session.catalog().metastore().FindTable(table.database, table.name);
   if (current == nullptr || current->rows != table.rows) FailChangedMeanwhile(table);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,6 +16,9 @@ namespace firesteel::core {
 inline constexpr ErrorClass kTableExists{"TABLE_OR_VIEW_ALREADY_EXISTS", "42P07", ErrorKind::kAnalysis};
 inline constexpr ErrorClass kExpectedView{"EXPECT_VIEW_NOT_TABLE.NO_ALTERNATIVE", "42809", ErrorKind::kAnalysis};
 inline constexpr ErrorClass kExpectedTable{"EXPECT_TABLE_NOT_VIEW.NO_ALTERNATIVE", "42809", ErrorKind::kAnalysis};
+inline constexpr ErrorClass kExpectedPermanent{"EXPECT_PERMANENT_VIEW_NOT_TEMP", "42809", ErrorKind::kAnalysis};
+inline constexpr ErrorClass kNoSuchColumn{"COLUMN_NOT_FOUND", "42703", ErrorKind::kAnalysis};
+inline constexpr ErrorClass kCannotAlter{"UNSUPPORTED_FEATURE.TABLE_OPERATION", "0A000", ErrorKind::kAnalysis};
 inline constexpr ErrorClass kWrongKindOfObject{"WRONG_COMMAND_FOR_OBJECT_TYPE", "42809", ErrorKind::kAnalysis};
 
 /// What DESCRIBE says of everything in the metastore, so that no one takes it to be stored.
@@ -47,7 +51,12 @@ CatalogTable NewCatalogEntry(Session& session, const NameParts& name, const Quer
 /// Metastore::Exchange, which throws if another statement got there first.
 void Commit(Session& session, const CatalogTablePtr& removed, std::optional<CatalogTable> added);
 
+/// Applies `change` to whatever entry `table` has by now, again if another statement gets there first. Does nothing if
+/// the table has been dropped or replaced.
+void UpdateEntry(Session& session, const CatalogTable& table, const std::function<void(CatalogTable&)>& change);
+
 /// Waits for other writers of a managed table. Throws if the table has been dropped or replaced meanwhile.
+/// An external table has no lock.
 std::unique_lock<std::timed_mutex> LockForWriting(Session& session, const CatalogTable& table,
                                                   const QueryContext& context);
 

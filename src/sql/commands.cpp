@@ -4,8 +4,8 @@
 
 #include "formats/calendar.h"
 #include "formats/time_zone.h"
+#include "formats/type_strings.h"
 #include "plan/expr_nodes.h"
-#include "plan/sql_functions.h"
 #include "plan/statements.h"
 #include "sql/command_grammar.h"
 
@@ -13,13 +13,24 @@ namespace firesteel::core {
 namespace {
 
 constexpr ErrorClass kDuplicateKey{"DUPLICATE_KEY", "23505", ErrorKind::kParse};
-constexpr ErrorClass kInvalidSetSyntax{"INVALID_SET_SYNTAX", "42000", ErrorKind::kParse};
 
 std::string ParseOptionValue(Cursor& sql) {
-  if (sql.Peek().kind == TokenKind::kString) return ParseString(sql);
-  if (sql.At("TRUE") || sql.At("FALSE")) return AsciiLower(sql.Take().text);
-  if (sql.Peek().kind != TokenKind::kNumber) sql.FailExpecting("the option's value: a string, a number or a boolean");
-  return std::string(sql.Take().text);
+  if (EndsItem(sql.Peek(1))) {
+    if (sql.Peek().kind == TokenKind::kNumber) return std::string(sql.Take().text);
+    if (sql.At("TRUE") || sql.At("FALSE")) return AsciiLower(sql.Take().text);
+  }
+  const uint32_t begin = sql.offset();
+  ExprPtr written = ParseExpr(sql);
+  const auto* literal = written->As<Literal>();
+  if (literal == nullptr || !literal->value.type().Is(TypeId::kString)) {
+    written = MakeUnresolved(UnresolvedCast{.type = TypeId::kString}, {written}, written->origin());
+  }
+  const bool is_name = written->children().size() == 1 && written->child()->Is<UnresolvedColumn>();
+  const std::optional<Value> value = is_name ? std::nullopt : EvaluateWhileParsing(sql, written);
+  if (!value.has_value() || value->is_null()) {
+    FailAt(sql.Since(begin), kParseSyntaxError, "An option's value is a string, a number or another constant.");
+  }
+  return value->AsString();
 }
 
 bool AcceptTemporary(Cursor& sql) { return sql.Accept("TEMPORARY") || sql.Accept("TEMP"); }
@@ -29,12 +40,12 @@ PlanPtr ParseCreate(Cursor& sql, uint32_t begin) {
   const bool replace = sql.Accept({"OR", "REPLACE"});
   const bool global = sql.Accept("GLOBAL");
   if (AcceptTemporary(sql)) {
-    if (!global && sql.Accept("FUNCTION")) return ParseCreateFunction(sql, begin, replace);
+    if (!global && sql.Accept("FUNCTION")) return ParseCreateFunction(sql, begin, replace, /*temporary=*/true);
     if (!sql.Accept("VIEW")) FailUnsupportedCommand(sql, "CREATE TEMPORARY", "Use CREATE TEMPORARY VIEW.");
     return ParseCreateTemporaryView(sql, begin, replace, global);
   }
   if (global) sql.FailExpecting("TEMPORARY");
-  if (sql.At("FUNCTION")) sql.FailUnsupported("permanent functions", "Use CREATE TEMPORARY FUNCTION.");
+  if (sql.Accept("FUNCTION")) return ParseCreateFunction(sql, begin, replace, /*temporary=*/false);
   if (sql.Accept("VIEW")) return ParseCreatePermanentView(sql, begin, replace);
   if (!sql.Accept("TABLE") && !sql.Accept({"EXTERNAL", "TABLE"})) FailUnsupportedCommand(sql, "CREATE");
   return ParseCreateTable(sql, begin, {.if_exists = replace ? IfExists::kReplace : IfExists::kFail});
@@ -57,11 +68,12 @@ PlanPtr ParseDrop(Cursor& sql, uint32_t begin) {
   if (AcceptDatabaseWord(sql)) return ParseDropDatabase(sql, begin);
   if (sql.Accept("VIEW")) return ParseDropped<DropView>(sql, begin);
   const bool temporary = AcceptTemporary(sql);
-  if (sql.Accept("FUNCTION")) return ParseDropped<DropFunction>(sql, begin);
+  if (sql.Accept("FUNCTION")) return ParseDropFunction(sql, begin, temporary);
   if (temporary) {
     if (!AcceptVariableWord(sql)) FailUnsupportedCommand(sql, "DROP TEMPORARY");
     return ParseDropped<DropVariable>(sql, begin);
   }
+  if (sql.At("VARIABLE") || sql.At("VAR")) sql.FailExpecting("TEMPORARY");
   if (!sql.Accept("TABLE")) FailUnsupportedCommand(sql, "DROP");
   PlanPtr drop = ParseDropped<DropTable>(sql, begin);
   sql.Accept("PURGE");
@@ -157,24 +169,6 @@ PlanPtr ParseExplain(Cursor& sql, uint32_t begin) {
   return MakePlan(explain, {std::move(statement)}, sql.Since(begin));
 }
 
-bool AtWithBeforeInsert(const Cursor& sql) {
-  if (!sql.Peek().Is("WITH")) return false;
-  for (size_t ahead = 1; sql.Peek(ahead).kind != TokenKind::kEnd; ++ahead) {
-    const bool follows_table = sql.Peek(ahead - 1).Is(")");
-    if (follows_table && sql.Peek(ahead).Is("INSERT") && IsAnyOf(sql.Peek(ahead + 1), {"INTO", "OVERWRITE"}))
-      return true;
-  }
-  return false;
-}
-
-PlanPtr ParseWithBeforeInsert(Cursor& sql) {
-  const uint32_t begin = sql.Take().begin;
-  UnresolvedWith with{.tables = ParseCommonTables(sql)};
-  sql.Expect("INSERT");
-  const PlanPtr insert = ParseInsert(sql, begin);
-  return insert->WithInputs({MakePlan(std::move(with), insert->inputs(), insert->origin())});
-}
-
 struct CommandRule {
   std::string_view first_word;
   PlanPtr (*parse)(Cursor& sql, uint32_t begin);
@@ -186,7 +180,7 @@ constexpr auto kCommands = std::to_array<CommandRule>({
     {"DESCRIBE", ParseDescribe}, {"DROP", ParseDrop},       {"EXECUTE", ParseExecute}, {"EXPLAIN", ParseExplain},
     {"INSERT", ParseInsert},     {"MSCK", ParseRepair},     {"REFRESH", ParseRefresh}, {"REPAIR", ParseRepair},
     {"REPLACE", ParseReplace},   {"RESET", ParseReset},     {"SET", ParseSet},         {"SHOW", ParseShow},
-    {"TRUNCATE", ParseTruncate}, {"UNCACHE", ParseUncache}, {"USE", ParseUse},
+    {"TRUNCATE", ParseTruncate}, {"UNCACHE", ParseUncache}, {"USE", ParseUse},         {"BEGIN", ParseSqlScript},
 });
 
 }  // namespace
@@ -219,8 +213,10 @@ std::vector<Option> ParseOptions(Cursor& sql) {
   });
 }
 
+bool AtText(const Cursor& sql) { return sql.Peek().kind == TokenKind::kString || AtParameter(sql); }
+
 std::optional<std::string> AcceptPattern(Cursor& sql) {
-  if (!sql.Accept("LIKE") && sql.Peek().kind != TokenKind::kString) return std::nullopt;
+  if (!sql.Accept("LIKE") && !AtText(sql)) return std::nullopt;
   return ParseString(sql);
 }
 
@@ -229,11 +225,12 @@ PlanPtr ParseCommandOrQuery(Cursor& sql) {
   for (const CommandRule& command : kCommands) {
     if (sql.Accept(command.first_word)) return command.parse(sql, begin);
   }
-  if (AtWithBeforeInsert(sql)) return ParseWithBeforeInsert(sql);
+  if (PlanPtr insert = AcceptLaterInsert(sql)) return insert;
   if (IsAnyOf(sql.Peek(), {"DELETE", "MERGE", "UPDATE"})) {
-    sql.FailUnsupported(Format("{} statements", AsciiUpper(sql.Peek().text)), "Use INSERT OVERWRITE.");
+    FailAt(sql.OriginOf(sql.Peek()), kUnsupportedTableOperation, "Tables do not take {}. Use INSERT OVERWRITE.",
+           AsciiUpper(sql.Peek().text));
   }
-  if (IsAnyOf(sql.Peek(), {"ADD", "BEGIN", "CALL", "LIST", "LOAD"})) {
+  if (IsAnyOf(sql.Peek(), {"ADD", "CALL", "LIST", "LOAD"})) {
     sql.FailUnsupported(Format("{} statements", AsciiUpper(sql.Peek().text)));
   }
   return ParseQuery(sql);

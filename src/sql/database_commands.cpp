@@ -5,12 +5,6 @@ namespace {
 
 bool AcceptPropertiesWord(Cursor& sql) { return sql.Accept("DBPROPERTIES") || sql.Accept("PROPERTIES"); }
 
-void RejectLocation(Cursor& sql) {
-  if (sql.At("LOCATION")) {
-    sql.FailUnsupported("a database with a LOCATION", "Give each of its tables a LOCATION to keep them in files.");
-  }
-}
-
 }  // namespace
 
 bool AcceptDatabaseWord(Cursor& sql) {
@@ -21,13 +15,14 @@ PlanPtr ParseCreateDatabase(Cursor& sql, uint32_t begin) {
   CreateDatabase create{.if_not_exists = sql.Accept({"IF", "NOT", "EXISTS"})};
   create.name = ParseNameParts(sql);
   while (!AtStatementEnd(sql)) {
-    RejectLocation(sql);
-    if (sql.Accept("COMMENT")) {
+    if (sql.Accept("LOCATION")) {
+      create.location = ParseString(sql);
+    } else if (sql.Accept("COMMENT")) {
       create.comment = ParseString(sql);
     } else if (sql.Accept("WITH") && AcceptPropertiesWord(sql)) {
       create.properties = ParseOptions(sql);
     } else {
-      sql.FailExpecting("COMMENT or WITH DBPROPERTIES");
+      sql.FailExpecting("COMMENT, LOCATION or WITH DBPROPERTIES");
     }
   }
   return MakeStatement(sql, begin, std::move(create));
@@ -36,9 +31,12 @@ PlanPtr ParseCreateDatabase(Cursor& sql, uint32_t begin) {
 PlanPtr ParseAlterDatabase(Cursor& sql, uint32_t begin) {
   AlterDatabase alter{.name = ParseNameParts(sql)};
   if (!sql.Accept("SET")) FailUnsupportedCommand(sql, "ALTER DATABASE");
-  RejectLocation(sql);
-  if (!AcceptPropertiesWord(sql)) sql.FailExpecting("DBPROPERTIES");
-  alter.properties = ParseOptions(sql);
+  if (sql.Accept("LOCATION")) {
+    alter.location = ParseString(sql);
+  } else {
+    if (!AcceptPropertiesWord(sql)) sql.FailExpecting("DBPROPERTIES or LOCATION");
+    alter.properties = ParseOptions(sql);
+  }
   return MakeStatement(sql, begin, std::move(alter));
 }
 

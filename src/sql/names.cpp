@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "sql/grammar.h"
+#include "sql/command_grammar.h"
 #include "sql/keywords.h"
 
 namespace firesteel::core {
@@ -28,7 +28,7 @@ bool StartsClause(const Token& token) {
 bool AtBareAlias(const Cursor& sql) {
   const Token& word = sql.Peek();
   const Token& next = sql.Peek(1);
-  if (!word.IsName()) return false;
+  if (!word.IsName() || (word.Is("INSERT") && IsAnyOf(next, {"INTO", "OVERWRITE"}))) return false;
   if (!StartsClause(word) || EndsItem(next)) return true;
   return PrecedesBy(word) && (StartsClause(next) || IsJoinWord(next));
 }
@@ -55,7 +55,7 @@ std::string Unquote(std::string_view quoted) {
 std::string ParseName(Cursor& sql) {
   if (!sql.Peek().IsName()) sql.FailExpecting("a name");
   if (const uint32_t begin = sql.offset(); AtIdentifierClause(sql)) {
-    std::vector<std::string> parts = ParseIdentifierClause(sql);
+    std::vector<std::string> parts = ParseInnerName(sql);
     if (parts.size() > 1)
       FailAt(sql.Since(begin), kTooManyParts, "This name must have one part, not {}.", parts.size());
     return std::move(parts.front());
@@ -73,6 +73,7 @@ std::string ParseName(Cursor& sql) {
 
 void ParseNamePart(Cursor& sql, std::vector<std::string>& parts) {
   if (AtIdentifierClause(sql)) {
+    if (!parts.empty()) RejectLegacyIdentifier(sql);
     std::ranges::move(ParseIdentifierClause(sql), std::back_inserter(parts));
   } else {
     parts.push_back(ParseName(sql));
@@ -81,6 +82,7 @@ void ParseNamePart(Cursor& sql, std::vector<std::string>& parts) {
 
 std::vector<std::string> ParseNameParts(Cursor& sql) {
   const uint32_t begin = sql.offset();
+  if (AtIdentifierClause(sql) && sql.PeekPastGroup(1).Is(".")) RejectLegacyIdentifier(sql);
   std::vector<std::string> parts;
   do {
     ParseNamePart(sql, parts);

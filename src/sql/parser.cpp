@@ -3,7 +3,8 @@
 #include <memory>
 #include <utility>
 
-#include "sql/grammar.h"
+#include "sql/block_depth.h"
+#include "sql/command_grammar.h"
 #include "sql/parameters.h"
 #include "sql/substitution.h"
 
@@ -40,13 +41,17 @@ PlanPtr ParseStatement(std::string_view text, const Settings& settings) {
 }
 
 PlanPtr ParseStatement(const Origin& statement, const Settings& settings) {
-  Cursor sql(SubstituteSettings(statement, settings), settings);
-  return ParseWholeStatement(sql);
+  return ParseStatement(statement, settings, {});
 }
 
 PlanPtr ParseStatement(std::string_view text, const Settings& settings, const SqlParameters& parameters) {
-  Cursor sql(SubstituteSettings(WholeText(std::string(text)), settings), settings);
+  return ParseStatement(WholeText(std::string(text)), settings, parameters);
+}
+
+PlanPtr ParseStatement(const Origin& statement, const Settings& settings, const SqlParameters& parameters) {
+  Cursor sql(SubstituteSettings(statement, settings), settings);
   sql.set_parameters(&parameters);
+  CheckMarkersAreOfOneKind(sql);
   return ParseWholeStatement(sql);
 }
 
@@ -60,6 +65,7 @@ ExprPtr ParseExpression(std::string_view text, const Settings& settings) {
 std::vector<std::string> ParseQualifiedName(std::string_view text) {
   const Settings settings;
   Cursor sql(WholeText(std::string(text)), settings);
+  if (sql.Peek().kind == TokenKind::kEnd) Fail(kEmptyStatement, "The name is empty.");
   std::vector<std::string> parts = ParseNameParts(sql);
   ExpectEnd(sql, "name");
   return parts;
@@ -69,8 +75,10 @@ Script SplitStatements(std::string text) {
   const Origin whole = WholeText(std::move(text));
   Script script;
   Lexer lexer(*whole.sql, 0);
+  BlockDepth blocks;
   for (Token token = lexer.Next(); token.kind != TokenKind::kEnd; token = lexer.Next()) {
-    if (token.Is(";")) {
+    blocks.Pass(token);
+    if (token.Is(";") && !blocks.is_inside()) {
       script.complete = true;
       continue;
     }

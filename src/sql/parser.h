@@ -32,7 +32,8 @@ struct Script {
   bool complete = true;
 };
 
-/// Cuts `text` at the semicolons outside quotes and comments. Bad syntax is left for ParseStatement to report.
+/// Cuts `text` at the semicolons outside quotes, comments and BEGIN ... END. Bad syntax is left for ParseStatement to
+/// report.
 Script SplitStatements(std::string text);
 
 }  // namespace firesteel::core

@@ -62,8 +62,9 @@ ExprPtr ParseStar(Cursor& sql, std::vector<std::string> qualifier, uint32_t begi
 ExprPtr ParseNamed(Cursor& sql) {
   const uint32_t begin = sql.offset();
   std::vector<std::string> parts;
+  const bool is_whole = AtIdentifierClause(sql);  // What follows that is a field.
   ParseNamePart(sql, parts);
-  while (sql.Accept(".")) {
+  while (!is_whole && sql.Accept(".")) {
     if (sql.At("*")) return ParseStar(sql, std::move(parts), begin);
     ParseNamePart(sql, parts);
   }

@@ -3,7 +3,9 @@
 
 #include <charconv>
 
+#include "formats/type_strings.h"
 #include "sql/grammar.h"
+#include "sql/parameters.h"
 
 namespace firesteel::core {
 namespace {
@@ -65,9 +67,27 @@ std::string Unescape(std::string_view quoted, bool doubles_quotes) {
   return value;
 }
 
+/// A colon is also the start of a path into a VARIANT, so it counts only if its name has a value.
+bool AtGivenParameter(const Cursor& sql) {
+  if (sql.parameters() == nullptr || !AtParameter(sql)) return false;
+  return sql.Peek().Is("?") || sql.parameters()->named.contains(sql.Peek(1).text);
+}
+
+std::string ParseTextParameter(Cursor& sql) {
+  const uint32_t begin = sql.offset();
+  const ExprPtr value = ParseParameter(sql);
+  const auto* literal = value->As<Literal>();
+  if (literal == nullptr || !literal->value.type().Is(TypeId::kString) || literal->value.is_null()) {
+    FailAt(sql.Since(begin), kParseSyntaxError, "This parameter must be a string.");
+  }
+  return literal->value.AsString();
+}
+
 }  // namespace
 
 std::string ParseOneString(Cursor& sql) {
+  const Cursor::Nesting nesting(sql);
+  if (AtParameter(sql)) return ParseTextParameter(sql);
   if (sql.Peek().kind != TokenKind::kString) sql.FailExpecting("a string in quotes");
   const std::string_view text = sql.Take().text;
   const bool is_raw = text.front() != text.back();
@@ -78,7 +98,7 @@ std::string ParseOneString(Cursor& sql) {
 
 std::string ParseString(Cursor& sql) {
   std::string value = ParseOneString(sql);
-  while (sql.Peek().kind == TokenKind::kString) value += ParseOneString(sql);
+  while (sql.Peek().kind == TokenKind::kString || AtGivenParameter(sql)) value += ParseOneString(sql);
   return value;
 }
 

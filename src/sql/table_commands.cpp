@@ -6,8 +6,20 @@
 namespace firesteel::core {
 namespace {
 
-constexpr ErrorClass kUnsupportedTableOperation{"UNSUPPORTED_FEATURE.TABLE_OPERATION", "0A000", ErrorKind::kAnalysis};
-constexpr ErrorClass kDuplicateClause{"DUPLICATE_CLAUSES", "42614", ErrorKind::kParse};
+constexpr ErrorClass kRepeatedDescriptor{"CREATE_TABLE_COLUMN_DESCRIPTOR_DUPLICATE", "42710", ErrorKind::kParse};
+constexpr ErrorClass kReservedProperty{"UNSUPPORTED_FEATURE.SET_TABLE_PROPERTY", "0A000", ErrorKind::kParse};
+constexpr ErrorClass kNotNoScan{"INVALID_SQL_SYNTAX.ANALYZE_TABLE_UNEXPECTED_NOSCAN", "42000", ErrorKind::kParse};
+
+std::vector<Option> ParseTableProperties(Cursor& sql) {
+  const uint32_t begin = sql.offset();
+  std::vector<Option> properties = ParseOptions(sql);
+  for (const auto& [key, value] : properties) {
+    if (key == "provider" || key == "location" || key == "owner" || key == "external") {
+      FailAt(sql.Since(begin), kReservedProperty, "{} is a reserved property. Use the clause for it.", QuoteName(key));
+    }
+  }
+  return properties;
+}
 
 std::string ParseDefault(Cursor& sql) {
   const uint32_t begin = sql.offset();
@@ -27,6 +39,10 @@ ColumnDefinition ParseColumn(Cursor& sql) {
   column.field.name = ParseName(sql);
   ParseColumnType(sql, column);
   while (true) {
+    if ((sql.At("NOT") && !column.field.nullable) || (sql.At("COMMENT") && column.comment.has_value()) ||
+        (sql.At("DEFAULT") && column.default_sql.has_value())) {
+      FailAt(sql.OriginOf(sql.Peek()), kRepeatedDescriptor, "{} has this already.", QuoteName(column.field.name));
+    }
     if (sql.Accept({"NOT", "NULL"})) {
       column.field.nullable = false;
     } else if (sql.Accept("COMMENT")) {
@@ -48,21 +64,20 @@ std::string ParsePartitionColumn(Cursor& sql, CreateTable& table) {
   return table.columns.emplace_back(ParseColumn(sql)).field.name;
 }
 
-void ParseLayoutColumns(Cursor& sql, CreateTable& table) {
-  const auto parse_column = [](Cursor& cursor) {
-    std::string name = ParseName(cursor);
-    cursor.Accept("ASC");
-    return name;
-  };
-  std::ranges::move(ParseListInParentheses(sql, parse_column), std::back_inserter(table.layout_columns));
+std::string ParseSortColumn(Cursor& sql) {
+  std::string name = ParseName(sql);
+  sql.Accept("ASC");
+  return name;
 }
 
-void ParseBuckets(Cursor& sql, CreateTable& table) {
-  ParseLayoutColumns(sql, table);
-  if (sql.Accept({"SORTED", "BY"})) ParseLayoutColumns(sql, table);
+void ParseBuckets(Cursor& sql, TableLayout& layout) {
+  layout.bucket_columns = ParseListInParentheses(sql, ParseName);
+  if (sql.Accept({"SORTED", "BY"})) layout.sort_columns = ParseListInParentheses(sql, ParseSortColumn);
   sql.Expect("INTO");
-  if (sql.Peek().kind != TokenKind::kNumber) sql.FailExpecting("the number of buckets");
+  const Value count = sql.Peek().kind == TokenKind::kNumber ? NumberLiteral(sql.Peek().text) : Value();
+  if (!count.type().Is(TypeId::kInt)) sql.FailExpecting("the number of buckets");
   sql.Take();
+  layout.bucket_count = count.AsInt64();
   sql.Expect("BUCKETS");
 }
 
@@ -75,15 +90,15 @@ bool AcceptTableClause(Cursor& sql, CreateTable& table) {
     table.partition_columns =
         ParseListInParentheses(sql, [&](Cursor& /*sql*/) { return ParsePartitionColumn(sql, table); });
   } else if (sql.Accept({"CLUSTERED", "BY"})) {
-    ParseBuckets(sql, table);
+    ParseBuckets(sql, table.layout);
   } else if (sql.Accept({"CLUSTER", "BY"})) {
-    ParseLayoutColumns(sql, table);
+    table.layout.cluster_columns = ParseListInParentheses(sql, ParseName);
   } else if (sql.Accept("LOCATION")) {
     table.location = ParseString(sql);
   } else if (sql.Accept("COMMENT")) {
     table.comment = ParseString(sql);
   } else if (sql.Accept("TBLPROPERTIES")) {
-    table.properties = ParseOptions(sql);
+    table.properties = ParseTableProperties(sql);
   } else if (sql.Accept({"STORED", "AS"})) {
     table.format = IsAnyOf(sql.Peek(), {"AVRO", "ORC", "PARQUET"}) ? AsciiLower(sql.Peek().text) : "hive";
     ParseName(sql);
@@ -104,16 +119,19 @@ void ParseTableClauses(Cursor& sql, CreateTable& table) {
   }
 }
 
-PartitionValue ParsePartitionValue(Cursor& sql) {
-  PartitionValue partition{.column = ParseName(sql)};
-  if (sql.Accept("=")) partition.value = ParseValueExpr(sql);
-  return partition;
+ColumnDefinition ParseAddedColumn(Cursor& sql) {
+  ColumnDefinition column = ParseColumn(sql);
+  if (sql.At("FIRST") || sql.At("AFTER")) {
+    FailAt(sql.OriginOf(sql.Peek()), kUnsupportedTableOperation, "New columns always follow the others.");
+  }
+  return column;
 }
 
 PlanPtr ParseAddColumns(Cursor& sql, uint32_t begin, const NameParts& table) {
   if (!sql.Accept("COLUMN") && !sql.Accept("COLUMNS")) FailUnsupportedCommand(sql, "ALTER TABLE ADD");
-  AddColumns add{.table = table,
-                 .columns = sql.At("(") ? ParseListInParentheses(sql, ParseColumn) : ParseList(sql, ParseColumn)};
+  AddColumns add{
+      .table = table,
+      .columns = sql.At("(") ? ParseListInParentheses(sql, ParseAddedColumn) : ParseList(sql, ParseAddedColumn)};
   return MakeStatement(sql, begin, std::move(add));
 }
 
@@ -122,6 +140,12 @@ PlanPtr ParseAlterColumn(Cursor& sql, uint32_t begin, const NameParts& table) {
   AlterColumn alter{.table = table, .column = ParseName(sql)};
   if (sql.Accept("TYPE")) {
     alter.type = ParseType(sql);
+  } else if (EqualsIgnoreCase(sql.Peek().text, alter.column) && sql.Peek(1).IsName()) {
+    // Hive's form repeats the name and the type.
+    const ColumnDefinition column = ParseColumn(sql);
+    alter.type = column.field.type;
+    alter.comment = column.comment;
+    alter.default_sql = column.default_sql;
   } else if (sql.Accept("COMMENT")) {
     alter.comment = ParseString(sql);
   } else if (sql.Accept({"SET", "DEFAULT"})) {
@@ -131,39 +155,46 @@ PlanPtr ParseAlterColumn(Cursor& sql, uint32_t begin, const NameParts& table) {
   } else if (!sql.Accept({"DROP", "NOT", "NULL"})) {
     FailAt(sql.OriginOf(sql.Peek()), kUnsupportedTableOperation, "Only a column's comment and default can be changed.");
   }
+  if (sql.At(",")) FailAt(sql.OriginOf(sql.Peek()), kUnsupportedTableOperation, "Change one column at a time.");
   return MakeStatement(sql, begin, std::move(alter));
-}
-
-PlanPtr ParseDropPartitions(Cursor& sql, uint32_t begin, const NameParts& table) {
-  DeletePartitions drop{.table = table, .if_exists = sql.Accept({"IF", "EXISTS"})};
-  if (!sql.At("PARTITION")) FailUnsupportedCommand(sql, "ALTER TABLE DROP");
-  drop.partitions = ParseList(sql, AcceptPartitionSpec);
-  if (drop.partitions.back().empty()) sql.FailExpecting("PARTITION");
-  sql.Accept("PURGE");
-  return MakeStatement(sql, begin, std::move(drop));
 }
 
 PlanPtr ParseAlterTable(Cursor& sql, uint32_t begin, const NameParts& table) {
   if (IsAnyOf(sql.Peek(), {"RENAME", "DROP", "REPLACE"}) && IsAnyOf(sql.Peek(1), {"COLUMN", "COLUMNS"})) {
-    FailAt(sql.OriginOf(sql.Peek()), kUnsupportedTableOperation,
+    const Token verb = sql.Take();
+    sql.Take();
+    if (sql.Peek().IsName()) ParseInnerName(sql);
+    FailAt(sql.OriginOf(verb), kUnsupportedTableOperation,
            "Columns cannot be renamed, dropped or replaced. Use CREATE OR REPLACE TABLE ... AS SELECT.");
   }
+  if (PlanPtr change = AcceptPartitionChange(sql, begin, table)) return change;
   if (sql.Accept("ADD")) return ParseAddColumns(sql, begin, table);
   if (sql.Accept("ALTER") || sql.Accept("CHANGE")) return ParseAlterColumn(sql, begin, table);
-  if (sql.Accept("DROP")) return ParseDropPartitions(sql, begin, table);
-  if (sql.Accept({"RECOVER", "PARTITIONS"})) return MakeStatement(sql, begin, RefreshTable{table});
+  if (sql.Accept({"SET", "LOCATION"})) {
+    SetTableStorage storage{.table = table, .location = ParseString(sql)};
+    return MakeStatement(sql, begin, std::move(storage));
+  }
+  if (sql.Accept({"SET", "SERDEPROPERTIES"})) {
+    SetTableStorage storage{.table = table, .options = ParseOptions(sql)};
+    return MakeStatement(sql, begin, std::move(storage));
+  }
+  if (sql.Accept({"CLUSTER", "BY"})) {
+    ClusterTable cluster{.table = table};
+    if (!sql.Accept("NONE")) cluster.columns = ParseListInParentheses(sql, ParseName);
+    return MakeStatement(sql, begin, std::move(cluster));
+  }
   FailUnsupportedCommand(sql, "ALTER TABLE ...");
 }
 
 /// What ALTER TABLE and ALTER VIEW have in common.
 PlanPtr AcceptCommonChange(Cursor& sql, uint32_t begin, const NameParts& name, bool is_view) {
   if (sql.Accept({"RENAME", "TO"})) {
-    RenameTable rename{.name = name, .is_view = is_view, .new_name = ParseNameParts(sql)};
+    RenameTable rename{.name = name, .is_view = is_view, .new_name = ParseInnerName(sql)};
     return MakeStatement(sql, begin, std::move(rename));
   }
   SetTableProperties change{.name = name, .is_view = is_view};
   if (sql.Accept({"SET", "TBLPROPERTIES"})) {
-    change.set = ParseOptions(sql);
+    change.set = is_view ? ParseOptions(sql) : ParseTableProperties(sql);
   } else if (sql.Accept({"UNSET", "TBLPROPERTIES"})) {
     sql.Accept({"IF", "EXISTS"});
     change.unset = ParseListInParentheses(sql, ParseOptionKey);
@@ -171,6 +202,15 @@ PlanPtr AcceptCommonChange(Cursor& sql, uint32_t begin, const NameParts& name, b
     return nullptr;
   }
   return MakeStatement(sql, begin, std::move(change));
+}
+
+/// `COMPUTE STATISTICS [NOSCAN]`. Says whether rows are to be counted.
+bool ParseComputeStatistics(Cursor& sql) {
+  sql.Expect("COMPUTE");
+  sql.Expect("STATISTICS");
+  if (!sql.Peek().IsName() || sql.At("FOR")) return true;
+  if (!sql.Accept("NOSCAN")) FailAt(sql.OriginOf(sql.Peek()), kNotNoScan, "Only NOSCAN or FOR can follow STATISTICS.");
+  return false;
 }
 
 }  // namespace
@@ -196,43 +236,6 @@ PlanPtr ParseCreateTable(Cursor& sql, uint32_t begin, CreateTable table) {
   return MakeStatement(sql, begin, std::move(table), {std::move(query)});
 }
 
-PartitionSpec AcceptPartitionSpec(Cursor& sql) {
-  return sql.Accept("PARTITION") ? ParseListInParentheses(sql, ParsePartitionValue) : PartitionSpec();
-}
-
-PlanPtr ParseInsert(Cursor& sql, uint32_t begin) {
-  Insert insert;
-  if (sql.Accept("OVERWRITE")) {
-    insert.mode = Insert::Mode::kOverwrite;
-    if (sql.At({"LOCAL", "DIRECTORY"}) || (sql.At("DIRECTORY") && sql.Peek(1).kind == TokenKind::kString)) {
-      sql.FailUnsupported("INSERT OVERWRITE DIRECTORY", "Create a table with that LOCATION, and insert into it.");
-    }
-  } else {
-    sql.Expect("INTO");
-  }
-  sql.Accept("TABLE");
-  insert.table = ParseNameParts(sql);
-  insert.partition = AcceptPartitionSpec(sql);
-  insert.if_partition_is_new = !insert.partition.empty() && sql.Accept({"IF", "NOT", "EXISTS"});
-  if (insert.mode == Insert::Mode::kAppend && insert.partition.empty() && sql.Accept({"REPLACE", "WHERE"})) {
-    insert.mode = Insert::Mode::kOverwriteWhere;
-    insert.condition = ParseExpr(sql);
-  } else if (sql.Accept({"BY", "NAME"})) {
-    insert.by_name = true;
-  } else if (sql.At("(") && !sql.OpensQuery()) {
-    insert.columns = ParseListInParentheses(sql, ParseName);
-  }
-  PlanPtr query = ParseQuery(sql);
-  return MakeStatement(sql, begin, std::move(insert), {std::move(query)});
-}
-
-PlanPtr ParseTruncate(Cursor& sql, uint32_t begin) {
-  sql.Expect("TABLE");
-  DeletePartitions truncate{.table = ParseNameParts(sql)};
-  if (sql.At("PARTITION")) truncate.partitions.push_back(AcceptPartitionSpec(sql));
-  return MakeStatement(sql, begin, std::move(truncate));
-}
-
 PlanPtr ParseAlter(Cursor& sql, uint32_t begin) {
   if (AcceptDatabaseWord(sql)) return ParseAlterDatabase(sql, begin);
   const bool is_view = sql.Accept("VIEW");
@@ -240,30 +243,29 @@ PlanPtr ParseAlter(Cursor& sql, uint32_t begin) {
   const NameParts name = ParseNameParts(sql);
   if (PlanPtr change = AcceptCommonChange(sql, begin, name, is_view)) return change;
   if (!is_view) return ParseAlterTable(sql, begin, name);
+  if (const std::optional<ViewSchemaMode> mode = AcceptViewSchemaMode(sql)) {
+    return MakeStatement(sql, begin, SetViewSchemaMode{name, *mode});
+  }
   if (!sql.At("AS")) FailUnsupportedCommand(sql, "ALTER VIEW ...");
   return ParseViewQuery(sql, begin, {.name = name, .if_exists = IfExists::kReplace, .must_exist = true});
 }
 
 PlanPtr ParseAnalyze(Cursor& sql, uint32_t begin) {
-  if (!sql.Accept("TABLE")) FailUnsupportedCommand(sql, "ANALYZE");
-  AnalyzeTable analyze{.name = ParseNameParts(sql)};
-  AcceptPartitionSpec(sql);
-  sql.Expect("COMPUTE");
-  sql.Expect("STATISTICS");
-  if (sql.Accept({"FOR", "COLUMNS"})) {
-    ParseList(sql, ParseNameParts);
-  } else if (!sql.Accept("NOSCAN")) {
-    sql.Accept({"FOR", "ALL", "COLUMNS"});
+  if (sql.Accept("TABLES")) {
+    AnalyzeDatabase analyze;
+    if (sql.Accept("IN") || sql.Accept("FROM")) analyze.name = ParseNameParts(sql);
+    analyze.counts_rows = ParseComputeStatistics(sql);
+    return MakeStatement(sql, begin, std::move(analyze));
+  }
+  sql.Expect("TABLE");
+  AnalyzeTable analyze{
+      .name = ParseNameParts(sql), .partition = AcceptPartitionSpec(sql), .counts_rows = ParseComputeStatistics(sql)};
+  if (analyze.counts_rows && sql.Accept({"FOR", "COLUMNS"})) {
+    analyze.columns = ParseList(sql, ParseName);
+  } else if (analyze.counts_rows && sql.Accept({"FOR", "ALL", "COLUMNS"})) {
+    analyze.columns.emplace();
   }
   return MakeStatement(sql, begin, std::move(analyze));
-}
-
-PlanPtr ParseRepair(Cursor& sql, uint32_t begin) {
-  sql.Accept("REPAIR");
-  sql.Expect("TABLE");
-  RefreshTable refresh{.name = ParseNameParts(sql)};
-  if (sql.Accept("ADD") || sql.Accept("DROP") || sql.Accept("SYNC")) sql.Expect("PARTITIONS");
-  return MakeStatement(sql, begin, std::move(refresh));
 }
 
 }  // namespace firesteel::core

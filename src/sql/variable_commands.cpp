@@ -1,7 +1,14 @@
 #include "plan/execute_immediate.h"
+#include "plan/memory_table.h"
 #include "sql/command_grammar.h"
 
 namespace firesteel::core {
+namespace {
+
+constexpr ErrorClass kNoTypeOrDefault{"INVALID_SQL_SYNTAX.VARIABLE_TYPE_OR_DEFAULT_REQUIRED", "42000",
+                                      ErrorKind::kParse};
+
+}  // namespace
 
 bool AcceptVariableWord(Cursor& sql) {
   return (sql.Peek(1).IsName() || sql.Peek(1).Is("(")) && (sql.Accept("VAR") || sql.Accept("VARIABLE"));
@@ -10,7 +17,9 @@ bool AcceptVariableWord(Cursor& sql) {
 PlanPtr ParseDeclare(Cursor& sql, uint32_t begin) {
   DeclareVariables declare{.replace = sql.Accept({"OR", "REPLACE"})};
   AcceptVariableWord(sql);
+  if (sql.At({"IF", "NOT", "EXISTS"})) sql.FailExpecting("a name: a variable takes OR REPLACE, not IF NOT EXISTS");
   declare.names = ParseList(sql, ParseNameParts);
+  if (AtStatementEnd(sql)) FailAt(sql.Since(begin), kNoTypeOrDefault, "A variable needs a type or a default.");
   if (!sql.At("DEFAULT") && !sql.At("=")) declare.type = ParseType(sql);
   if (sql.Accept("DEFAULT") || sql.Accept("=")) declare.default_value = ParseExpr(sql);
   return MakeStatement(sql, begin, std::move(declare));
@@ -30,18 +39,23 @@ PlanPtr ParseExecute(Cursor& sql, uint32_t begin) {
 
 PlanPtr ParseSetVariables(Cursor& sql, uint32_t begin) {
   SetVariables set;
+  if (sql.At({"(", ")"})) FailAt(sql.Since(begin), kInvalidSetSyntax, "Name the variables between the parentheses.");
   if (sql.At("(")) {
-    set.names = ParseListInParentheses(sql, ParseNameParts);
+    set.names = ParseListInParentheses(sql, ParseInnerName);
     sql.Expect("=");
     PlanPtr query = ParseQueryInParentheses(sql);
     return MakeStatement(sql, begin, std::move(set), {std::move(query)});
   }
-  set.values = ParseList(sql, [&](Cursor& /*sql*/) {
-    set.names.push_back(ParseNameParts(sql));
+  UnresolvedSelect select;
+  select.items = ParseList(sql, [&](Cursor& /*sql*/) {
+    const std::string name = set.names.emplace_back(ParseInnerName(sql)).back();
     sql.Expect("=");
-    return EndsItem(sql.Peek(1)) && sql.Accept("DEFAULT") ? nullptr : ParseExpr(sql);
+    const ExprPtr value = ParseExpr(sql);
+    // As in Spark, the values after this one see it, unless it is only the name of another.
+    return value->Is<UnresolvedColumn>() ? value : MakeUnresolved(Alias{.names = {name}}, {value});
   });
-  return MakeStatement(sql, begin, std::move(set));
+  const PlanPtr one_row = MakePlan(UnresolvedTable{MakeOneRowTable()});
+  return MakeStatement(sql, begin, std::move(set), {MakePlan(std::move(select), {one_row})});
 }
 
 }  // namespace firesteel::core

@@ -1,11 +1,14 @@
 // Views, and the cache of tables and views.
+#include "plan/sql_functions.h"
 #include "plan/statements.h"
+#include "plan/view_modes.h"
 #include "sql/command_grammar.h"
 
 namespace firesteel::core {
 namespace {
 
 constexpr ErrorClass kTooManyNameParts{"TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS", "428EK", ErrorKind::kParse};
+constexpr ErrorClass kFeatureIsOff{"FEATURE_NOT_ENABLED", "56038", ErrorKind::kParse};
 constexpr ErrorClass kReplaceIfNotExists{"CREATE_VIEW_WITH_IF_NOT_EXISTS_AND_REPLACE", "42601", ErrorKind::kParse};
 
 /// [(columns)] USING format [OPTIONS (...)]
@@ -46,8 +49,9 @@ bool AcceptViewClause(Cursor& sql, CreatePermanentView& view) {
     view.comment = ParseString(sql);
   } else if (sql.Accept("TBLPROPERTIES")) {
     view.properties = ParseOptions(sql);
-  } else if (sql.Accept({"WITH", "SCHEMA"})) {
-    if (!sql.Accept("COMPENSATION")) FailUnsupportedCommand(sql, "WITH SCHEMA");
+  } else if (sql.At({"WITH", "SCHEMA"})) {
+    if (view.schema_mode.has_value()) FailAt(sql.OriginOf(sql.Peek()), kDuplicateClause, "WITH SCHEMA is given twice.");
+    view.schema_mode = AcceptViewSchemaMode(sql);
   } else {
     return false;
   }
@@ -55,6 +59,19 @@ bool AcceptViewClause(Cursor& sql, CreatePermanentView& view) {
 }
 
 }  // namespace
+
+std::optional<ViewSchemaMode> AcceptViewSchemaMode(Cursor& sql) {
+  const uint32_t begin = sql.offset();
+  if (!sql.Accept({"WITH", "SCHEMA"})) return std::nullopt;
+  if (!sql.settings().Get(kViewSchemaModes)) {
+    FailAt(sql.Since(begin), kFeatureIsOff, "WITH SCHEMA needs {}=true.", kViewSchemaModes.key());
+  }
+  if (sql.Accept("BINDING")) return ViewSchemaMode::kBinding;
+  if (sql.Accept("COMPENSATION")) return ViewSchemaMode::kCompensation;
+  if (sql.Accept({"TYPE", "EVOLUTION"})) return ViewSchemaMode::kTypeEvolution;
+  if (sql.Accept("EVOLUTION")) return ViewSchemaMode::kEvolution;
+  sql.FailExpecting("BINDING, COMPENSATION, TYPE EVOLUTION or EVOLUTION");
+}
 
 PlanPtr ParseCreateTemporaryView(Cursor& sql, uint32_t begin, bool replace, bool global) {
   CreateView view{.name = ParseTemporaryViewName(sql), .replace = replace, .global = global};
@@ -64,6 +81,9 @@ PlanPtr ParseCreateTemporaryView(Cursor& sql, uint32_t begin, bool replace, bool
   } else {
     AcceptViewColumns(sql, view);
     if (sql.Accept("COMMENT")) ParseString(sql);  // Nothing shows that of a temporary view.
+    if (const uint32_t clause = sql.offset(); AcceptViewSchemaMode(sql).has_value()) {
+      FailAt(sql.Since(clause), kModeOfTemporaryView, "A temporary view takes no WITH SCHEMA.");
+    }
     if (!sql.Accept("AS")) sql.FailExpecting("AS and a query, or USING and a format");
     query = ParseQuery(sql);
   }
@@ -118,6 +138,10 @@ PlanPtr ParseUncache(Cursor& sql, uint32_t begin) {
 PlanPtr ParseRefresh(Cursor& sql, uint32_t begin) {
   if (sql.Peek().kind == TokenKind::kString) {
     RefreshPath refresh{.path = ParseString(sql)};
+    return MakeStatement(sql, begin, std::move(refresh));
+  }
+  if (sql.Accept("FUNCTION")) {
+    RefreshFunction refresh{.name = ParseNameParts(sql)};
     return MakeStatement(sql, begin, std::move(refresh));
   }
   if (!sql.Accept("TABLE")) FailUnsupportedCommand(sql, "REFRESH");

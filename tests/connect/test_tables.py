@@ -1,5 +1,6 @@
 """spark.catalog, and the DataFrame writers to tables."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -95,6 +96,42 @@ def test_an_external_table_leaves_its_files(spark: SparkSession, tmp_path: Path)
         spark.sql("TRUNCATE TABLE outside")
     spark.sql("DROP TABLE outside")
     assert spark.catalog.createTable("again", str(folder), "csv", header="true").count() == 3
+
+
+def test_a_table_is_described_as_json_and_in_lines(spark: SparkSession) -> None:
+    spark.sql("CREATE TABLE sold (price DECIMAL(5, 2) COMMENT 'net', day DATE) PARTITIONED BY (day)")
+    spark.sql("INSERT INTO sold VALUES (1.5, DATE '2024-03-01')")
+    spark.sql("ANALYZE TABLE sold COMPUTE STATISTICS")
+    table = json.loads(spark.sql("DESCRIBE EXTENDED sold PARTITION (day = '2024-03-01') AS JSON").collect()[0][0])
+    assert table["columns"][0]["type"] == {"name": "decimal", "precision": 5, "scale": 2}
+    assert (table["namespace"], table["partition_values"]) == (["shop"], {"day": "2024-03-01"})
+    lines = spark.sql("SHOW TABLE EXTENDED LIKE 'so*'").collect()[0]["information"]
+    assert "Partition Columns: [`day`]\n" in lines
+    assert "bytes, 1 rows\n" in lines
+
+
+def test_the_catalog_lists_permanent_functions_and_buckets(spark: SparkSession) -> None:
+    spark.sql("CREATE FUNCTION twice(n INT) COMMENT 'Doubles.' RETURN n * 2")
+    function = spark.catalog.getFunction("shop.twice")
+    assert (function.namespace, function.description, function.isTemporary) == (["shop"], "Doubles.", False)
+    assert spark.catalog.listFunctions(pattern="twi*") == [function]
+    assert not spark.catalog.functionExists("twice", "default")
+    spark.range(2).select("id", F.call_function("twice", "id").alias("n")).write.bucketBy(2, "n").saveAsTable("pairs")
+    assert rows_of(spark, "pairs") == [(0, 0), (1, 2)]
+    assert [column.isBucket for column in spark.catalog.listColumns("pairs")] == [False, True]
+
+
+def test_a_script_takes_parameters_and_reports_its_mistakes(spark: SparkSession) -> None:
+    script = "BEGIN DECLARE n = 1; WHILE n < :least DO SET n = n * 2; END WHILE; SELECT n; END"
+    assert spark.sql(script, args={"least": 100}).collect()[0][0] == 128
+    for wrong, condition in [
+        ("BEGIN IF 1 THEN SELECT 1; END IF; END", "INVALID_BOOLEAN_STATEMENT"),
+        ("BEGIN a: BEGIN SELECT 1; END b; END", "LABELS_MISMATCH"),
+        ("BEGIN LEAVE nothing; END", "INVALID_LABEL_USAGE.DOES_NOT_EXIST"),
+        ("BEGIN SELECT 1; DECLARE late INT; END", "INVALID_VARIABLE_DECLARATION.ONLY_AT_BEGINNING"),
+    ]:
+        with pytest.raises(PySparkException, match=condition):
+            spark.sql(wrong)
 
 
 def test_describe_says_that_a_table_is_not_stored(spark: SparkSession) -> None:

@@ -101,8 +101,13 @@ PlanPtr Tables(const std::vector<ListedTable>& tables) {
 
 PlanPtr Functions(const std::vector<NamedFunction>& functions) {
   ResultRows rows;
-  for (const auto& [name, summary, is_built_in] : functions) {
-    rows.push_back({Text(name), NoText(), Value::Null(NamespaceType()), Text(summary), NoText(), Value::Boolean(true)});
+  for (const NamedFunction& function : functions) {
+    const bool is_temporary = function.database.empty();
+    rows.push_back(
+        {Text(function.name), is_temporary ? NoText() : Text(kCatalogName),
+         is_temporary ? Value::Null(NamespaceType()) : Value::FromChildren(NamespaceType(), {Text(function.database)}),
+         Text(function.summary), function.java_class.empty() ? NoText() : Text(function.java_class),
+         Value::Boolean(is_temporary)});
   }
   return CommandResult({OptionalText("name"),
                         OptionalText("catalog"),
@@ -215,12 +220,12 @@ class CatalogRequest {
   PlanPtr AboutFunctions(const pb::Catalog& request) {
     switch (request.cat_type_case()) {
       case pb::Catalog::kListFunctions:
-        catalog().GetDatabase(DatabaseOf(request.list_functions()), settings());
-        return Functions(ListFunctionsOf(catalog(), PatternOf(request.list_functions())));
+        return Functions(ListFunctionsOf(catalog(), DatabaseOf(request.list_functions()),
+                                         PatternOf(request.list_functions()), settings()));
       case pb::Catalog::kGetFunction:
-        return Functions({GetFunctionOf(catalog(), FunctionOf(request.get_function()))});
+        return Functions({GetFunctionOf(catalog(), FunctionOf(request.get_function()), settings())});
       case pb::Catalog::kFunctionExists:
-        return YesOrNo(FindFunctionOf(catalog(), FunctionOf(request.function_exists())).has_value());
+        return YesOrNo(FindFunctionOf(catalog(), FunctionOf(request.function_exists()), settings()).has_value());
       default:
         return nullptr;
     }
@@ -264,12 +269,15 @@ class CatalogRequest {
 
   PlanPtr Columns(const NameParts& name) {
     const CatalogTablePtr table = FindPermanent(session_, name, context_);
+    const TableLayout layout = table != nullptr ? table->layout : TableLayout();
+    const std::vector<std::string> clustered = layout.cluster_columns.value_or(NameParts());
     ResultRows rows;
     for (const Field& column : SchemaOfName(session_, name, context_)) {
       const bool is_partition = table != nullptr && std::ranges::contains(table->partition_columns, column.name);
       rows.push_back({Text(column.name), TextOrNull(FindMetadata(column.metadata, kCommentKey)),
                       Text(column.type.ToString()), Value::Boolean(column.nullable), Value::Boolean(is_partition),
-                      Value::Boolean(false), Value::Boolean(false)});
+                      Value::Boolean(std::ranges::contains(layout.bucket_columns, column.name)),
+                      Value::Boolean(std::ranges::contains(clustered, column.name))});
     }
     return CommandResult({OptionalText("name"), OptionalText("description"), OptionalText("dataType"), Flag("nullable"),
                           Flag("isPartition"), Flag("isBucket"), Flag("isCluster")},

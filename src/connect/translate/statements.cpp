@@ -8,6 +8,7 @@
 #include "connect/translate/tables.h"
 #include "connect/translate/translation.h"
 #include "session/command.h"
+#include "session/parsing.h"
 #include "session/temporary_views.h"
 #include "sql/parameters.h"
 #include "sql/parser.h"
@@ -39,7 +40,8 @@ PlanPtr ParseSql(const pb::SQL& sql, Translation& translation) {
   if (parameters.positional.empty()) {
     for (const auto& value : sql.pos_args()) parameters.positional.push_back(MakeLiteral(ValueFromProto(value)));
   }
-  return ParseStatement(sql.query(), translation.settings(), parameters);
+  return ParseStatement(sql.query(), translation.settings(),
+                        WithConstants(std::move(parameters), translation.session(), translation.context()));
 }
 #pragma GCC diagnostic pop
 

@@ -16,8 +16,6 @@
 namespace firesteel::core {
 namespace {
 
-constexpr ErrorClass kPartitioningDiffers{"UNSUPPORTED_FEATURE.TABLE_OPERATION", "0A000", ErrorKind::kAnalysis};
-
 template <typename Names>
 void AppendNames(const Names& names, std::vector<std::string>& list) {
   list.insert(list.end(), names.begin(), names.end());
@@ -25,7 +23,7 @@ void AppendNames(const Names& names, std::vector<std::string>& list) {
 
 PlanPtr InsertInto(const pb::WriteOperation& write, const NameParts& name, const PlanPtr& rows) {
   if (!write.partitioning_columns().empty()) {
-    Fail(kPartitioningDiffers, "insertInto() takes no partitionBy(): the table has its partition columns already.");
+    Fail(kCannotAlter, "insertInto() takes no partitionBy(): the table has its partition columns already.");
   }
   const bool overwrites = write.mode() == pb::WriteOperation::SAVE_MODE_OVERWRITE;
   Insert insert{.table = name, .mode = overwrites ? Insert::Mode::kOverwrite : Insert::Mode::kAppend};
@@ -41,7 +39,7 @@ PlanPtr AppendTo(const CatalogTable& table, const pb::WriteOperation& write, con
   const auto same = [](const std::string& left, const std::string& right) { return SameName(left, right, false); };
   if (!write.partitioning_columns().empty() &&
       !std::ranges::equal(write.partitioning_columns(), table.partition_columns, same)) {
-    Fail(kPartitioningDiffers, "{} is partitioned by [{}], unlike the rows to append.", QuoteParts(table.FullName()),
+    Fail(kCannotAlter, "{} is partitioned by [{}], unlike the rows to append.", QuoteParts(table.FullName()),
          JoinText(table.partition_columns, ", "));
   }
   return MakePlan(Insert{.table = table.FullName(), .by_name = true, .needs_every_column = true}, {rows});
@@ -56,9 +54,11 @@ PlanPtr SaveAsTable(const pb::WriteOperation& write, const NameParts& name, cons
   if (write.mode() == pb::WriteOperation::SAVE_MODE_IGNORE) create.if_exists = IfExists::kIgnore;
   create.appends_to_files = write.mode() == pb::WriteOperation::SAVE_MODE_APPEND;
   AppendNames(write.partitioning_columns(), create.partition_columns);
-  AppendNames(write.bucket_by().bucket_column_names(), create.layout_columns);
-  AppendNames(write.sort_column_names(), create.layout_columns);
-  AppendNames(write.clustering_columns(), create.layout_columns);
+  create.layout.bucket_count = write.bucket_by().num_buckets();
+  AppendNames(write.bucket_by().bucket_column_names(), create.layout.bucket_columns);
+  AppendNames(write.sort_column_names(), create.layout.sort_columns);
+  if (!write.clustering_columns().empty())
+    AppendNames(write.clustering_columns(), create.layout.cluster_columns.emplace());
   return MakePlan(std::move(create), {rows});
 }
 
@@ -87,7 +87,8 @@ CreateTable CreationOf(const pb::WriteOperationV2& write, const NameParts& name,
     }
     create.partition_columns.push_back(column->parts.front());
   }
-  AppendNames(write.clustering_columns(), create.layout_columns);
+  if (!write.clustering_columns().empty())
+    AppendNames(write.clustering_columns(), create.layout.cluster_columns.emplace());
   return create;
 }
 

@@ -45,6 +45,15 @@ TEST(SplitStatements, IgnoresSemicolonsInQuotesAndComments) {
   EXPECT_TRUE(script.complete);
 }
 
+TEST(SplitStatements, KeepsAScriptWhole) {
+  const std::string script =
+      "BEGIN DECLARE EXIT HANDLER FOR x BEGIN END; l: BEGIN IF a THEN SELECT begin, CASE WHEN b THEN 1 END; END IF; "
+      "END l; END";
+  EXPECT_THAT(Texts(SplitStatements("a; " + script + "; SELECT begin; b")),
+              ElementsAre("a", script, "SELECT begin", "b"));
+  EXPECT_FALSE(SplitStatements("BEGIN a;").complete);
+}
+
 TEST(SplitStatements, KnowsWhenMoreMustFollow) {
   for (const char* text : {"a", "a; b", "a ';", "a; /* ;", "a -- ;", "`;"}) {
     EXPECT_FALSE(SplitStatements(text).complete) << text;
@@ -72,7 +81,7 @@ TEST(ParseStatement, SuggestsTheKeywordThatWasMistyped) {
 TEST(ParseStatement, NamesWhatIsNotSupported) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"CREATE INDEX i ON t (a)", "CREATE INDEX"},
-      {"delete FROM t", "DELETE"},
+      {"load DATA INPATH 'a' INTO TABLE t", "LOAD"},
       {"SELECT 1 GROUP BY CUBE (a, b, c, d, e, f, g, h, i, j, k, l, m)", "at most 12"}};
   for (const auto& [sql, feature] : cases) {
     EXPECT_THAT(ErrorOf(sql), testing::AllOf(StartsWith("[UNSUPPORTED_FEATURE]"), HasSubstr(feature)));

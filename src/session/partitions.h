@@ -1,0 +1,41 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "plan/table_statements.h"
+#include "session/session.h"
+
+// A table has a partition if it has rows in it, or if a statement has declared it.
+namespace firesteel::core {
+
+/// An unresolved test for the rows of a partition. It holds for all rows if `partition` gives no value.
+ExprPtr PartitionCondition(const PartitionSpec& partition, const CatalogTable& table, Session& session,
+                           QueryContext& context);
+
+/// Those that agree with the values that `partition` gives. This scans the table.
+std::set<PartitionTexts> ListPartitions(const PartitionSpec& partition, const CatalogTable& table, Session& session,
+                                        QueryContext& context);
+
+/// The same, but only the declared ones, and with no scan.
+std::set<PartitionTexts> ListDeclaredPartitions(const PartitionSpec& partition, const CatalogTable& table,
+                                                Session& session, QueryContext& context);
+
+/// Throws unless `partition` gives a value for each partition column.
+PartitionTexts NamePartition(const PartitionSpec& partition, const CatalogTable& table, Session& session,
+                             QueryContext& context);
+
+/// The same, but it throws too if there is no such partition.
+PartitionTexts GetPartition(const PartitionSpec& partition, const CatalogTable& table, Session& session,
+                            QueryContext& context);
+
+[[noreturn]] void FailNoSuchPartition(const CatalogTable& table);
+
+/// "year=2020/month=1", escaped as Hive writes the names of folders.
+std::string PartitionPath(const CatalogTable& table, const PartitionTexts& partition);
+
+/// Call after a write. Records which partitions were dropped and which were declared, and discards the statistics.
+void RecordWrite(Session& session, const CatalogTable& table, const std::set<PartitionTexts>& dropped,
+                 const std::set<PartitionTexts>& declared);
+
+}  // namespace firesteel::core

@@ -1,0 +1,90 @@
+#include <algorithm>
+
+#include "sql/command_grammar.h"
+
+namespace firesteel::core {
+namespace {
+
+constexpr ErrorClass kEmptyPartitionValue{"INVALID_SQL_SYNTAX.EMPTY_PARTITION_VALUE", "42000", ErrorKind::kParse};
+
+PartitionValue ParsePartitionValue(Cursor& sql) {
+  PartitionValue partition{.column = ParseName(sql)};
+  if (sql.Accept("=")) partition.value = ParseValueExpr(sql);
+  return partition;
+}
+
+PartitionSpec ParsePartitionValues(Cursor& sql) {
+  if (!sql.At("PARTITION")) sql.FailExpecting("PARTITION");
+  return AcceptPartitionValues(sql);
+}
+
+void RejectLocation(Cursor& sql) {
+  if (sql.At("LOCATION") || sql.At({"SET", "LOCATION"})) {
+    sql.FailUnsupported("a partition with its own LOCATION", "Put its files in column=value below the table's.");
+  }
+}
+
+PlanPtr ParseAddPartitions(Cursor& sql, uint32_t begin, const NameParts& table) {
+  AddPartitions add{.table = table, .if_not_exists = sql.Accept({"IF", "NOT", "EXISTS"})};
+  do {
+    add.partitions.push_back(ParsePartitionValues(sql));
+    RejectLocation(sql);
+  } while (sql.At("PARTITION"));
+  return MakeStatement(sql, begin, std::move(add));
+}
+
+PlanPtr ParseDropPartitions(Cursor& sql, uint32_t begin, const NameParts& table) {
+  DeletePartitions drop{.table = table, .if_exists = sql.Accept({"IF", "EXISTS"})};
+  drop.partitions = ParseList(sql, ParsePartitionValues);
+  sql.Accept("PURGE");
+  return MakeStatement(sql, begin, std::move(drop));
+}
+
+PlanPtr ParseRenamePartition(Cursor& sql, uint32_t begin, const NameParts& table) {
+  RenamePartition rename{.table = table, .from = ParsePartitionValues(sql)};
+  RejectLocation(sql);
+  if (!sql.Accept({"RENAME", "TO"})) FailUnsupportedCommand(sql, "ALTER TABLE ... PARTITION ...");
+  rename.to = ParsePartitionValues(sql);
+  return MakeStatement(sql, begin, std::move(rename));
+}
+
+}  // namespace
+
+PartitionSpec AcceptPartitionSpec(Cursor& sql) {
+  return sql.Accept("PARTITION") ? ParseListInParentheses(sql, ParsePartitionValue) : PartitionSpec();
+}
+
+PartitionSpec AcceptPartitionValues(Cursor& sql) {
+  const uint32_t begin = sql.offset();
+  PartitionSpec partition = AcceptPartitionSpec(sql);
+  const auto bare = std::ranges::find(partition, nullptr, &PartitionValue::value);
+  if (bare != partition.end()) {
+    FailAt(sql.Since(begin), kEmptyPartitionValue, "The partition column {} needs a value.", QuoteName(bare->column));
+  }
+  return partition;
+}
+
+PlanPtr AcceptPartitionChange(Cursor& sql, uint32_t begin, const NameParts& table) {
+  if (sql.At("PARTITION")) return ParseRenamePartition(sql, begin, table);
+  if (sql.Accept({"RECOVER", "PARTITIONS"})) return MakeStatement(sql, begin, RecoverPartitions{table});
+  if (!IsAnyOf(sql.Peek(1), {"IF", "PARTITION"})) return nullptr;
+  if (sql.Accept("ADD")) return ParseAddPartitions(sql, begin, table);
+  return sql.Accept("DROP") ? ParseDropPartitions(sql, begin, table) : nullptr;
+}
+
+PlanPtr ParseTruncate(Cursor& sql, uint32_t begin) {
+  sql.Expect("TABLE");
+  DeletePartitions truncate{.table = ParseNameParts(sql), .only_rows = true};
+  if (sql.At("PARTITION")) truncate.partitions.push_back(AcceptPartitionValues(sql));
+  return MakeStatement(sql, begin, std::move(truncate));
+}
+
+PlanPtr ParseRepair(Cursor& sql, uint32_t begin) {
+  sql.Accept("REPAIR");
+  sql.Expect("TABLE");
+  RecoverPartitions recover{.table = ParseNameParts(sql)};
+  if (sql.Accept("ADD") || sql.Accept("DROP") || sql.Accept("SYNC")) sql.Expect("PARTITIONS");
+  return MakeStatement(sql, begin, std::move(recover));
+}
+
+}  // namespace firesteel::core
