@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "column/vector_builder.h"
+#include "formats/xml/document.h"
+#include "formats/xml/options.h"
+
+namespace firesteel::core::xml {
+
+/// Reads one element at a time as a struct. Belongs to one thread.
+class RecordReader {
+ public:
+  /// Throws if the struct `type` has a part that XML cannot give.
+  RecordReader(DataType type, ReadOptions options);
+
+  /// Appends one row, and gives whether the record is well-formed and fits. If not, the row has the fields that came
+  /// before the fault, and the text in the corrupt-record column.
+  bool Read(std::string_view record, VectorBuilder& rows);
+
+ private:
+  /// A value on its way to the builder, which could not take back the start of a record that turns out not to fit.
+  struct Cell {
+    bool is_null = true;
+    uint32_t first = 0;  ///< A struct's fields are the cells from here on. A list's elements are chained from here.
+    uint32_t last = 0;
+    uint32_t next = 0;  ///< Cell 0 is the record, so it ends a chain.
+    Int128 integer = 0;
+    double floating = 0;
+    std::string_view text;
+  };
+  using Outcome = std::optional<Cell>;  ///< Nothing if the value does not fit.
+
+  Cell NewStruct(size_t fields);
+  void AddElement(Cell& list, const Cell& element);
+  std::optional<size_t> FindField(const DataType& type, std::string_view prefix, std::string_view name) const;
+
+  bool ReadFields(pugi::xml_node element, const DataType& type, uint32_t first);
+  bool ReadChild(pugi::xml_node child, const DataType& type, uint32_t first);
+  template <typename Reader>
+  bool ReadInto(size_t cell, const DataType& type, const Reader& read);
+  Outcome ReadElement(pugi::xml_node element, const DataType& type);
+  Outcome ReadMap(pugi::xml_node element, const DataType& value_type);
+  Outcome ReadText(std::string_view text, const DataType& type);
+  std::string_view InnerText(pugi::xml_node element);
+  void Append(const Cell& cell, VectorBuilder& builder) const;
+
+  DataType type_;
+  ReadOptions options_;
+  std::optional<size_t> corrupt_column_;
+  Document document_;
+  BudgetVector<Cell> cells_;
+  std::deque<std::string> made_texts_;
+};
+
+}  // namespace firesteel::core::xml
