@@ -89,22 +89,12 @@ std::optional<Int128> ParseAsInteger(std::string_view text, const DataType& type
   }
 }
 
-std::optional<std::string> ParseHex(std::string_view text) {
-  if (text.size() % 2 != 0) return std::nullopt;
-  std::string bytes;
-  for (const char* digits = text.data(); digits != text.data() + text.size(); digits += 2) {
-    uint8_t byte = 0;
-    if (std::from_chars(digits, digits + 2, byte, 16).ptr != digits + 2) return std::nullopt;
-    bytes.push_back(static_cast<char>(byte));
-  }
-  return bytes;
-}
-
 }  // namespace
 
-RecordReader::RecordReader(DataType type, ReadOptions options)
+RecordReader::RecordReader(DataType type, ReadOptions options, BinaryParser parse_binary)
     : type_(std::move(type)),
       options_(std::move(options)),
+      parse_binary_(std::move(parse_binary)),
       corrupt_column_(FindCorruptColumn(type_.fields(), options_.corrupt_column)) {
   CheckReadable(type_);
 }
@@ -225,7 +215,7 @@ RecordReader::Outcome RecordReader::ReadText(std::string_view text, const DataTy
   if (!value || type.Is(TypeId::kNull)) return Cell();
   if (type.Is(TypeId::kString)) return Cell{.is_null = false, .text = *value};
   if (type.Is(TypeId::kBinary)) {
-    return ParseHex(*value).transform(
+    return parse_binary_(*value).transform(
         [&](std::string bytes) { return Cell{.is_null = false, .text = made_texts_.emplace_back(std::move(bytes))}; });
   }
   if (type.IsFloating()) {

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,8 +17,10 @@ namespace firesteel::core::xml {
 /// Reads one element at a time as a struct. Belongs to one thread.
 class RecordReader {
  public:
+  using BinaryParser = std::function<std::optional<std::string>(std::string_view text)>;
+
   /// Throws if the struct `type` has a part that XML cannot give.
-  RecordReader(DataType type, ReadOptions options);
+  RecordReader(DataType type, ReadOptions options, BinaryParser parse_binary);
 
   /// Appends one row, and gives whether the record is well-formed and fits. If not, the row has the fields that came
   /// before the fault, and the text in the corrupt-record column.
@@ -52,6 +55,7 @@ class RecordReader {
 
   DataType type_;
   ReadOptions options_;
+  BinaryParser parse_binary_;
   std::optional<size_t> corrupt_column_;
   Document document_;
   BudgetVector<Cell> cells_;

@@ -104,7 +104,7 @@ AggregateBinding BindCountMin(const BindRequest& request) {
                                        type.IsIntegral());
   JavaRandom random(static_cast<uint64_t>(int64_t{static_cast<int32_t>(seed)}));
   for (uint64_t& multiplier : shape->multipliers) multiplier = random.NextBelowIntMax();
-  return BindSketchAggregate(request, type.IsIntegral() ? kLong : type, kFormat,
+  return BindSketchAggregate(request, type.IsIntegral() ? kLong : type.id(), kFormat,
                              [shape] { return std::make_unique<CountMin>(shape); });
 }
 

@@ -4,6 +4,7 @@
 #include <limits>
 #include <string>
 
+#include "column/collator.h"
 #include "column/vector_builder.h"
 #include "functions/coercion.h"
 #include "functions/misc/murmur3.h"
@@ -76,6 +77,19 @@ Vector ArrayItems(const Vector& flat) {
   return items.Finish().WithMoreNulls(flat.null_buffer());
 }
 
+/// A string that equals the empty one has an empty item too, since sketches of distinct values skip those.
+Vector CollatedItems(const Vector& strings) {
+  const VectorReader<StringRef> keys(CollationKeys(strings));
+  BudgetVector<char> empty_key;
+  AppendCollationKey(strings.type().collation(), "", empty_key);
+  VectorBuilder items(TypeId::kBinary, strings.size());
+  for (size_t row = 0; row < strings.size(); ++row) {
+    const std::string_view key = keys[row].view();
+    keys.IsNull(row) ? items.AppendNull() : items.AppendString(key == std::string_view(empty_key) ? "" : key);
+  }
+  return items.Finish();
+}
+
 }  // namespace
 
 void SketchFormat::FailInvalid() const {
@@ -95,7 +109,7 @@ AggregateBinding BindSketchAggregate(const BindRequest& request, const DataType&
 
 Vector SketchItems(const Vector& values) {
   const DataType& type = values.type();
-  if (type.physical() == PhysicalType::kString) return values;
+  if (type.physical() == PhysicalType::kString) return type.IsCollated() ? CollatedItems(values) : values;
   const Vector flat = values.Flatten();
   if (type.Is(TypeId::kArray)) {
     return type.element().Is(TypeId::kInt) ? ArrayItems<int32_t>(flat) : ArrayItems<int64_t>(flat);

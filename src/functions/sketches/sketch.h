@@ -94,7 +94,7 @@ class Sketch {
 AggregateBinding BindSketchAggregate(const BindRequest& request, const DataType& item_type, const SketchFormat& format,
                                      std::function<std::unique_ptr<Sketch>()> new_sketch);
 
-/// The values as sketches take them: as BINARY, with the NULLs kept.
+/// The values as Sketch::Add takes them, with the NULLs kept. A collated string is its key.
 Vector SketchItems(const Vector& values);
 
 /// The argument's type, which must be among `accepted` without any cast. An untyped NULL counts as the first of them.

@@ -2,6 +2,7 @@
 #include <optional>
 #include <string>
 
+#include "column/collation.h"
 #include "column/nested.h"
 #include "functions/coercion.h"
 #include "functions/nested_rows.h"
@@ -185,6 +186,9 @@ class TopAccumulator final : public Accumulator {
 };
 
 const DataType& ExpectItemType(const BindRequest& request, const DataType& type) {
+  if (type.Is(TypeId::kString) && Collation::Of(type.collation()).kind == Collation::Kind::kIcu) {
+    Fail(kUnsupportedFeature, "`{}` would give ICU's sort keys in place of the strings. Use UTF8_LCASE.", request.name);
+  }
   if (type.IsNumeric() || type.IsDatetime() || type.Is(TypeId::kBoolean) || type.Is(TypeId::kString)) return type;
   Fail(kTypeCheckFailure, "`{}` cannot count values of type {}.", request.name, type.ToSql());
 }

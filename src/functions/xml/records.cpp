@@ -1,4 +1,5 @@
 // from_xml, schema_of_xml and to_xml.
+#include <functional>
 #include <memory>
 
 #include "formats/xml/inference.h"
@@ -8,6 +9,7 @@
 #include "functions/nested_rows.h"
 #include "functions/records/arguments.h"
 #include "functions/registry.h"
+#include "functions/strings/binary_parsing.h"
 #include "functions/xml/record_writer.h"
 
 namespace firesteel::core::xml {
@@ -25,7 +27,8 @@ ScalarBinding BindFromXml(const BindRequest& request) {
   if (type.Is(TypeId::kVariant)) Fail(kUnsupportedFeature, "from_xml cannot give a VARIANT. List the columns.");
   if (!type.Is(TypeId::kStruct)) Fail(kNotAnXmlSchema, "from_xml needs a list of columns, not {}.", type.ToSql());
   const ReadOptions options = FunctionOptions(request, 2);
-  const auto kernel = [type, reader = std::make_shared<RecordReader>(type, options),
+  const auto parse_binary = std::bind_back(ParseBinary, SessionBinaryStyle(request.settings));
+  const auto kernel = [type, reader = std::make_shared<RecordReader>(type, options, parse_binary),
                        fails_fast = options.values.mode == ParseMode::kFailFast](const KernelInput& input) {
     const VectorReader<StringRef> texts(input.arguments[0]);
     return BuildRows(input, type, [&](size_t row, VectorBuilder& results) {
