@@ -8,12 +8,12 @@
 namespace firesteel::core {
 namespace {
 
-thread_local const InputBlock* current_block = nullptr;
+thread_local InputBlock current_block;
 
 Value CurrentUri() {
-  if (current_block == nullptr) return Value::String("");
+  if (current_block.path.empty()) return Value::String("");
   std::string uri = "file://";
-  for (const char character : current_block->path()) {
+  for (const char character : current_block.path) {
     const auto byte = static_cast<unsigned char>(character);
     const bool is_plain =
         byte >= 0x80 || std::isalnum(byte) != 0 || std::string_view("/-_.!~*'():@&=+$,;").contains(character);
@@ -22,8 +22,8 @@ Value CurrentUri() {
   return Value::String(std::move(uri));
 }
 
-Value CurrentStart() { return Value::Long(current_block == nullptr ? -1 : current_block->start()); }
-Value CurrentLength() { return Value::Long(current_block == nullptr ? -1 : current_block->length()); }
+Value CurrentStart() { return Value::Long(current_block.start); }
+Value CurrentLength() { return Value::Long(current_block.length); }
 
 ScalarFunction Describing(TypeId type, Value (*describe)()) {
   const auto bind = [type, describe](const BindRequest& /*request*/) {
@@ -56,9 +56,10 @@ const FunctionFamily kInputFile{"Miscellaneous", Declare};
 
 }  // namespace
 
-InputBlock::InputBlock(std::string_view path, uint64_t start, uint64_t length)
-    : path_(path), start_(start), length_(length), outer_(std::exchange(current_block, this)) {}
+InputBlock CurrentInputBlock() { return current_block; }
 
-InputBlock::~InputBlock() { current_block = outer_; }
+ScopedInputBlock::ScopedInputBlock(InputBlock block) : outer_(std::exchange(current_block, block)) {}
+
+ScopedInputBlock::~ScopedInputBlock() { current_block = outer_; }
 
 }  // namespace firesteel::core

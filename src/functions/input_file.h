@@ -5,25 +5,27 @@
 
 namespace firesteel::core {
 
-/// While one exists, input_file_name() and its two companions describe this block on this thread. A scan holds one
-/// while it pushes a morsel through a pipeline, so rows that have been aggregated, sorted or cached have no file.
-class InputBlock {
- public:
-  /// `path` is absolute, and outlives this.
-  InputBlock(std::string_view path, uint64_t start, uint64_t length);
-  InputBlock(const InputBlock&) = delete;
-  InputBlock& operator=(const InputBlock&) = delete;
-  ~InputBlock();
+/// The part of a file that rows came from.
+struct InputBlock {
+  std::string_view path;  ///< Absolute, and valid while the scan exists. Empty if there is no file.
+  int64_t start = -1;
+  int64_t length = -1;
+};
 
-  std::string_view path() const { return path_; }
-  int64_t start() const { return static_cast<int64_t>(start_); }
-  int64_t length() const { return static_cast<int64_t>(length_); }
+/// What input_file_name() and its two companions describe on this thread.
+InputBlock CurrentInputBlock();
+
+/// Makes a block the current one. A scan holds one of these while it pushes a morsel through a pipeline, so rows that
+/// have been aggregated, sorted or cached have no file.
+class ScopedInputBlock {
+ public:
+  explicit ScopedInputBlock(InputBlock block);
+  ScopedInputBlock(const ScopedInputBlock&) = delete;
+  ScopedInputBlock& operator=(const ScopedInputBlock&) = delete;
+  ~ScopedInputBlock();
 
  private:
-  std::string_view path_;
-  uint64_t start_;
-  uint64_t length_;
-  const InputBlock* outer_;
+  InputBlock outer_;
 };
 
 }  // namespace firesteel::core

@@ -11,6 +11,7 @@
 #include "plan/partition_nodes.h"
 #include "python/group_operators.h"
 #include "python/python_job.h"
+#include "functions/input_file.h"
 
 namespace firesteel::core {
 namespace {
@@ -45,6 +46,7 @@ class Feeder : public Consumer {
       waiting_bytes_ += EstimateArrowBytes(waiting_inputs_.back()) + rows.EstimateBytes();
       waiting_rows_ += count;
       waiting_.push_back(std::move(rows));
+      NoteArrival();
       first += count;
       const bool is_full = waiting_rows_ == rows_per_batch_ || waiting_bytes_ >= kMostBytesPerBatch;
       if (is_full && SendWaiting() == Flow::kEnough) return Flow::kEnough;
@@ -64,6 +66,8 @@ class Feeder : public Consumer {
   }
 
  protected:
+  /// Called as each batch that Remember() will be given arrives.
+  virtual void NoteArrival() {}
   /// These rows of the input are about to be sent.
   virtual void Remember(std::vector<Batch> rows) = 0;
   virtual Flow Answer(const Batch& answer, Consumer& next) = 0;
@@ -106,6 +110,7 @@ class ProjectFeeder final : public Feeder {
   using Feeder::Feeder;
 
  private:
+  void NoteArrival() override { blocks_.push_back(CurrentInputBlock()); }
   void Remember(std::vector<Batch> rows) override { std::ranges::move(rows, std::back_inserter(unanswered_)); }
 
   Flow Answer(const Batch& answer, Consumer& next) override {
@@ -114,7 +119,9 @@ class ProjectFeeder final : public Feeder {
       Batch& oldest = unanswered_.front();
       const size_t count = std::min(oldest.size(), answer.size() - first);
       Batch joined = SideBySide(oldest.Slice(0, count), answer.Slice(first, count));
+      const ScopedInputBlock input(blocks_.front());
       if (count == oldest.size()) {
+        blocks_.pop_front();
         unanswered_.pop_front();
       } else {
         oldest = oldest.Slice(count, oldest.size() - count);
@@ -126,6 +133,7 @@ class ProjectFeeder final : public Feeder {
   }
 
   std::deque<Batch> unanswered_;
+  std::deque<InputBlock> blocks_;  ///< Of each of those: the scan may have moved on by the time it is answered.
 };
 
 /// Whether Spark would have the plan's empty partitions too. It has none where it chooses the partitions of a shuffle

@@ -18,6 +18,13 @@ ScalarBinding BindTypeOf(const BindRequest& request) {
   return {.signature = {{}, TypeId::kString, false}, .kernel = kernel};
 }
 
+/// A user-defined type is only a column's metadata, which no function's result keeps.
+ScalarBinding BindUnwrap(const BindRequest& request) {
+  return {.signature = {{}, request.arguments[0].type, request.arguments[0].nullable},
+          .kernel = [](const KernelInput& input) { return input.arguments[0]; },
+          .propagates_null = true};
+}
+
 ScalarBinding BindRaiseError(const BindRequest& request) {
   const auto kernel = [](const KernelInput& input) {
     if (input.rows > 0) Raise(input.arguments[0], 0);
@@ -52,6 +59,12 @@ void Declare(std::vector<Function>& functions) {
                        .result = "decimal(2,1)",
                        .min_arguments = 1,
                        .body = ScalarFunction{BindTypeOf}});
+  functions.push_back({.names = {"unwrap_udt"},
+                       .summary = "A value of a user-defined type, such as a vector, as the type that stores it.",
+                       .example = "SELECT unwrap_udt(array(1, 2))",
+                       .result = "[1, 2]",
+                       .min_arguments = 1,
+                       .body = ScalarFunction{BindUnwrap}});
   functions.push_back({.names = {"raise_error"},
                        .summary = "Ends the query with this message.",
                        .example = "SELECT if(1 < 2, 'fine', raise_error('out of order'))",

@@ -158,3 +158,12 @@ def test_lambdas_and_subqueries(spark, rows):
     assert rows(spark.sql("SELECT id FROM range(4) WHERE twice(id) IN (SELECT twice(id + 2) FROM range(1))")) == [(2,)]
     with pytest.raises(AnalysisException, match="LAMBDA_FUNCTION_WITH_PYTHON_UDF"):
         spark.range(1).select(F.transform(F.array("id"), lambda x: twice(x))).collect()
+
+
+@pytest.mark.parametrize("kind", ["plain", "pandas iterator"])
+def test_rows_keep_their_input_file(spark, tmp_path, kind):
+    for number in range(3):
+        (tmp_path / f"part {number}.csv").write_text(f"{number}\n" * 3000)
+    doubled = spark.read.schema("n long").csv(str(tmp_path)).select(doubler(kind)("n").alias("n"))
+    rows = doubled.select("n", F.input_file_name()).distinct().collect()
+    assert sorted(map(tuple, rows)) == [(2 * n, (tmp_path / f"part {n}.csv").as_uri()) for n in range(3)]
