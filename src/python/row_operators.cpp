@@ -8,10 +8,10 @@
 #include "eval/evaluator.h"
 #include "exec/expressions.h"
 #include "exec/whole_partitions.h"
+#include "functions/input_file.h"
 #include "plan/partition_nodes.h"
 #include "python/group_operators.h"
 #include "python/python_job.h"
-#include "functions/input_file.h"
 
 namespace firesteel::core {
 namespace {

@@ -15,6 +15,10 @@ void ExpectDefault(std::string_view key, std::string_view text) {
 const Setting<std::string> kFixedSettings[] = {
     {"spark.sql.legacy.collationAwareHashFunctions", "false", ExpectDefault},
     {"spark.sql.legacy.inSubqueryNullability", "false", ExpectDefault},
+    {"spark.sql.icu.caseMappings.enabled", "true", ExpectDefault},
+    {"spark.sql.legacy.createEmptyCollectionUsingStringType", "false", ExpectDefault},
+    {"spark.sql.legacy.followThreeValuedLogicInArrayExists", "true", ExpectDefault},
+    {"spark.sql.legacy.lpadRpadAlwaysReturnString", "false", ExpectDefault},
     {"spark.sql.legacy.castComplexTypesToString.enabled", "false", ExpectDefault},
     {"spark.sql.legacy.decimal.retainFractionDigitsOnTruncate", "false", ExpectDefault},
     {"spark.sql.legacy.exponentLiteralAsDecimal.enabled", "false", ExpectDefault},

@@ -62,7 +62,8 @@ class TableSource final : public Source {
     void Read(size_t morsel, const BatchCallback& emit) override {
       const FileMorsels::Morsel block = source_.data_->morsels().BlockOf(morsel);
       const ScopedInputBlock input({.path = source_.files_->read.files[block.file].path,
- .start = static_cast<int64_t>(block.begin), .length = static_cast<int64_t>(block.end - block.begin)});
+                                    .start = static_cast<int64_t>(block.begin),
+                                    .length = static_cast<int64_t>(block.end - block.begin)});
       if (std::ranges::none_of(source_.columns_, &ColumnSource::is_partition)) return data_->Read(morsel, emit);
       const std::vector<Value>& values = source_.files_->partitions.values_by_file[block.file];
       data_->Read(morsel, [&](const Batch& batch) {
