@@ -16,6 +16,7 @@
 #include "catalog/temporary_objects.h"
 #include "functions/argument_checks.h"
 #include "plan/node_definition.h"
+#include "plan/python_nodes.h"
 #include "plan/subqueries.h"
 
 namespace firesteel::core {
@@ -33,6 +34,8 @@ namespace {
 constexpr ErrorClass kCallsItself{"CYCLIC_FUNCTION_REFERENCE", "42887", ErrorKind::kAnalysis};
 constexpr ErrorClass kNotScalar{"NOT_A_SCALAR_FUNCTION", "42887", ErrorKind::kAnalysis};
 constexpr ErrorClass kNotATable{"NOT_A_TABLE_FUNCTION", "42887", ErrorKind::kAnalysis};
+constexpr ErrorClass kTableAsArgument{"TABLE_VALUED_ARGUMENTS_NOT_YET_IMPLEMENTED_FOR_SQL_FUNCTIONS", "0A000",
+                                      ErrorKind::kAnalysis};
 constexpr ErrorClass kLongFunctionName{"IDENTIFIER_TOO_MANY_NAME_PARTS", "42601", ErrorKind::kAnalysis};
 constexpr ErrorClass kWrongColumnCount{"USER_DEFINED_FUNCTIONS.RETURN_COLUMN_COUNT_MISMATCH", "42601",
                                        ErrorKind::kAnalysis};
@@ -87,7 +90,7 @@ class Body {
   }
 
   Term BindValue(const ExprBinder& caller) const {
-    ExprBinder binder(query_, parameters_, Clause::kOther);
+    ExprBinder binder(query_, parameters_, Clause::kSelect);
     if (caller.lambda_scope == nullptr) binder.definitions = caller.definitions;
     Term value = BindWithinLambdasOf(caller, binder, function_.body);
     if (function_.result_type.has_value()) value.expr = BindCheckedCast(binder, value.expr, *function_.result_type);
@@ -157,6 +160,8 @@ std::vector<Term> BindArguments(ExprBinder& binder, const SqlFunctionCall& funct
     const SqlParameter& parameter = function.parameters[i];
     if (written[i] == nullptr) {
       arguments.push_back(Body(binder.query, function, {}).BindDefault(parameter));
+    } else if (written[i]->Is<TableArgument>()) {
+      FailAt(written[i]->origin(), kTableAsArgument, "A SQL function takes values, not tables.");
     } else {
       arguments.push_back(binder.Bind(written[i]));
       arguments.back().expr = BindCheckedCast(binder, arguments.back().expr, parameter.type);

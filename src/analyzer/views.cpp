@@ -49,6 +49,13 @@ bool LosesNothing(const DataType& from, const DataType& to) {
            std::ranges::equal(from.fields(), to.fields(), LosesNothing, &Field::type, &Field::type);
   }
   if (to.Is(TypeId::kString)) return true;
+  if (from.Is(TypeId::kDecimal) && to.IsIntegral()) {
+    // Each width holds all numbers of this many digits.
+    const int digits = to.Is(TypeId::kByte) ? 2 : to.Is(TypeId::kShort) ? 4 : to.Is(TypeId::kInt) ? 9 : 18;
+    return from.scale() == 0 && from.precision() <= digits;
+  }
+  const auto is_from_to = [&](TypeId first, TypeId second) { return from.Is(first) && to.Is(second); };
+  if (is_from_to(TypeId::kTimestamp, TypeId::kLong) || is_from_to(TypeId::kLong, TypeId::kTimestamp)) return true;
   const std::optional<DataType> wider = WiderType(from, to, /*ansi=*/false);
   return wider.has_value() && wider->SameAs(to);
 }

@@ -17,6 +17,10 @@ constexpr ErrorClass kCannotChangeType{"NOT_SUPPORTED_CHANGE_COLUMN", "0A000", E
 
 CatalogTablePtr GetAltered(const NameParts& name, std::optional<bool> wants_view, Session& session,
                            const QueryContext& context) {
+  if (wants_view.has_value() && session.catalog().Find(name, context.settings()) != nullptr) {
+    Fail(*wants_view ? kExpectedPermanent : kUseAlterView, "{} is a temporary view, which has no properties.",
+         QuoteParts(name));
+  }
   CatalogTablePtr table = GetPermanent(session, name, context);
   const bool is_view = table->kind == TableKind::kView;
   if (wants_view.value_or(is_view) != is_view) {

@@ -13,6 +13,11 @@ void ExpectDefault(std::string_view key, std::string_view text) {
 }
 
 const Setting<std::string> kFixedSettings[] = {
+    {"spark.sql.defaultColumn.useNullsForMissingDefaultValues", "true", ExpectDefault},
+    {"spark.sql.legacy.keepCommandOutputSchema", "false", ExpectDefault},
+    {"spark.sql.legacy.keepPartitionSpecAsStringLiteral", "false", ExpectDefault},
+    {"spark.sql.legacy.storeAnalyzedPlanForView", "false", ExpectDefault},
+    {"spark.sql.legacy.useCurrentConfigsForView", "false", ExpectDefault},
     {"spark.sql.legacy.collationAwareHashFunctions", "false", ExpectDefault},
     {"spark.sql.legacy.inSubqueryNullability", "false", ExpectDefault},
     {"spark.sql.icu.caseMappings.enabled", "true", ExpectDefault},

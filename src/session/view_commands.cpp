@@ -7,6 +7,7 @@
 #include "catalog/names.h"
 #include "plan/memory_table.h"
 #include "plan/statements.h"
+#include "plan/subqueries.h"
 #include "plan/unresolved_plans.h"
 #include "plan/view_modes.h"
 #include "session/command.h"
@@ -55,11 +56,16 @@ PlanPtr RunCreateTemporaryView(const Plan& statement, Session& session, QueryCon
   return NoResult();
 }
 
+bool IsComputed(const Expr& item) {
+  if (item.Is<UnresolvedCall>()) return !item.children().empty() && !IsGeneratorCall(item);
+  if (item.Is<UnresolvedCast>()) return item.child()->Is<Literal>() || IsComputed(*item.child());
+  return item.Is<UnresolvedWindow>() || item.Is<UnresolvedSubquery>() || item.Is<And>() || item.Is<Or>();
+}
+
 /// A generated name may differ in another version, and the view would then lose that column.
 void CheckColumnsHaveNames(const Plan& query, const Settings& settings) {
   for (const ExprPtr& item : NamingItems(query)) {
-    const bool is_computed = item->Is<UnresolvedCall>() && !item->children().empty() && !IsGeneratorCall(*item);
-    if ((is_computed || item->Is<UnresolvedWindow>()) && !settings.Get(kAllowGeneratedNames)) {
+    if (IsComputed(*item) && !settings.Get(kAllowGeneratedNames)) {
       FailAt(item->origin(), kColumnWithoutName, "This column of a permanent view needs a name. Give it one with AS.");
     }
   }

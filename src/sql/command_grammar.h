@@ -41,6 +41,7 @@ std::optional<Value> EvaluateWhileParsing(const Cursor& sql, const ExprPtr& expr
 // commands.cpp
 
 inline constexpr ErrorClass kDuplicateClause{"DUPLICATE_CLAUSES", "42614", ErrorKind::kParse};
+inline constexpr ErrorClass kDuplicateKey{"DUPLICATE_KEY", "23505", ErrorKind::kParse};
 inline constexpr ErrorClass kInvalidSetSyntax{"INVALID_SET_SYNTAX", "42000", ErrorKind::kParse};
 inline constexpr ErrorClass kUnsupportedTableOperation{"UNSUPPORTED_FEATURE.TABLE_OPERATION", "0A000",
                                                        ErrorKind::kAnalysis};

@@ -12,8 +12,6 @@
 namespace firesteel::core {
 namespace {
 
-constexpr ErrorClass kDuplicateKey{"DUPLICATE_KEY", "23505", ErrorKind::kParse};
-
 std::string ParseOptionValue(Cursor& sql) {
   if (EndsItem(sql.Peek(1))) {
     if (sql.Peek().kind == TokenKind::kNumber) return std::string(sql.Take().text);
@@ -35,12 +33,20 @@ std::string ParseOptionValue(Cursor& sql) {
 
 bool AcceptTemporary(Cursor& sql) { return sql.Accept("TEMPORARY") || sql.Accept("TEMP"); }
 
+/// An older way to write CREATE TEMPORARY VIEW ... USING.
+PlanPtr ParseCreateTemporaryTable(Cursor& sql, uint32_t begin) {
+  PlanPtr create = ParseCreateTemporaryView(sql, begin, /*replace=*/false, /*global=*/false);
+  if (create->input()->Is<UnresolvedRead>()) return create;
+  FailAt(sql.Since(begin), kParseSyntaxError, "A temporary table takes no query. Use CREATE TEMPORARY VIEW.");
+}
+
 PlanPtr ParseCreate(Cursor& sql, uint32_t begin) {
   if (AcceptDatabaseWord(sql)) return ParseCreateDatabase(sql, begin);
   const bool replace = sql.Accept({"OR", "REPLACE"});
   const bool global = sql.Accept("GLOBAL");
   if (AcceptTemporary(sql)) {
     if (!global && sql.Accept("FUNCTION")) return ParseCreateFunction(sql, begin, replace, /*temporary=*/true);
+    if (!global && !replace && sql.Accept("TABLE")) return ParseCreateTemporaryTable(sql, begin);
     if (!sql.Accept("VIEW")) FailUnsupportedCommand(sql, "CREATE TEMPORARY", "Use CREATE TEMPORARY VIEW.");
     return ParseCreateTemporaryView(sql, begin, replace, global);
   }

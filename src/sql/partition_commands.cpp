@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "sql/command_grammar.h"
 
@@ -51,7 +52,15 @@ PlanPtr ParseRenamePartition(Cursor& sql, uint32_t begin, const NameParts& table
 }  // namespace
 
 PartitionSpec AcceptPartitionSpec(Cursor& sql) {
-  return sql.Accept("PARTITION") ? ParseListInParentheses(sql, ParsePartitionValue) : PartitionSpec();
+  const uint32_t begin = sql.offset();
+  if (!sql.Accept("PARTITION")) return {};
+  PartitionSpec partition = ParseListInParentheses(sql, ParsePartitionValue);
+  std::set<std::string> names;
+  for (const auto& [column, value] : partition) {
+    if (names.insert(sql.settings().Get(kCaseSensitive) ? column : AsciiLower(column)).second) continue;
+    FailAt(sql.Since(begin), kDuplicateKey, "The partition column {} is given twice.", QuoteName(column));
+  }
+  return partition;
 }
 
 PartitionSpec AcceptPartitionValues(Cursor& sql) {

@@ -37,9 +37,9 @@ PlanPtr ParseTableAlias(Cursor& sql, PlanPtr relation, uint32_t begin, std::stri
 std::vector<ExprPtr> ParseRow(Cursor& sql) { return FieldsOfRow(ParseExpr(sql)); }
 
 bool AtFunctionCall(const Cursor& sql) {
-  if (AtIdentifierClause(sql)) return sql.PeekPastGroup(1).Is("(");
   size_t last = 0;
   while (sql.Peek(last).IsName() && sql.Peek(last + 1).Is(".")) last += 2;
+  if (sql.Peek(last).Is("IDENTIFIER") && sql.Peek(last + 1).Is("(")) return sql.PeekPastGroup(last + 1).Is("(");
   return sql.Peek(last).IsName() && sql.Peek(last + 1).Is("(");
 }
 

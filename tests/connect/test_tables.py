@@ -124,6 +124,7 @@ def test_the_catalog_lists_permanent_functions_and_buckets(spark: SparkSession) 
 def test_a_script_takes_parameters_and_reports_its_mistakes(spark: SparkSession) -> None:
     script = "BEGIN DECLARE n = 1; WHILE n < :least DO SET n = n * 2; END WHILE; SELECT n; END"
     assert spark.sql(script, args={"least": 100}).collect()[0][0] == 128
+    assert spark.sql("BEGIN SELECT INTERVAL '3' DAY AS `a b`; END").dtypes == [("a b", "interval day")]
     for wrong, condition in [
         ("BEGIN IF 1 THEN SELECT 1; END IF; END", "INVALID_BOOLEAN_STATEMENT"),
         ("BEGIN a: BEGIN SELECT 1; END b; END", "LABELS_MISMATCH"),

@@ -80,6 +80,14 @@ PlanPtr TranslateWithSubqueries(const pb::Relation& relation, Translation& trans
   return translation.Translate(relation.with_relations().root());
 }
 
+/// Arrow keeps no collation, no fields of an interval and no precision of a time. Empty if nothing is lost.
+std::string SchemaBeyondArrow(const Schema& schema) {
+  const DataType row = DataType::Struct(schema);
+  const bool loses = row.IsCollated() || row.Contains(TypeId::kYearMonthInterval) ||
+                     row.Contains(TypeId::kDayTimeInterval) || row.Contains(TypeId::kTime);
+  return loses ? row.ToSql() : "";
+}
+
 /// A command runs now and answers with its rows. A query is only checked, and answers with itself.
 bool RunSql(const pb::Command& command, Translation& translation, pb::ExecutePlanResponse& response) {
   pb::Relation relation = RelationOf(command.sql_command());
@@ -94,6 +102,9 @@ bool RunSql(const pb::Command& command, Translation& translation, pb::ExecutePla
   const PlanPtr rows = RunStatement(statement, translation).plan;
   const Buffer stream = ArrowWriter(SchemaOf(rows->output()), {}).Write(Session::Collect(rows, translation.context()));
   answer.mutable_local_relation()->set_data(std::string_view(stream.data<char>(), stream.size()));
+  if (const std::string schema = SchemaBeyondArrow(SchemaOf(rows->output())); !schema.empty()) {
+    answer.mutable_local_relation()->set_schema(schema);
+  }
   return true;
 }
 
