@@ -230,7 +230,7 @@ class ColumnParser {
 
 bool IsCsvType(const DataType& type) {
   return !type.IsNested() && !type.Is(TypeId::kNull) && !type.Is(TypeId::kCalendarInterval) &&
-         !type.Is(TypeId::kVariant);
+         !type.Is(TypeId::kVariant) && !type.Is(TypeId::kTime);
 }
 
 Vector ParseColumn(const FieldColumn& fields, const DataType& type, const ReadOptions& options, RowList& misfits) {

@@ -1,5 +1,7 @@
 #include "formats/json/options.h"
 
+#include "formats/datetime_settings.h"
+
 namespace firesteel::core {
 
 JsonReadOptions ParseJsonReadOptions(const OptionMap& options, ParseMode mode, const Settings& settings) {
@@ -21,7 +23,7 @@ JsonReadOptions ParseJsonReadOptions(const OptionMap& options, ParseMode mode, c
   read.primitives_as_strings = is_set("primitivesAsString");
   read.prefers_decimal = is_set("prefersDecimal");
   read.infers_timestamps = is_set("inferTimestamp");
-  read.prefers_timestamp_ntz = EqualsIgnoreCase(settings.Find("spark.sql.timestampType").value_or(""), "TIMESTAMP_NTZ");
+  read.prefers_timestamp_ntz = DefaultTimestampType(settings) == TypeId::kTimestampNtz;
   read.drops_null_fields = is_set("dropFieldIfAllNull");
   return read;
 }

@@ -131,8 +131,8 @@ class StructsToCsv {
 ScalarBinding BindToCsv(const BindRequest& request) {
   OptionMap options = ExpectOptions(request, 1);
   const DataType& type = request.arguments[0].type;
-  if (!type.Is(TypeId::kStruct) || type.Contains(TypeId::kVariant)) {
-    Fail(kUnsupportedInput, "to_csv writes a STRUCT without a VARIANT in it, not {}.", type.ToSql());
+  if (!type.Is(TypeId::kStruct) || type.Contains(TypeId::kVariant) || type.Contains(TypeId::kTime)) {
+    Fail(kUnsupportedInput, "to_csv writes a STRUCT without VARIANT or TIME values, not {}.", type.ToSql());
   }
   if (!options.Find("escape")) options.Set("escape", "\\");
   for (const std::string_view key : {"ignoreLeadingWhiteSpace", "ignoreTrailingWhiteSpace"}) {
