@@ -9,6 +9,7 @@ import pytest
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
+from pyspark.sql.pandas.functions import pandas_udf
 from pyspark.sql.types import VariantType, VariantVal
 
 
@@ -58,7 +59,7 @@ def test_pandas_functions_take_and_give_variants(spark: SparkSession) -> None:
     def first(variants: pd.Series) -> pd.Series:
         return variants.map(lambda v: VariantVal.parseJson(json.dumps(v.toPython()[0])))
 
-    frame = spark.range(2).select(F.pandas_udf(first, VariantType())(F.array("id").cast("variant")).cast("int"))
+    frame = spark.range(2).select(pandas_udf(first, VariantType())(F.array("id").cast("variant")).cast("int"))
     assert [row[0] for row in frame.collect()] == [0, 1]
 
 

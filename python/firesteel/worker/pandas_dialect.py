@@ -12,11 +12,13 @@ import pyarrow as pa
 from pyspark.sql.pandas.types import _create_converter_to_pandas, from_arrow_type
 
 from firesteel.worker.dialects import ROWS_PER_ANSWER, ArrowDialect, Slicer, batch_of, runs_of
+from firesteel.worker.values import is_variant
 
 
 class PandasDialect(ArrowDialect):
     def argument(self, column: pa.Array) -> Any:
-        return self.table(column) if pa.types.is_struct(column.type) else self._series(column)
+        is_table = pa.types.is_struct(column.type) and not is_variant(column.type)
+        return self.table(column) if is_table else self._series(column)
 
     def table(self, rows: pa.StructArray) -> Any:
         columns = {name: self._series(column) for name, column in zip(rows.type.names, rows.flatten(), strict=True)}

@@ -46,7 +46,7 @@ class Conversion:
     def to_values(self, column: pa.Array) -> list[Any]:
         given = column.type
         values: list[Any]
-        if _is_variant(given):
+        if is_variant(given):
             values = list(map(types.VariantVal, *(field.to_pylist() for field in column.flatten())))
         elif pa.types.is_struct(given):
             values = _to_rows(given.names, [self.to_values(field) for field in column.flatten()], len(column))
@@ -146,7 +146,7 @@ class Conversion:
 
     def _to_nested(self, values: Sequence[Any], wanted: pa.DataType) -> pa.Array:
         mask = pa.array([value is None for value in values], pa.bool_())
-        if _is_variant(wanted):
+        if is_variant(wanted):
             for value in values:
                 is_encoded = isinstance(value, dict) and list(value) == wanted.names  # As Arrow gives one.
                 if not (value is None or is_encoded or isinstance(value, types.VariantVal)):
@@ -233,7 +233,7 @@ def _exact_class(wanted: pa.DataType) -> type:
     return next((exact for is_of_type, exact in checks if is_of_type(wanted)), _NONE)
 
 
-def _is_variant(arrow_type: pa.DataType) -> bool:
+def is_variant(arrow_type: pa.DataType) -> bool:
     has_its_fields = pa.types.is_struct(arrow_type) and arrow_type.names == ["value", "metadata"]
     return has_its_fields and b"variant" in (arrow_type.field("metadata").metadata or {})
 

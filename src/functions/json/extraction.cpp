@@ -95,7 +95,7 @@ GeneratedRows JsonTuple(const KernelInput& input) {
   std::vector<VectorBuilder> columns;
   for (const Vector& name : input.arguments.subspan(1)) {
     names.emplace_back(name);
-    columns.emplace_back(TypeId::kString, input.rows);
+    columns.emplace_back(input.arguments[0].type(), input.rows);
   }
   JsonTape tape(kHiveDialect);
   TextOutput scratch;
@@ -120,7 +120,8 @@ GeneratorBinding BindJsonTuple(const BindRequest& request) {
     Fail(kNotStrings, "Every argument of json_tuple must be a STRING.");
   }
   Schema columns(request.arguments.size() - 1);
-  for (size_t index = 0; index < columns.size(); ++index) columns[index] = {Format("c{}", index), TypeId::kString};
+  for (size_t index = 0; index < columns.size(); ++index)
+    columns[index] = {Format("c{}", index), request.arguments[0].type};
   return {.signature = {{}, DataType::Struct(std::move(columns)), false}, .kernel = JsonTuple};
 }
 
