@@ -4,6 +4,7 @@
 
 #include "eval/binding.h"
 #include "eval/evaluator.h"
+#include "functions/datetime/temporal_operations.h"
 
 namespace firesteel::core {
 namespace {
@@ -27,8 +28,6 @@ struct Bound {
   std::string text;
   ExprPtr distance;  ///< A constant, negative for PRECEDING. Null if the bound has no offset.
 };
-
-bool IsInterval(const DataType& type) { return type.IsAnsiInterval() || type.Is(TypeId::kCalendarInterval); }
 
 Bound BindBound(ExprBinder& binder, const UnresolvedFrameBound& written, bool is_range) {
   const BoundKind kind = written.kind;

@@ -115,10 +115,18 @@ class FieldPrinter {
 
  private:
   LegacyWeek Week() const { return LegacyWeekOf(DayOf(local_)); }
-  void Text(std::string_view text) { out_ += text; }
+  /// The pieces are a few bytes each, for which this is quicker than a call to append.
+  void Text(std::string_view text) {
+    for (const char character : text) out_.push_back(character);
+  }
+
   void Name(std::string_view name, int count) { Text(count >= 4 ? name : name.substr(0, 3)); }
 
   void Number(int64_t value, int width) {
+    if (value < 100 && width <= 2) {
+      if (value >= 10 || width == 2) out_.push_back(static_cast<char>('0' + (value / 10)));
+      return out_.push_back(static_cast<char>('0' + (value % 10)));
+    }
     std::array<char, kMaxWrittenSize> digits;  // NOLINT(*-member-init): written before it is read.
     out_.append(digits.data(), WritePadded(static_cast<uint64_t>(value), width, digits.data()));
   }

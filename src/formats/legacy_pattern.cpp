@@ -46,9 +46,9 @@ class LegacyReader {
         cursor_.Skip(element.text.size());
         continue;
       }
-      cursor_.TakeWhile([](char next) { return next == ' ' || next == '\t'; });
+      const size_t blanks = cursor_.TakeWhile([](char next) { return next == ' ' || next == '\t'; }).size();
       const bool touches_number = index + 1 < elements.size() && IsNumber(elements[index + 1]);
-      if (!(IsNumber(element) ? ReadNumber(element, touches_number) : ReadName(element))) return false;
+      if (!(IsNumber(element) ? ReadNumber(element, touches_number, blanks) : ReadName(element))) return false;
     }
     return !elements.empty();
   }
@@ -64,12 +64,13 @@ class LegacyReader {
   }
 
  private:
-  /// The width counts only where another number follows at once.
-  bool ReadNumber(const Element& element, bool touches_number) {
+  /// The width counts only where another number follows at once, and the blanks before it are part of it.
+  bool ReadNumber(const Element& element, bool touches_number, size_t blanks) {
     const size_t size = cursor_.rest().size();
     const auto width = static_cast<size_t>(element.count);
-    if (touches_number && size < width) return false;
-    const std::optional<int64_t> value = cursor_.TakeNumber(1, touches_number ? std::min<size_t>(width, 9) : 9);
+    if (touches_number && (blanks >= width || size < width - blanks)) return false;
+    const std::optional<int64_t> value =
+        cursor_.TakeNumber(1, touches_number ? std::min<size_t>(width - blanks, 9) : 9);
     if (!value) return false;
     const bool is_short_year =
         (element.letter == 'y' || element.letter == 'Y') && width <= 2 && size - cursor_.rest().size() == 2;
@@ -156,16 +157,16 @@ class LegacyReader {
   bool ReadZone() {
     if (AtSign()) return ReadOffset(/*has_minutes=*/true, lenient_ && cursor_.rest().substr(0, 4).ends_with(':'));
     if (cursor_.TakeIgnoringCase("GMT")) {
-      return AtSign() ? ReadOffset(/*has_minutes=*/true, /*has_colon=*/true) : SetOffset(0);
+      return AtSign() ? ReadOffset(/*has_minutes=*/true, /*has_colon=*/true, /*min_hour_digits=*/1) : SetOffset(0);
     }
     const std::optional<NamedZone> named = TakeZoneName(cursor_);
     return named && SetOffset(named->offset);
   }
 
-  bool ReadOffset(bool has_minutes, bool has_colon) {
+  bool ReadOffset(bool has_minutes, bool has_colon, size_t min_hour_digits = 2) {
     if (!AtSign()) return false;
     const int sign = cursor_.TakeSign();
-    const std::optional<int64_t> hours = cursor_.TakeNumber(has_colon ? 1 : 2, 2);
+    const std::optional<int64_t> hours = cursor_.TakeNumber(min_hour_digits, 2);
     if (has_colon && !cursor_.Take(':')) return false;
     const std::optional<int64_t> minutes = has_minutes ? cursor_.TakeNumber(2, 2) : 0;
     if (!hours || *hours > 23 || !minutes || *minutes > 59) return false;

@@ -1,6 +1,6 @@
 """Column expressions and types through the PySpark client."""
 
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 
 import numpy as np
@@ -51,6 +51,7 @@ Point.__UDT__ = PointType()
         (b"\x00\xff", "binary"),
         (date(1200, 6, 15), "date"),
         (datetime(2024, 2, 29, 1, 2, 3, 4), "timestamp"),
+        (time(13, 45, 30, 5), "time(6)"),
         (timedelta(days=-1, microseconds=5), "interval day to second"),
         ([1, None], "array<int>"),
     ],

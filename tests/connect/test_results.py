@@ -26,6 +26,7 @@ VALUES = {
     "date": [datetime.date(1, 1, 1), datetime.date(2024, 2, 29)],
     "timestamp": [datetime.datetime(1969, 12, 31, 23, 59, 59, 999999)],
     "timestamp_ntz": [datetime.datetime(2024, 3, 10, 2, 30)],
+    "time(6)": [datetime.time(0, 0), datetime.time(23, 59, 59, 999999)],
     "interval day to second": [datetime.timedelta(days=-3, microseconds=1)],
     "array<array<string>>": [[], [None, [], ["a", None, "b" * 30]]],
     "map<string,array<int>>": [{}, {"a": [1, None], "b": None}],
@@ -99,3 +100,9 @@ def test_metrics_count_the_rows_of_each_operator(spark) -> None:
         node.id: metric.value for node in nodes.values() for metric in node.metrics if metric.name == "numOutputRows"
     }
     assert (rows[root], max(rows.values())) == (10, 100)
+
+
+def test_the_default_timestamp_type_reaches_schemas_and_casts(spark) -> None:
+    spark.conf.set("spark.sql.timestampType", "TIMESTAMP_NTZ")
+    frame = spark.createDataFrame([(datetime.datetime(2024, 3, 10, 2, 30), "2024")], "t timestamp, s string")
+    assert frame.select("t", frame.s.cast("timestamp")).dtypes == [("t", "timestamp_ntz"), ("s", "timestamp_ntz")]

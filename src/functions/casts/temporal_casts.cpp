@@ -21,7 +21,14 @@ CastKernel BindBetweenDatetimes(const Conversion& conversion) {
         conversion, [from_zone](int64_t micros) { return CastResult<int32_t>(DayOf(from_zone.ToLocal(micros))); });
   }
   const bool from_date = conversion.from.Is(TypeId::kDate);
-  return ConvertEachRow<int64_t>(conversion, [from_date, from_zone, to_zone](int64_t value) {
+  return ConvertEachRow<int64_t>(conversion, [from_date, from_zone, to_zone](int64_t value) -> CastResult<int64_t> {
+    // Nearly every date is far from the ends of the range, and from a change of the clocks.
+    if (constexpr int64_t kSafeDays = 100'000'000; from_date && std::abs(value) < kSafeDays) {
+      const int32_t offset = to_zone.OffsetAt((value - 1) * kMicrosPerDay);
+      if (offset == to_zone.OffsetAt((value + 1) * kMicrosPerDay)) {
+        return (value * kMicrosPerDay) - (offset * kMicrosPerSecond);
+      }
+    }
     const std::optional<int64_t> local = from_date ? ToMicros(value) : from_zone.ToLocal(value);
     return ValueOr(local ? to_zone.ToInstant(*local) : std::nullopt, CastFault::kOverflow);
   });

@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <array>
+#include <type_traits>
 
 #include "formats/datetime_pattern.h"
 #include "formats/datetime_settings.h"
 #include "formats/times.h"
 #include "functions/coercion.h"
+#include "functions/datetime/civil_table.h"
 #include "functions/datetime/common.h"
 #include "functions/value_errors.h"
 
@@ -17,10 +19,10 @@ using Binder = ScalarBinding (*)(const BindRequest&);
 
 constexpr ErrorClass kInvalidField{"INVALID_EXTRACT_FIELD", "42601", ErrorKind::kAnalysis};
 
-int32_t Year(int32_t days) { return ToCivil(days).year; }
-int32_t Quarter(int32_t days) { return (ToCivil(days).month + 2) / 3; }
-int32_t Month(int32_t days) { return ToCivil(days).month; }
-int32_t DayOfMonth(int32_t days) { return ToCivil(days).day; }
+int32_t Year(const CivilDate& date) { return date.year; }
+int32_t Quarter(const CivilDate& date) { return (date.month + 2) / 3; }
+int32_t Month(const CivilDate& date) { return date.month; }
+int32_t DayOfMonth(const CivilDate& date) { return date.day; }
 int32_t DayFromSunday(int32_t days) { return Weekday(int64_t{days} + 1) + 1; }
 int32_t DayFromMonday(int32_t days) { return Weekday(days) + 1; }
 
@@ -29,9 +31,14 @@ int64_t ThursdayOfWeek(int32_t days) { return int64_t{days} - Weekday(days) + 3;
 int32_t WeekOfYear(int32_t days) { return (DayOfYear(ThursdayOfWeek(days)) + 6) / kDaysPerWeek; }
 int32_t YearOfWeek(int32_t days) { return ToCivil(ThursdayOfWeek(days)).year; }
 
+/// `kField` takes the days, or their CivilDate.
 template <auto kField>
 ScalarBinding BindDateField(const BindRequest& request) {
-  return RowLogic([](int32_t days) { return kField(days); }).Takes({kDate}).Bind(request);
+  if constexpr (std::is_invocable_v<decltype(kField), CivilDate>) {
+    return RowLogic([civil = CivilTable()](int32_t days) { return kField(civil(days)); }).Takes({kDate}).Bind(request);
+  } else {
+    return RowLogic([](int32_t days) { return kField(days); }).Takes({kDate}).Bind(request);
+  }
 }
 
 /// `field` takes the microseconds of a wall clock.
@@ -161,7 +168,7 @@ ScalarBinding BindExtract(const BindRequest& request) {
 }
 
 std::string_view ShortDayName(int32_t days) { return WeekdayName(Weekday(days)).substr(0, 3); }
-std::string_view ShortMonthName(int32_t days) { return MonthName(Month(days)).substr(0, 3); }
+std::string_view ShortMonthName(const CivilDate& date) { return MonthName(date.month).substr(0, 3); }
 
 void Declare(std::vector<Function>& functions) {
   const auto add = [&](std::vector<std::string_view> names, std::string_view summary, std::string_view example,

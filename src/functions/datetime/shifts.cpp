@@ -5,6 +5,7 @@
 #include "formats/datetime_pattern.h"
 #include "functions/call_printers.h"
 #include "functions/coercion.h"
+#include "functions/datetime/civil_table.h"
 #include "functions/datetime/common.h"
 
 // Moving, truncating and measuring dates and timestamps.
@@ -51,40 +52,60 @@ const Unit* FindTruncationUnit(std::string_view text) {
 
 using LastUnit = LastSeen<const Unit*, FindTruncationUnit>;
 
-int64_t TruncateDate(int32_t days, const Unit& unit) {
+int64_t TruncateDate(int32_t days, const Unit& unit, const CivilTable& civil) {
   if (unit.months == 0) return int64_t{days} - Weekday(days);
-  const CivilDate date = ToCivil(days);
-  return ToDays({date.year, date.month - ((date.month - 1) % unit.months)});
+  const CivilDate date = civil(days);
+  if (unit.months == 1) return int64_t{days} - date.day + 1;
+  return ToDays({date.year, unit.months == 3 ? date.month - ((date.month - 1) % 3) : 1});
 }
 
-RowLogic Trunc() {
-  return RowLogic([units = LastUnit()](int32_t days, std::string_view name) mutable -> std::optional<int32_t> {
+ScalarBinding BindTrunc(const BindRequest& request) {
+  return RowLogic([units = LastUnit(), civil = CivilTable()](int32_t days,
+                                                             std::string_view name) mutable -> std::optional<int32_t> {
            const Unit* unit = units(name);
            if (unit == nullptr || !unit->IsAboveDay()) return std::nullopt;
-           return static_cast<int32_t>(TruncateDate(days, *unit));
+           return static_cast<int32_t>(TruncateDate(days, *unit, civil));
          })
       .Takes({kDate, kString})
-      .Gives(kDate);
+      .Gives(kDate)
+      .Bind(request);
 }
 
-RowResult<int64_t> TruncateTimestamp(int64_t instant, const Unit& unit, const TimeZone& zone) {
+/// The microseconds since the unit began. Dividing by a constant is many times quicker, so the usual ones are named.
+Int128 TimeIntoUnit(int64_t local, const Unit& unit, const CivilTable& civil) {
+  if (unit.micros == kMicrosPerDay) return TimeOfDay(local);
+  if (unit.micros == kMicrosPerHour) return FloorModulo(local, kMicrosPerHour);
+  if (unit.micros == kMicrosPerMinute) return FloorModulo(local, kMicrosPerMinute);
+  if (!unit.IsAboveDay()) return FloorModulo(local, unit.micros);
+  return local - (Int128{TruncateDate(DayOf(local), unit, civil)} * kMicrosPerDay);
+}
+
+RowResult<int64_t> TruncateTimestamp(int64_t instant, const Unit& unit, const TimeZone& zone, const CivilTable& civil) {
+  const int32_t offset = zone.OffsetAt(instant);
   const int64_t local = zone.ToLocal(instant);
-  const int64_t time = TimeOfDay(local);
-  const std::optional<int64_t> start = unit.IsAboveDay() ? ToMicros(TruncateDate(DayOf(local), unit))
-                                                         : ToMicros(DayOf(local), time - (time % unit.micros));
-  const std::optional<int32_t> offset = unit.IsAboveDay() ? std::nullopt : std::optional(zone.OffsetAt(instant));
-  return OrReject(start ? zone.ToInstant(*start, offset) : std::nullopt, kDatetimeOutOfRange);
+  const Int128 elapsed = TimeIntoUnit(local, unit, civil);
+  if (!FitsInt64(instant - elapsed - kMicrosPerDay)) return Reject(kDatetimeOutOfRange);
+  const auto start = static_cast<int64_t>(instant - elapsed);
+  if (zone.OffsetAt(start) == offset && zone.OffsetAt(start - kMicrosPerDay) == offset) return start;
+  const std::optional<int32_t> preferred = unit.IsAboveDay() ? std::nullopt : std::optional(offset);
+  return OrReject(zone.ToInstant(static_cast<int64_t>(local - elapsed), preferred), kDatetimeOutOfRange);
 }
 
-RowLogic DateTrunc(const TimeZone& zone) {
-  return RowLogic([zone, units = LastUnit()](std::string_view name,
-                                             int64_t instant) mutable -> RowResult<std::optional<int64_t>> {
-           const Unit* unit = units(name);
-           if (unit == nullptr) return std::nullopt;
-           return TruncateTimestamp(instant, *unit, zone);
-         })
-      .Takes({kString, kTimestamp})
-      .Gives(kTimestamp);
+const Unit* FindLiteralUnit(const Argument& argument) {
+  if (!argument.is_literal || !argument.type.Is(kString)) return nullptr;
+  const Value name = argument.constant();
+  return name.is_null() ? nullptr : FindTruncationUnit(name.AsString());
+}
+
+ScalarBinding BindDateTrunc(const BindRequest& request) {
+  RowLogic logic = [zone = SessionTimeZone(request.settings), literal = FindLiteralUnit(request.arguments[0]),
+                    units = LastUnit(), civil = CivilTable()](
+                       std::string_view name, int64_t instant) mutable -> RowResult<std::optional<int64_t>> {
+    const Unit* unit = literal != nullptr ? literal : units(name);
+    if (unit == nullptr) return std::nullopt;
+    return TruncateTimestamp(instant, *unit, zone, civil);
+  };
+  return logic.Takes({kString, kTimestamp}).Gives(kTimestamp).Bind(Strictly(request));
 }
 
 std::optional<int32_t> FindWeekday(std::string_view text) {
@@ -250,14 +271,14 @@ void Declare(std::vector<Function>& functions) {
                        .example = "SELECT trunc('2024-05-17', 'quarter')",
                        .result = "2024-04-01",
                        .min_arguments = 2,
-                       .body = RowFunction(Trunc())});
+                       .body = ScalarFunction{.bind = BindTrunc}});
   functions.push_back(
       {.names = {"date_trunc"},
        .summary = "A timestamp cut down to a unit from 'year' to 'microsecond'. NULL for any other unit.",
        .example = "SELECT date_trunc('hour', '2024-05-17 13:45:30')",
        .result = "2024-05-17 13:00:00",
        .min_arguments = 2,
-       .body = ZonedFunction(DateTrunc)});
+       .body = ScalarFunction{.bind = BindDateTrunc}});
   functions.push_back({.names = {"timestampadd"},
                        .summary = "The timestamp a number of units later.",
                        .example = "SELECT timestampadd(HOUR, 12, TIMESTAMP '2024-02-29 13:00:00')",
