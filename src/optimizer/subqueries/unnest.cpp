@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "eval/binding.h"
+#include "eval/evaluator.h"
 #include "optimizer/expr_properties.h"
 #include "optimizer/plan_helpers.h"
 #include "optimizer/subqueries/subquery_joins.h"
@@ -30,20 +31,29 @@ bool IsNullInEmptyListNull(const Settings& settings) {
 
 bool IsIn(const Expr& expr) { return expr.Is<Subquery>() && expr.As<Subquery>()->kind == SubqueryKind::kIn; }
 
-bool IsNullConstant(const Expr& expr) {
-  return IsNullLiteral(expr) || (expr.Is<Cast>() && IsNullConstant(*expr.child()));
-}
-
-/// NULL IN (...).
-bool SeeksNull(const Expr& expr) {
-  return IsIn(expr) && expr.As<Subquery>()->query->output().size() == 1 && IsNullConstant(*expr.children().back());
-}
-
-/// Whether `expr` is a constant, or a column that the projections at the top of `input` give one.
-bool IsConstant(const ExprPtr& expr, const Plan& input) {
+/// `expr` as a constant, if it is one or reads only columns that projections in `input` give one. Else nullptr.
+ExprPtr AsConstant(const ExprPtr& expr, const Plan& input) {
+  if (expr->foldable()) return expr;
+  if (!IsSmall(*expr) || !ReadsOnly(*expr, IdsOf(input.output()))) return nullptr;
   const auto* project = input.As<Project>();
-  if (project == nullptr || !expr->Is<ColumnRef>()) return expr->foldable();
-  return IsConstant(Substitute(expr, DefinitionsOf(project->columns)), *input.input());
+  const ExprPtr below = project != nullptr ? Substitute(expr, DefinitionsOf(project->columns)) : expr;
+  for (const PlanPtr& source : input.inputs()) {
+    if (ExprPtr constant = AsConstant(below, *source)) return constant;
+  }
+  return nullptr;
+}
+
+/// NULL IN (...), which Spark rewrites before it makes any join.
+bool SeeksNull(const Expr& expr, const Inputs& inputs, const Settings& settings) {
+  if (!IsIn(expr) || expr.As<Subquery>()->query->output().size() != 1) return false;
+  return std::ranges::any_of(inputs, [&](const PlanPtr& input) {
+    const ExprPtr constant = AsConstant(expr.children().back(), *input);
+    try {
+      return constant != nullptr && EvaluateConstant(constant, settings).is_null();
+    } catch (const QueryError&) {
+      return false;  // That is for the executor to report, if it gets there.
+    }
+  });
 }
 
 bool HasSubquery(const ExprPtr& expr) { return !expr->foldable() && AnyExpr(*expr, &Expr::Is<Subquery>); }
@@ -81,7 +91,7 @@ class ValueJoiner {
     ExprPtr rewritten = children == expr->children() ? expr : expr->WithChildren(std::move(children));
     const auto* subquery = expr->As<Subquery>();
     if (subquery == nullptr) return rewritten;
-    if (SeeksNull(*rewritten) && IsNullInEmptyListNull(settings_)) return Unknown();
+    if (SeeksNull(*rewritten, inputs_, settings_) && IsNullInEmptyListNull(settings_)) return Unknown();
     if (IsIn(*rewritten) && KeepsUnknown(*rewritten)) return ValueOrUnknown(rewritten);
     return ValueOf(rewritten, is_negated && subquery->kind == SubqueryKind::kIn);
   }
@@ -101,11 +111,11 @@ class ValueJoiner {
 
   /// Whether Spark computes this IN without a join.
   bool KeepsUnknown(const Expr& in) const {
-    if (SeeksNull(in)) return true;
+    if (SeeksNull(in, inputs_, settings_)) return true;
     const bool is_correlated = in.children().size() > in.As<Subquery>()->query->output().size();
     const size_t input = InputOf(in, inputs_);
     if (inputs_.size() != 2 || is_correlated || input == inputs_.size()) return false;
-    const auto is_constant = [&](const ExprPtr& value) { return IsConstant(value, *inputs_[input]); };
+    const auto is_constant = [&](const ExprPtr& value) { return AsConstant(value, *inputs_[input]) != nullptr; };
     return !settings_.Get(kJoinsInOfJoinConditions) || std::ranges::all_of(in.children(), is_constant);
   }
 
@@ -199,7 +209,8 @@ class Unnester {
     for (; IsCallTo(*test, "not"); test = test->child().get()) wanted = !wanted;
     const auto* subquery = test->As<Subquery>();
     const bool is_join =
-        subquery != nullptr && subquery->kind != SubqueryKind::kScalar && !SeeksNull(*test) &&
+        subquery != nullptr && subquery->kind != SubqueryKind::kScalar &&
+        !SeeksNull(*test, {input}, context_.settings()) &&
         std::ranges::none_of(test->children(), [](const ExprPtr& child) { return HasSubquery(child); });
     if (is_join) return JoinAsFilter(input, *test, wanted, context_.settings());
     return ComputeBelow(MakePlan(Filter{conjunct}, {input}));
