@@ -202,6 +202,9 @@ const Function& ResolveFunction(const UnresolvedCall& call) {
     Fail(kNamedArguments, "This function takes its arguments by position, not by name.");
   }
   RejectMissingFunction(name);
+  if (name.starts_with("st_")) {
+    Fail(kUnknownFunction, "There is no function {}: GEOMETRY and GEOGRAPHY are not supported.", QuoteName(call.name));
+  }
   std::vector<std::string> known;
   for (const ListedFunction& listed : ListFunctions()) {
     for (const std::string_view other : listed.function->names) known.emplace_back(other);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzer/call_rewrites.h"
 #include "column/collation.h"
 #include "eval/binding.h"
 #include "functions/coercion.h"
@@ -59,6 +60,14 @@ ExprPtr Retype(const ExprPtr& expr, const DataType& type) {
   return MakeLiteral(value.is_null() ? Value::Null(type) : Value::FromBytes(type, value.AsString()), expr->origin());
 }
 
+/// STRING COLLATE UTF8_BINARY is the type STRING, so only the SQL of the cast tells.
+bool NamesCollation(const Expr& cast) {
+  const Origin& origin = cast.origin();
+  if (!origin.known()) return false;
+  const uint32_t begin = std::clamp(cast.child()->origin().end, origin.begin, origin.end);
+  return AsciiUpper(origin.sql->substr(begin, origin.end - begin)).contains("COLLATE");
+}
+
 bool IsCollated(const Term& term) { return term.expr->type().IsCollated(); }
 
 void UnifyGroup(CallSite& site, const CollationTraits& traits, char group) {
@@ -90,7 +99,30 @@ void CheckAccepted(const CallSite& site, AcceptedCollations accepted, size_t ind
   }
 }
 
+/// Under a collation, the delimiters of str_to_map are plain text, not regular expressions.
+std::optional<Term> RewriteStrToMap(ExprBinder& binder, CallSite& site, const Origin& origin) {
+  if (!IsCollated(site.arguments.front())) return std::nullopt;
+  const Function by_text{.body = MacroFunction{"map_from_entries(transform(transform(split_text(_1, _2, -1), entry -> "
+                                               "split_text(entry, _3, 2)), parts -> (get(parts, 0), get(parts, 1))))"}};
+  return ExpandMacro(binder, {by_text, site.name, site.arguments, site.text}, origin);
+}
+
+const CallRewrite kStrToMap("str_to_map", RewriteStrToMap);
+
 }  // namespace
+
+const Setting<std::string> kDefaultCollation{"spark.firesteel.internal.defaultCollation", ""};
+
+ExprPtr ApplyDefaultCollation(const Expr& written, ExprPtr bound, const Settings& settings) {
+  const DataType& type = bound->type();
+  const bool makes_value = written.Is<Literal>() || written.Is<UnresolvedCast>() || written.Is<UnresolvedCall>();
+  if (!makes_value || !type.Contains(TypeId::kString) || type.IsCollated()) return bound;
+  const std::string name = settings.Get(kDefaultCollation);
+  if (name.empty()) return bound;
+  const bool is_default = written.Is<UnresolvedCast>() ? !NamesCollation(written)
+                                                       : StrengthOf(*bound, CollationId::kBinary) == Strength::kDefault;
+  return is_default ? Retype(bound, WithCollation(type, ParseCollation(name))) : bound;
+}
 
 void UnifyCollations(std::span<Term* const> terms, bool shows_collations) {
   if (std::ranges::none_of(terms, [](const Term* term) { return IsCollated(*term); })) return;

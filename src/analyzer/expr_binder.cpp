@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzer/collations.h"
 #include "analyzer/columns.h"
 #include "plan/memory_table.h"
 
@@ -50,6 +51,7 @@ Term ExprBinder::Bind(const ExprPtr& expr) {
     query.analysis.CountNode();
     return ExprRule::Apply(*this, *expr);
   });
+  term.expr = ApplyDefaultCollation(*expr, std::move(term.expr), settings());
   if (aggregation != nullptr && !in_aggregate) term.expr = aggregation->WithGroupingNulls(term.expr);
   term.contents.Add(seen);
   seen = siblings;

@@ -76,13 +76,6 @@ std::optional<DataType> ArrangedLike(const DataType& from, const DataType& to, c
   return DataType::Map(element.fields()[0].type, element.fields()[1].type, from.contains_null());
 }
 
-ExprPtr FitLength(ExprPtr text, const Field& column, const Settings& settings) {
-  const std::optional<LengthLimit> limit = FindLengthLimit(column.metadata);
-  if (!limit.has_value() || !column.type.Is(TypeId::kString)) return text;
-  text = MakeCall("fit_length", {text, MakeLiteral(Value::Int(limit->characters))}, settings);
-  return limit->is_padded ? PadTo(text, limit->characters, settings) : text;
-}
-
 ExprPtr Assign(const ExprPtr& value, const Field& column, const CatalogTable& table, const Settings& settings) {
   const Policy policy = ParsePolicy(kAssignmentPolicy.key(), settings.Get(kAssignmentPolicy));
   if (!CanAssign(value->type(), column.type, policy)) {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 
+#include "analyzer/char_padding.h"
 #include "analyzer/common_tables.h"
 #include "analyzer/partitions.h"
 #include "analyzer/views.h"
@@ -46,7 +47,8 @@ Relation BindCatalogTable(const PlanBinder& query, const CatalogTable& table) {
   Scan scan = *MakeScan(table.Open(query.analysis.context))->As<Scan>();
   Check(scan.columns.size() == table.schema.size(), "a table's files are read with its schema");
   for (size_t i = 0; i < scan.columns.size(); ++i) scan.columns[i].metadata = table.schema[i].metadata;
-  return MakeRelation(MakePlan(std::move(scan)));
+  const PlanPtr rows = MakePlan(std::move(scan));
+  return MakeRelation(table.kind == TableKind::kExternal ? PadScannedChars(rows, query.settings) : rows);
 }
 
 Relation BindRelation(const PlanBinder& query, const UnresolvedRelation& relation, const Plan& /*node*/) {

@@ -18,7 +18,10 @@ std::optional<Term> FindVariable(const PlanBinder& query, std::span<const std::s
     CheckMayUseTemporary("variable", parts.first(used), query.settings);
     const std::string& name = parts[used - 1];
     const Value& value = variable->value;
-    const Term whole{.expr = MakeLiteral(value, origin),
+    ExprPtr expr = MakeLiteral(value, origin);
+    // The cast makes its collation as strong as a column's.
+    if (value.type().IsCollated()) expr = MakeExpr(Cast{}, {expr}, value.type(), value.is_null(), origin);
+    const Term whole{.expr = expr,
                      .text = Format("variablereference({}.{}={})", variable->qualifier,
                                     NameKey(name, query.case_sensitive), LiteralSql(value, query.zone)),
                      .name = name,

@@ -8,6 +8,7 @@
 #include "column/collation.h"
 #include "formats/datetime_settings.h"
 #include "formats/intervals.h"
+#include "formats/written_types.h"
 
 namespace firesteel::core {
 namespace {
@@ -67,6 +68,7 @@ class TypeParser {
       : sql_(std::move(sql)), text_(*sql_), end_(offset), timestamp_(DefaultTimestampType(settings)) {}
 
   size_t offset() const { return end_; }
+  const std::vector<WrittenString>& strings() const { return strings_; }
 
   DataType Type() {
     const size_t begin = NextToken();
@@ -108,13 +110,19 @@ class TypeParser {
     if (name == "TIMESTAMP") return Timestamp();
     if (name == "TIME") return Time();
     if (name == "STRING") return String();
+    if (name == "GEOMETRY" || name == "GEOGRAPHY") {
+      Fail(kUnsupportedType, "GEOMETRY and GEOGRAPHY are not supported. Keep shapes as BINARY, in the WKB format.");
+    }
     const std::vector<int> sizes = Sizes();
     if ((name == "DECIMAL" || name == "DEC" || name == "NUMERIC") && sizes.size() <= 2) {
       return sizes.empty() ? TypeId::kDecimal : DataType::Decimal(sizes[0], sizes.size() == 2 ? sizes[1] : 0);
     }
     if (name == "CHAR" || name == "CHARACTER" || name == "VARCHAR") {
       if (sizes.empty()) Fail(kMissingSize, "{0} needs a length, as in {0}(10).", name);
-      if (sizes.size() == 1) return TypeId::kString;
+      if (sizes.size() == 1) {
+        strings_.push_back({name == "VARCHAR" ? WrittenString::Form::kVarchar : WrittenString::Form::kChar, sizes[0]});
+        return TypeId::kString;
+      }
     }
     for (const auto& [plain_name, id] : kPlainTypes) {
       if (name == plain_name && sizes.empty()) return id;
@@ -175,7 +183,9 @@ class TypeParser {
   }
 
   DataType String() {
-    if (!TakeKeyword("COLLATE")) return TypeId::kString;
+    const bool names_collation = TakeKeyword("COLLATE");
+    strings_.push_back({names_collation ? WrittenString::Form::kStringCollate : WrittenString::Form::kString});
+    if (!names_collation) return TypeId::kString;
     std::string name = Name();
     while (Take('.')) name += "." + Name();
     return DataType::String(ParseCollation(name));
@@ -302,6 +312,7 @@ class TypeParser {
   size_t end_;  ///< Of the last token read.
   TypeId timestamp_;
   int depth_ = 0;
+  std::vector<WrittenString> strings_;
 };
 
 }  // namespace
@@ -322,6 +333,21 @@ Schema ParseSchema(std::string_view text, const Settings& settings) {
   Schema columns = parser.Columns();
   parser.ExpectEnd();
   return columns;
+}
+
+WrittenType ParseWrittenType(std::string_view text) {
+  TypeParser parser(std::make_shared<const std::string>(text), 0, Settings());
+  DataType type = parser.Type();
+  parser.ExpectEnd();
+  return {std::move(type), parser.strings()};
+}
+
+WrittenType ParseWrittenSchema(std::string_view text) {
+  TypeParser parser(std::make_shared<const std::string>(text), 0, Settings());
+  if (parser.AtStructType()) return ParseWrittenType(text);
+  Schema columns = parser.Columns();
+  parser.ExpectEnd();
+  return {DataType::Struct(std::move(columns)), parser.strings()};
 }
 
 DataType ParseTypeAt(const std::shared_ptr<const std::string>& sql, size_t& offset, const Settings& settings) {

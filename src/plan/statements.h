@@ -19,6 +19,7 @@ struct CreateView {
   bool replace = false;
   bool global = false;
   std::vector<std::optional<std::string>> column_comments;  ///< Empty, or one for each of `columns`.
+  std::optional<std::string> default_collation;
 };
 
 struct DropView {

@@ -70,9 +70,12 @@ struct ShowNames {
 
 // Tables
 
+/// The property that holds the DEFAULT COLLATION of a table or a view.
+inline constexpr std::string_view kCollationProperty = "collation";
+
 struct ColumnDefinition {
   Field field;
-  std::string sized_type;  ///< "char(3)" or "varchar(3)", if it was declared so.
+  std::string written_type;  ///< The SQL of its type, if it was declared with one.
   std::optional<std::string> comment;
   std::optional<std::string> default_sql;
 };
@@ -186,7 +189,7 @@ struct AlterColumn {
   static constexpr std::string_view kName = "AlterColumn";
   NameParts table;
   std::string column;
-  std::optional<DataType> type;
+  std::optional<ColumnDefinition> retyped;  ///< Only its type counts.
   std::optional<std::string> comment;
   std::optional<std::string> default_sql;
   bool drop_default = false;

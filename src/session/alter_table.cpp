@@ -1,11 +1,15 @@
+#include <algorithm>
+
 #include "analyzer/inserts.h"
 #include "analyzer/scope.h"
 #include "catalog/column_metadata.h"
 #include "catalog/names.h"
+#include "column/collation.h"
 #include "plan/expr_nodes.h"
 #include "plan/plan_nodes.h"
 #include "session/command.h"
 #include "session/named_caching.h"
+#include "session/string_columns.h"
 #include "session/tables.h"
 
 namespace firesteel::core {
@@ -70,15 +74,16 @@ PlanPtr RunSetProperties(const Plan& statement, Session& session, QueryContext& 
   return NoResult();
 }
 
-/// The rows of `old` under a schema with more columns, which get their defaults.
+/// The rows of `old` under a schema with other collations or more columns, which get their defaults.
 TablePtr WidenRows(const CatalogTable& old, const Schema& schema, Session& session, QueryContext& context) {
   const PlanPtr scan = MakeScan(old.rows);
   Project project;
   for (const Field& column : schema) {
     const std::optional<size_t> ordinal = FindColumn(old.schema, column.name, context.settings());
-    project.columns.push_back(ordinal.has_value()
-                                  ? PassThrough(scan->output()[*ordinal])
-                                  : NameExpr(column.name, MakeLiteral(DefaultOf(column, session.catalog(), context))));
+    const ExprPtr value = ordinal.has_value()
+                              ? MakeCast(MakeColumnRef(scan->output()[*ordinal]), column.type, ErrorMode::kAnsi)
+                              : MakeLiteral(DefaultOf(column, session.catalog(), context));
+    project.columns.push_back(NameExpr(column.name, value));
   }
   auto rows = std::make_shared<StoredTable>(schema, context.settings());
   rows->Append(MakePlan(std::move(project), {scan}), context);
@@ -94,7 +99,7 @@ PlanPtr RunAddColumns(const Plan& statement, Session& session, QueryContext& con
   CatalogTable table = *old;
   for (const ColumnDefinition& column : add.columns) {
     table.schema.insert(table.schema.end() - std::ssize(table.partition_columns),
-                        DefineColumn(column, session, context));
+                        DefineColumn(WithDefaultCollation(column, table), session, context));
   }
   CheckDistinctColumns(table.schema, context.settings());
   const std::unique_lock lock = LockForWriting(session, *old, context);
@@ -102,6 +107,19 @@ PlanPtr RunAddColumns(const Plan& statement, Session& session, QueryContext& con
   RemoveCacheOf(*old, session, context);
   Commit(session, old, std::move(table));
   return NoResult();
+}
+
+/// Only collations can change. Returns whether any has.
+bool Retype(const ColumnDefinition& retyped, const CatalogTable& table, Field& column) {
+  const bool changes = !retyped.field.type.SameAs(column.type);
+  const bool places_rows = std::ranges::contains(table.partition_columns, column.name) ||
+                           std::ranges::contains(table.layout.bucket_columns, column.name);
+  if (!DiffersOnlyInCollations(column, retyped) || (changes && places_rows)) {
+    Fail(kCannotChangeType, "The type of {} cannot be changed. Use CREATE OR REPLACE TABLE ... AS SELECT.",
+         QuoteName(column.name));
+  }
+  column.type = WithCollations(column.type, CollationsIn(retyped.field.type));
+  return changes;
 }
 
 PlanPtr RunAlterColumn(const Plan& statement, Session& session, QueryContext& context) {
@@ -112,13 +130,16 @@ PlanPtr RunAlterColumn(const Plan& statement, Session& session, QueryContext& co
     Fail(kUnresolvedColumn, "{} has no column {}.", QuoteParts(alter.table), QuoteName(alter.column));
   CatalogTable table = *old;
   Field& column = table.schema[*ordinal];
-  if (alter.type.has_value() && (!alter.type->SameAs(column.type) || FindLengthLimit(column.metadata).has_value())) {
-    Fail(kCannotChangeType, "The type of {} cannot be changed. Use CREATE OR REPLACE TABLE ... AS SELECT.",
-         QuoteName(column.name));
-  }
+  const bool changes_collation = alter.retyped.has_value() && Retype(*alter.retyped, table, column);
   if (alter.drop_default) SetMetadata(column.metadata, kDefaultKey, std::nullopt);
   column =
       DefineColumn({.field = column, .comment = alter.comment, .default_sql = alter.default_sql}, session, context);
+  std::unique_lock<std::timed_mutex> lock;
+  if (changes_collation) table.rows = nullptr;
+  if (changes_collation && table.kind == TableKind::kManaged) {
+    lock = LockForWriting(session, *old, context);
+    table.rows = WidenRows(*old, table.schema, session, context);
+  }
   RemoveCacheOf(*old, session, context);
   Commit(session, old, std::move(table));
   return NoResult();

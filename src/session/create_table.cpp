@@ -8,6 +8,7 @@
 #include "plan/plan_nodes.h"
 #include "session/command.h"
 #include "session/named_caching.h"
+#include "session/string_columns.h"
 #include "session/table_writes.h"
 #include "session/tables.h"
 
@@ -18,6 +19,7 @@ constexpr ErrorClass kUndefinedColumn{"COLUMN_NOT_DEFINED_IN_TABLE", "42703", Er
 constexpr ErrorClass kOnlyPartitionColumns{"ALL_PARTITION_COLUMNS_NOT_ALLOWED", "KD005", ErrorKind::kAnalysis};
 constexpr ErrorClass kInvalidPartitionType{"INVALID_PARTITION_COLUMN_DATA_TYPE", "0A000", ErrorKind::kAnalysis};
 constexpr ErrorClass kInvalidBucketCount{"INVALID_BUCKET_COUNT", "22003", ErrorKind::kAnalysis};
+constexpr ErrorClass kCollatedBuckets{"INVALID_BUCKET_COLUMN_DATA_TYPE", "42601", ErrorKind::kAnalysis};
 constexpr ErrorClass kNoColumns{"UNABLE_TO_INFER_SCHEMA", "42KD9", ErrorKind::kAnalysis};
 constexpr ErrorClass kUnknownFormat{"DATA_SOURCE_NOT_FOUND", "42K02"};
 
@@ -61,7 +63,8 @@ Schema ColumnsOf(const CreateTable& create, const PlanPtr& query, const CatalogT
     Fail(kNoColumns, "The table {} needs columns, or a LOCATION with files.", QuoteParts(create.name));
 
   Schema schema;
-  for (const ColumnDefinition& column : columns) schema.push_back(DefineColumn(column, session, context));
+  for (const ColumnDefinition& column : columns)
+    schema.push_back(DefineColumn(WithDefaultCollation(column, table), session, context));
   CheckDistinctColumns(schema, context.settings());
   return schema;
 }
@@ -97,6 +100,10 @@ void SetLayout(TableLayout layout, const Settings& settings, CatalogTable& table
     for (std::string& name : names) name = table.schema[GetColumn(table, name, settings)].name;
   };
   spell_as_table(layout.bucket_columns);
+  for (const std::string& name : layout.bucket_columns) {
+    const DataType& type = table.schema[GetColumn(table, name, settings)].type;
+    if (type.IsCollated()) Fail(kCollatedBuckets, "A table cannot be bucketed by a column of {}.", type.ToSql());
+  }
   spell_as_table(layout.sort_columns);
   if (layout.cluster_columns.has_value()) spell_as_table(*layout.cluster_columns);
   table.layout = std::move(layout);
@@ -143,11 +150,11 @@ CatalogTable Define(const CreateTable& create, const PlanPtr& query, Session& se
     if (!create.location.has_value()) layout = model->layout;
   }
   SetStorage(create, context.settings(), table);
+  PutProperties(create.properties, table.properties);
   table.schema = ColumnsOf(create, query, table, session, context);
   SetPartitioning(partition_columns, context.settings(), table);
   SetLayout(std::move(layout), context.settings(), table);
   table.comment = create.comment;
-  PutProperties(create.properties, table.properties);
   return table;
 }
 

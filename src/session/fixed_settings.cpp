@@ -18,6 +18,9 @@ const Setting<std::string> kFixedSettings[] = {
     {"spark.sql.legacy.keepPartitionSpecAsStringLiteral", "false", ExpectDefault},
     {"spark.sql.legacy.storeAnalyzedPlanForView", "false", ExpectDefault},
     {"spark.sql.legacy.useCurrentConfigsForView", "false", ExpectDefault},
+    {"spark.sql.collation.objectLevel.enabled", "true", ExpectDefault},
+    {"spark.sql.collation.schemaLevel.enabled", "false", ExpectDefault},
+    {"spark.sql.collation.trim.enabled", "true", ExpectDefault},
     {"spark.sql.legacy.collationAwareHashFunctions", "false", ExpectDefault},
     {"spark.sql.legacy.inSubqueryNullability", "false", ExpectDefault},
     {"spark.sql.icu.caseMappings.enabled", "true", ExpectDefault},
@@ -33,6 +36,7 @@ const Setting<std::string> kFixedSettings[] = {
     {"spark.sql.legacy.scalarSubqueryCountBugBehavior", "false", ExpectDefault},
     {"spark.sql.optimizer.decorrelateExistsSubqueryLegacyIncorrectCountHandling.enabled", "false", ExpectDefault},
     {"spark.sql.optimizer.decorrelateSubqueryLegacyIncorrectCountHandling.enabled", "false", ExpectDefault},
+    {"spark.sql.preserveCharVarcharTypeInfo", "false", ExpectDefault},
 };
 
 }  // namespace

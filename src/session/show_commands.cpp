@@ -5,6 +5,7 @@
 
 #include "catalog/column_metadata.h"
 #include "catalog/names.h"
+#include "formats/written_types.h"
 #include "functions/literal_text.h"
 #include "plan/statements.h"
 #include "plan/view_modes.h"
@@ -125,10 +126,15 @@ std::string PairsSql(std::string_view clause, const Pairs& pairs) {
   return items.empty() ? "" : Format("{} {}\n", clause, ListSql(items));
 }
 
+std::string DeclaredSql(const Field& column) {
+  const std::optional<std::string> sized = FindMetadata(column.metadata, kSizedTypeKey);
+  return sized.has_value() ? WrittenType{column.type, ParseWrittenType(*sized).strings}.ToSql() : column.type.ToSql();
+}
+
 std::string ColumnSql(const Field& column, bool with_type) {
   std::string sql = NameSql(column.name);
   if (with_type) {
-    sql += " " + (FindLengthLimit(column.metadata) ? AsciiUpper(DeclaredType(column)) : column.type.ToSql());
+    sql += " " + DeclaredSql(column);
     if (const auto value = FindMetadata(column.metadata, kDefaultKey)) sql += " DEFAULT " + *value;
   }
   if (const auto comment = FindMetadata(column.metadata, kCommentKey)) sql += " COMMENT " + TextSql(*comment);

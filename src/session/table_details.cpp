@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "catalog/column_metadata.h"
+#include "plan/table_statements.h"
 #include "plan/view_modes.h"
 #include "session/command.h"
 #include "session/partitions.h"
@@ -147,6 +148,10 @@ std::vector<TableDetail> DetailsOf(const CatalogTable& table, QueryContext& cont
     details.push_back({"Sort Columns", table.layout.sort_columns});
   }
   if (table.comment.has_value()) details.push_back({"Comment", *table.comment});
+  if (const auto collation = table.properties.find(std::string(kCollationProperty));
+      collation != table.properties.end()) {
+    details.push_back({"Collation", collation->second});
+  }
   if (table.kind == TableKind::kView) AddViewDetails(table, context.settings(), details);
   AddIfAny(details, "Table Properties", Redacted(table.properties));
   if (table.statistics.has_value()) details.push_back({"Statistics", StatisticsText(table, context)});

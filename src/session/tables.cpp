@@ -10,6 +10,7 @@
 #include "catalog/names.h"
 #include "functions/query_clock.h"
 #include "plan/unresolved_plans.h"
+#include "session/string_columns.h"
 
 namespace firesteel::core {
 namespace {
@@ -120,7 +121,8 @@ Field DefineColumn(const ColumnDefinition& column, Session& session, QueryContex
   // As in Spark, whose file formats cannot promise otherwise, everything in a table may be NULL.
   Field field{.name = column.field.name, .type = column.field.type.AsNullable(), .metadata = column.field.metadata};
   if (column.comment.has_value()) SetMetadata(field.metadata, kCommentKey, column.comment);
-  if (!column.sized_type.empty()) SetMetadata(field.metadata, kSizedTypeKey, column.sized_type);
+  RecordLengths(column.written_type, field);
+  CheckStorableCollations(field, context.settings());
   if (column.default_sql.has_value()) {
     SetMetadata(field.metadata, kDefaultKey, column.default_sql);
     DefaultOf(field, session.catalog(), context);

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "analyzer/calls.h"
+#include "analyzer/collations.h"
 #include "analyzer/views.h"
 #include "catalog/column_metadata.h"
 #include "catalog/formats.h"
@@ -12,6 +13,7 @@
 #include "plan/view_modes.h"
 #include "session/command.h"
 #include "session/named_caching.h"
+#include "session/string_columns.h"
 #include "session/tables.h"
 #include "session/temporary_views.h"
 
@@ -26,6 +28,7 @@ template <typename Statement>
 View DefineView(const NameParts& name, const Plan& statement, Session& session, QueryContext& context) {
   const Statement& create = *statement.As<Statement>();
   View view = DefineSqlView(name, statement.input(), create.columns, session.catalog(), context);
+  std::ranges::for_each(view.definition->schema, CheckDeterminate);
   for (size_t i = 0; i < create.column_comments.size(); ++i) {
     const std::optional<std::string>& comment = create.column_comments[i];
     if (comment.has_value()) SetMetadata(view.definition->schema[i].metadata, kCommentKey, comment);
@@ -49,9 +52,15 @@ PlanPtr RunCreateTemporaryView(const Plan& statement, Session& session, QueryCon
   const CreateView& create = *statement.As<CreateView>();
   NameParts name = {create.name};
   if (create.global) name.emplace(name.begin(), kGlobalViewDatabase);
+  std::optional<QueryContext> collated;
+  if (create.default_collation.has_value()) {
+    Settings settings = context.settings();
+    settings.Set(kDefaultCollation.key(), *create.default_collation);
+    collated.emplace(std::move(settings));
+  }
   View view = statement.input()->Is<UnresolvedRead>()
                   ? View{.name = create.name, .query = OpenFiles(statement.input(), session, context)}
-                  : DefineView<CreateView>(name, statement, session, context);
+                  : DefineView<CreateView>(name, statement, session, collated ? *collated : context);
   PutTemporaryView(session, std::move(view), create.global, create.replace, context);
   return NoResult();
 }
@@ -78,11 +87,15 @@ ViewSchemaMode SchemaModeOf(const CreatePermanentView& create, const Settings& s
   return mode == ViewSchemaMode::kEvolution && !create.columns.empty() ? ViewSchemaMode::kTypeEvolution : mode;
 }
 
-View DefinePermanentView(const NameParts& name, const Plan& statement, Session& session, const QueryContext& context) {
+View DefinePermanentView(const CatalogTable& entry, const Plan& statement, Session& session,
+                         const QueryContext& context) {
   Settings settings = context.settings();
   settings.Set(kDefiningPermanentView.key(), "true");
+  if (const auto found = entry.properties.find(std::string(kCollationProperty)); found != entry.properties.end()) {
+    settings.Set(kDefaultCollation.key(), found->second);
+  }
   QueryContext defining(std::move(settings));
-  View view = DefineView<CreatePermanentView>(name, statement, session, defining);
+  View view = DefineView<CreatePermanentView>(entry.FullName(), statement, session, defining);
   view.definition->settings.Unset(kDefiningPermanentView.key());
   view.definition->settings.Set(kInPermanentView.key(), "true");
   if (statement.As<CreatePermanentView>()->columns.empty())
@@ -107,14 +120,14 @@ PlanPtr RunCreatePermanentView(const Plan& statement, Session& session, QueryCon
 
   CatalogTable entry = create.must_exist ? *old : NewCatalogEntry(session, create.name, context);
   entry.kind = TableKind::kView;
-  View view = DefinePermanentView(entry.FullName(), statement, session, context);
+  PutProperties(create.properties, entry.properties);
+  View view = DefinePermanentView(entry, statement, session, context);
   view.definition->schema_mode =
       create.must_exist ? old->view->definition->schema_mode : SchemaModeOf(create, context.settings());
   entry.view = std::make_shared<View>(std::move(view));
   entry.schema = entry.view->definition->schema;
   entry.view_text = create.query_text;
   if (create.comment.has_value()) entry.comment = create.comment;
-  PutProperties(create.properties, entry.properties);
   if (replaced != nullptr) RemoveCacheOf(*replaced, session, context);
   Commit(session, replaced, std::move(entry));
   return NoResult();

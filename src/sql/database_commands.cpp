@@ -1,4 +1,5 @@
 #include "sql/command_grammar.h"
+#include "sql/default_collation.h"
 
 namespace firesteel::core {
 namespace {
@@ -15,6 +16,7 @@ PlanPtr ParseCreateDatabase(Cursor& sql, uint32_t begin) {
   CreateDatabase create{.if_not_exists = sql.Accept({"IF", "NOT", "EXISTS"})};
   create.name = ParseNameParts(sql);
   while (!AtStatementEnd(sql)) {
+    RefuseDefaultCollation(sql);
     if (sql.Accept("LOCATION")) {
       create.location = ParseString(sql);
     } else if (sql.Accept("COMMENT")) {
@@ -30,6 +32,7 @@ PlanPtr ParseCreateDatabase(Cursor& sql, uint32_t begin) {
 
 PlanPtr ParseAlterDatabase(Cursor& sql, uint32_t begin) {
   AlterDatabase alter{.name = ParseNameParts(sql)};
+  RefuseDefaultCollation(sql);
   if (!sql.Accept("SET")) FailUnsupportedCommand(sql, "ALTER DATABASE");
   if (sql.Accept("LOCATION")) {
     alter.location = ParseString(sql);

@@ -2,6 +2,7 @@
 
 #include "formats/type_strings.h"
 #include "sql/command_grammar.h"
+#include "sql/default_collation.h"
 
 namespace firesteel::core {
 namespace {
@@ -28,10 +29,9 @@ std::string ParseDefault(Cursor& sql) {
 }
 
 void ParseColumnType(Cursor& sql, ColumnDefinition& column) {
-  if (IsAnyOf(sql.Peek(), {"CHAR", "CHARACTER", "VARCHAR"})) {
-    column.sized_type = Format("{}({})", sql.At("VARCHAR") ? "varchar" : "char", sql.Peek(2).text);
-  }
+  const uint32_t begin = sql.offset();
   column.field.type = ParseType(sql);
+  column.written_type = TextSince(sql, begin);
 }
 
 ColumnDefinition ParseColumn(Cursor& sql) {
@@ -98,7 +98,9 @@ bool AcceptTableClause(Cursor& sql, CreateTable& table) {
   } else if (sql.Accept("COMMENT")) {
     table.comment = ParseString(sql);
   } else if (sql.Accept("TBLPROPERTIES")) {
-    table.properties = ParseTableProperties(sql);
+    std::ranges::move(ParseTableProperties(sql), std::back_inserter(table.properties));
+  } else if (const std::optional<std::string> collation = AcceptDefaultCollation(sql)) {
+    table.properties.push_back({std::string(kCollationProperty), *collation});
   } else if (sql.Accept({"STORED", "AS"})) {
     table.format = IsAnyOf(sql.Peek(), {"AVRO", "ORC", "PARQUET"}) ? AsciiLower(sql.Peek().text) : "hive";
     ParseName(sql);
@@ -139,11 +141,11 @@ PlanPtr ParseAlterColumn(Cursor& sql, uint32_t begin, const NameParts& table) {
   sql.Accept("COLUMN");
   AlterColumn alter{.table = table, .column = ParseName(sql)};
   if (sql.Accept("TYPE")) {
-    alter.type = ParseType(sql);
+    ParseColumnType(sql, alter.retyped.emplace());
   } else if (EqualsIgnoreCase(sql.Peek().text, alter.column) && sql.Peek(1).IsName()) {
     // Hive's form repeats the name and the type.
     const ColumnDefinition column = ParseColumn(sql);
-    alter.type = column.field.type;
+    alter.retyped = column;
     alter.comment = column.comment;
     alter.default_sql = column.default_sql;
   } else if (sql.Accept("COMMENT")) {
@@ -170,6 +172,10 @@ PlanPtr ParseAlterTable(Cursor& sql, uint32_t begin, const NameParts& table) {
   if (PlanPtr change = AcceptPartitionChange(sql, begin, table)) return change;
   if (sql.Accept("ADD")) return ParseAddColumns(sql, begin, table);
   if (sql.Accept("ALTER") || sql.Accept("CHANGE")) return ParseAlterColumn(sql, begin, table);
+  if (const std::optional<std::string> collation = AcceptDefaultCollation(sql)) {
+    SetTableProperties change{.name = table, .is_view = false, .set = {{std::string(kCollationProperty), *collation}}};
+    return MakeStatement(sql, begin, std::move(change));
+  }
   if (sql.Accept({"SET", "LOCATION"})) {
     SetTableStorage storage{.table = table, .location = ParseString(sql)};
     return MakeStatement(sql, begin, std::move(storage));

@@ -3,6 +3,7 @@
 #include "plan/statements.h"
 #include "plan/view_modes.h"
 #include "sql/command_grammar.h"
+#include "sql/default_collation.h"
 
 namespace firesteel::core {
 namespace {
@@ -48,7 +49,9 @@ bool AcceptViewClause(Cursor& sql, CreatePermanentView& view) {
   if (sql.Accept("COMMENT")) {
     view.comment = ParseString(sql);
   } else if (sql.Accept("TBLPROPERTIES")) {
-    view.properties = ParseOptions(sql);
+    std::ranges::move(ParseOptions(sql), std::back_inserter(view.properties));
+  } else if (const std::optional<std::string> collation = AcceptDefaultCollation(sql)) {
+    view.properties.push_back({std::string(kCollationProperty), *collation});
   } else if (sql.At({"WITH", "SCHEMA"})) {
     if (view.schema_mode.has_value()) FailAt(sql.OriginOf(sql.Peek()), kDuplicateClause, "WITH SCHEMA is given twice.");
     view.schema_mode = AcceptViewSchemaMode(sql);
@@ -81,6 +84,7 @@ PlanPtr ParseCreateTemporaryView(Cursor& sql, uint32_t begin, bool replace, bool
   } else {
     AcceptViewColumns(sql, view);
     if (sql.Accept("COMMENT")) ParseString(sql);  // Nothing shows that of a temporary view.
+    view.default_collation = AcceptDefaultCollation(sql);
     if (const uint32_t clause = sql.offset(); AcceptViewSchemaMode(sql).has_value()) {
       FailAt(sql.Since(clause), kModeOfTemporaryView, "A temporary view takes no WITH SCHEMA.");
     }

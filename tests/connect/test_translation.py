@@ -132,10 +132,6 @@ def test_nested_literals(spark) -> None:
 def test_what_is_unsupported_is_named(spark) -> None:
     with pytest.raises(PySparkException, match="Structured Streaming"):
         spark.readStream.format("rate").load().isLocal()
-    with pytest.raises(PySparkException, match="VARIANT"):
-        spark.range(1).select(F.col("id").cast(T.VariantType())).collect()
-    with pytest.raises(PySparkException, match="collation"):
-        spark.range(1).select(F.col("id").cast(T.StringType("UTF8_LCASE"))).collect()
     with pytest.raises(PySparkException, match=r"pyspark\.ml"):
         DataFrame(RawPlan(proto.Relation(ml_relation=proto.MlRelation())), spark).collect()
     with pytest.raises(PySparkException, match="INVALID_PLAN_INPUT"):

@@ -8,6 +8,7 @@
 #include "column/arrow/ipc.h"
 #include "connect/client_session.h"
 #include "connect/translate/translation.h"
+#include "formats/written_types.h"
 #include "plan/memory_table.h"
 #include "session/command.h"
 #include "session/show.h"
@@ -30,6 +31,7 @@ PlanPtr TranslateRead(const pb::Relation& relation, Translation& translation) {
   }
   for (const auto& [key, value] : source.options()) request.options.emplace_back(key, value);
   if (!source.schema().empty()) request.schema = ParseSchemaText(source.schema(), translation.settings());
+  RefuseLengths(source.schema(), translation.settings());
   return MakePlan(UnresolvedRead{std::move(request)});
 }
 
@@ -68,6 +70,7 @@ class LocalRows {
 
 PlanPtr ReadLocal(const pb::LocalRelation& local, const Translation& translation) {
   LocalRows rows(local.schema());
+  RefuseLengths(local.schema(), translation.settings());
   if (local.has_data()) rows.Add(local.data());
   return rows.Finish(translation.context());
 }

@@ -6,6 +6,7 @@
 
 #include "column/collation.h"
 #include "connect/translate/translation.h"
+#include "formats/json_collations.h"
 #include "formats/type_strings.h"
 
 namespace firesteel::core {
@@ -97,31 +98,14 @@ void FieldToProto(const Field& field, pb::DataType_StructField& message) {
 
 void JsonToProto(const Json& json, pb::DataType& type);
 
-/// A field's metadata holds its collations by path, as in {"tags.element": "icu.de"}. Inner fields have their own.
-void SetCollations(const Json& collations, const std::string& path, pb::DataType& type) {
-  if (type.has_array()) {
-    SetCollations(collations, path + ".element", *type.mutable_array()->mutable_element_type());
-  } else if (type.has_map()) {
-    SetCollations(collations, path + ".key", *type.mutable_map()->mutable_key_type());
-    SetCollations(collations, path + ".value", *type.mutable_map()->mutable_value_type());
-  } else if (type.has_string() && collations.contains(path)) {
-    const std::string provider_and_name = collations.at(path).get<std::string>();
-    type.mutable_string()->set_collation(provider_and_name.substr(provider_and_name.find('.') + 1));
-  }
-}
-
 void JsonFieldsToProto(const Json& fields, pb::DataType_Struct& type) {
-  for (const Json& json : fields) {
+  for (const Json& written : fields) {
+    const Json json = WithCollationsInType(written);
     pb::DataType_StructField& field = *type.add_fields();
     field.set_name(json.at("name").get<std::string>());
     field.set_nullable(json.value("nullable", true));
     JsonToProto(json.at("type"), *field.mutable_data_type());
-    Json metadata = json.value("metadata", Json::object());
-    if (const auto collations = metadata.find("__COLLATIONS"); collations != metadata.end()) {
-      SetCollations(*collations, field.name(), *field.mutable_data_type());
-      metadata.erase(collations);
-    }
-    field.set_metadata(MetadataText(metadata));
+    field.set_metadata(MetadataText(json.value("metadata", Json::object())));
   }
 }
 

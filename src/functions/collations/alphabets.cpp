@@ -1,7 +1,10 @@
 // The functions that take a set of characters, under a collation.
+#include <algorithm>
+#include <array>
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "column/collator.h"
 #include "functions/collations/kernels.h"
@@ -29,6 +32,8 @@ class Alphabet {
   void Set(std::string_view characters) {
     if (characters == characters_) return;
     characters_ = characters;
+    is_ascii_ = IsAscii(characters);
+    by_byte_ = {};
     positions_.clear();
     for (size_t position = 0; !characters.empty(); ++position) {
       positions_.emplace(KeyOf(TakeCharacter(characters)), position);
@@ -37,6 +42,7 @@ class Alphabet {
 
   /// One letter may be spelled with several characters, as é with e and an accent. The longest spelling wins.
   std::optional<Letter> AtStart(std::string_view text) {
+    if (StandsAlone(text.substr(0, 2))) return OfByte(text.front());
     std::optional<Letter> letter;
     for (size_t count = 0, size = 0; count < longest_spelling_ && size < text.size(); ++count) {
       size = SkipCharacters(text, size, 1);
@@ -46,6 +52,7 @@ class Alphabet {
   }
 
   std::optional<Letter> AtEnd(std::string_view text) {
+    if (StandsAlone(text.substr(text.size() < 2 ? 0 : text.size() - 2))) return OfByte(text.back());
     std::optional<Letter> letter;
     for (size_t count = 0, start = text.size(); count < longest_spelling_ && start > 0; ++count) {
       start -= LastCharacter(text.substr(0, start)).size();
@@ -55,6 +62,23 @@ class Alphabet {
   }
 
  private:
+  struct KnownByte {
+    bool is_known = false;
+    std::optional<Letter> letter;
+  };
+
+  /// Printable ASCII characters never spell an ASCII letter together.
+  bool StandsAlone(std::string_view neighbours) const {
+    const auto is_printable = [](char byte) { return byte >= ' ' && byte <= '~'; };
+    return is_ascii_ && !neighbours.empty() && std::ranges::all_of(neighbours, is_printable);
+  }
+
+  std::optional<Letter> OfByte(char byte) {
+    KnownByte& known = by_byte_[static_cast<uint8_t>(byte)];
+    if (!std::exchange(known.is_known, true)) Try({&byte, 1}, known.letter);
+    return known.letter;
+  }
+
   std::string_view KeyOf(std::string_view text) {
     key_.clear();
     AppendCollationKey(collation_, text, key_);
@@ -70,6 +94,8 @@ class Alphabet {
   CollationId collation_;
   size_t longest_spelling_;
   std::string characters_;
+  bool is_ascii_ = true;
+  std::array<KnownByte, '~' + 1> by_byte_{};
   std::map<std::string, size_t, std::less<>> positions_;
   BudgetVector<char> key_;
 };

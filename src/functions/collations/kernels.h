@@ -11,6 +11,7 @@ Kernel CollatedFindInSet(const BindRequest& request, CollationId collation, cons
 Kernel CollatedReplace(const BindRequest& request, CollationId collation, const Kernel& plain);
 Kernel CollatedSubstringIndex(const BindRequest& request, CollationId collation, const Kernel& plain);
 Kernel CollatedSplitPart(const BindRequest& request, CollationId collation, const Kernel& plain);
+Kernel CollatedSplitText(const BindRequest& request, CollationId collation, const Kernel& plain);
 
 Kernel CollatedTranslate(const BindRequest& request, CollationId collation, const Kernel& plain);
 Kernel CollatedTrim(const BindRequest& request, CollationId collation, const Kernel& plain);

@@ -4,8 +4,11 @@
 #include "column/collator.h"
 #include "column/vector_builder.h"
 #include "functions/argument_checks.h"
+#include "functions/coercion.h"
 #include "functions/collations/kernels.h"
 #include "functions/collations/text_search.h"
+#include "functions/nested_rows.h"
+#include "functions/registry.h"
 #include "functions/row_adapter.h"
 #include "functions/strings/characters.h"
 
@@ -51,6 +54,41 @@ int32_t Locate(const Searcher& searcher, std::string_view part, std::string_view
   const OptionalMatch match = searcher.First(text, part, SkipCharacters(text, 0, static_cast<size_t>(start) - 1));
   return match ? static_cast<int32_t>(CountCharacters(text.substr(0, match->begin))) + 1 : 0;
 }
+
+/// Into at most `limit` parts, if that is positive.
+void Split(const Searcher& searcher, std::string_view text, std::string_view delimiter, int32_t limit,
+           BudgetVector<std::string_view>& parts) {
+  parts.clear();
+  size_t start = 0;
+  for (OptionalMatch match = searcher.First(text, searcher.Trimmed(delimiter)); match && std::ssize(parts) + 1 != limit;
+       match = searcher.After(*match)) {
+    parts.push_back(text.substr(start, match->begin - start));
+    start = match->end;
+  }
+  parts.push_back(text.substr(start));
+}
+
+DataType PartsType() { return DataType::Array(TypeId::kString, /*contains_null=*/false); }
+
+ScalarBinding BindSplitText(const BindRequest& request) {
+  std::vector<DataType> types{ExpectType(request, 0, TypeId::kString), ExpectType(request, 1, TypeId::kString),
+                              ExpectType(request, 2, TypeId::kInt)};
+  return {.signature = {std::move(types), PartsType(), AnyNullable(request)},
+          .kernel = CollatedSplitText(request, CollationId::kBinary, {}),
+          .propagates_null = true};
+}
+
+void Declare(std::vector<Function>& functions) {
+  functions.push_back(
+      {.names = {"split_text"},
+       .summary = "split_text(text, delimiter, limit): as split, but at plain text, under any collation.",
+       .example = "SELECT split_text('1x2X3' COLLATE unicode_ci, 'x', -1)",
+       .result = "[1, 2, 3]",
+       .min_arguments = 3,
+       .body = ScalarFunction{BindSplitText}});
+}
+
+const FunctionFamily kSplitText{"Collations", Declare};
 
 /// `results`, but `others` in the rows where `decider` is NULL.
 Vector WhereNull(const Vector& decider, const Vector& others, const Vector& results) {
@@ -129,18 +167,25 @@ Kernel CollatedSubstringIndex(const BindRequest& request, CollationId collation,
   return RowLogic(cut).MakeKernel(request.mode);
 }
 
+Kernel CollatedSplitText(const BindRequest& /*request*/, CollationId collation, const Kernel& /*plain*/) {
+  return [searcher = Searcher(collation), type = PartsType()](const KernelInput& input) {
+    const VectorReader<StringRef> texts(input.arguments[0]);
+    const VectorReader<StringRef> delimiters(input.arguments[1]);
+    const VectorReader<int32_t> limits(input.arguments[2]);
+    BudgetVector<std::string_view> parts;
+    return BuildRows(input, type, [&](size_t row, VectorBuilder& lists) {
+      Split(searcher, texts[row].view(), delimiters[row].view(), limits[row], parts);
+      for (const std::string_view part : parts) lists.child().AppendString(part);
+      lists.CloseNested();
+    });
+  };
+}
+
 Kernel CollatedSplitPart(const BindRequest& request, CollationId collation, const Kernel& /*plain*/) {
   const auto split = [searcher = Searcher(collation), parts = BudgetVector<std::string_view>()](
                          std::string_view text, std::string_view delimiter, int32_t number) mutable {
     if (number == 0) Fail(kPositionIsZero, "Parts count from 1, or from -1 backwards, so there is no part 0.");
-    parts.clear();
-    size_t start = 0;
-    for (OptionalMatch match = searcher.First(text, searcher.Trimmed(delimiter)); match;
-         match = searcher.After(*match)) {
-      parts.push_back(text.substr(start, match->begin - start));
-      start = match->end;
-    }
-    parts.push_back(text.substr(start));
+    Split(searcher, text, delimiter, -1, parts);
     const int64_t index = number > 0 ? number - 1 : std::ssize(parts) + number;
     return index >= 0 && index < std::ssize(parts) ? parts[index] : std::string_view();
   };

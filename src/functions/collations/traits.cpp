@@ -33,6 +33,7 @@ void AddSearches(TraitsByName& table) {
   Add(table, {"replace"}, {"a", kSearchable, CollatedReplace});
   Add(table, {"substring_index"}, {"aa-", kSearchable, CollatedSubstringIndex});
   Add(table, {"split_part"}, {"aa-", kSearchable, CollatedSplitPart});
+  Add(table, {"split_text"}, {"aa-", kAny, CollatedSplitText});
   Add(table, {"translate"}, {"a", kSearchable, CollatedTranslate});
   Add(table, {"trim", "ltrim", "rtrim"}, {"a", kSearchable, CollatedTrim});
   Add(table, {"btrim"}, {.groups = "a", .accepts = kSearchable, .kernel = CollatedTrim, .shows_collations = false});

@@ -5,6 +5,7 @@
 
 #include "formats/type_json.h"
 #include "formats/type_strings.h"
+#include "formats/written_types.h"
 #include "functions/aggregates/arguments.h"
 #include "functions/coercion.h"
 
@@ -61,7 +62,9 @@ DataType ExpectTypeText(const BindRequest& request, size_t index) {
          index + 1, QuoteName(request.name));
   }
   const std::optional<DataType> from_json = ParseTypeJson(text.AsString());
-  return (from_json ? *from_json : ParseColumnsOrType(text.AsString(), request.settings)).AsNullable();
+  const DataType type = from_json ? *from_json : ParseColumnsOrType(text.AsString(), request.settings);
+  RefuseLengths(text.AsString(), request.settings);
+  return type.AsNullable();
 }
 
 DataType ExpectSchemaText(const BindRequest& request, size_t index) {
