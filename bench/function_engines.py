@@ -12,7 +12,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import grpc
 import pyarrow as pa
@@ -110,10 +110,11 @@ class Firesteel(SparkApi):
 
     def __init__(self, session: SparkSession, address: str) -> None:
         super().__init__(session)
+        self.session_id = cast("Any", session).session_id
         self.service = proto.SparkConnectServiceStub(grpc.insecure_channel(address.removeprefix("sc://")))
 
     def value(self, sql: str) -> Any:
-        request = proto.ExecutePlanRequest(session_id=self.session.client._session_id)
+        request = proto.ExecutePlanRequest(session_id=self.session_id)
         request.user_context.user_id = USER
         request.plan.root.sql.query = sql
         try:

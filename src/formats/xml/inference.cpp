@@ -5,6 +5,7 @@
 #include <string>
 
 #include "formats/decimals.h"
+#include "formats/json/inference.h"
 #include "formats/xml/document.h"
 
 namespace firesteel::core::xml {
@@ -65,6 +66,7 @@ DataType TypeOfText(std::string_view raw, const ReadOptions& options) {
   if (LooksLikeDouble(*text)) return TypeId::kDouble;
   if (ReadBoolean(*text)) return TypeId::kBoolean;
   if (ReadDate(*text, options.values)) return TypeId::kDate;
+  if (options.prefers_timestamp_ntz && ReadTimestampNtz(*text, options.values)) return TypeId::kTimestampNtz;
   return ReadTimestamp(*text, options.values) ? TypeId::kTimestamp : TypeId::kString;
 }
 
@@ -94,29 +96,6 @@ DataType TypeOfElement(pugi::xml_node element, const ReadOptions& options) {
   return type;
 }
 
-DataType UniteNumbers(const DataType& left, const DataType& right) {
-  if (left.IsFloating() || right.IsFloating()) return TypeId::kDouble;
-  constexpr int kLongDigits = 20;
-  const auto scale_of = [](const DataType& type) { return type.Is(TypeId::kDecimal) ? type.scale() : 0; };
-  const auto whole_digits = [](const DataType& type) {
-    return type.Is(TypeId::kDecimal) ? type.precision() - type.scale() : kLongDigits;
-  };
-  const int scale = std::max(scale_of(left), scale_of(right));
-  const int precision = std::max(whole_digits(left), whole_digits(right)) + scale;
-  return precision > DataType::kMaxPrecision ? TypeId::kDouble : DataType::Decimal(precision, scale);
-}
-
-std::optional<DataType> Finished(const DataType& type) {
-  if (type.Is(TypeId::kNull)) return TypeId::kString;
-  if (type.Is(TypeId::kArray)) {
-    return Finished(type.element()).transform([](const DataType& element) { return DataType::Array(element); });
-  }
-  if (!type.Is(TypeId::kStruct)) return type;
-  DataType finished = FinishInferredType(type);
-  if (finished.fields().empty()) return std::nullopt;
-  return finished;
-}
-
 }  // namespace
 
 std::optional<DataType> InferRecordType(std::string_view record, const ReadOptions& options) {
@@ -127,10 +106,8 @@ std::optional<DataType> InferRecordType(std::string_view record, const ReadOptio
 }
 
 DataType UniteTypes(const DataType& left, const DataType& right, const ReadOptions& options) {
-  if (left == right || right.Is(TypeId::kNull)) return left;
-  if (left.Is(TypeId::kNull)) return right;
-  if (left.IsNumeric() && right.IsNumeric()) return UniteNumbers(left, right);
-  if (left.IsDatetime() && right.IsDatetime()) return TypeId::kTimestamp;
+  const bool has_void = left.Is(TypeId::kNull) || right.Is(TypeId::kNull);
+  if (has_void || (!left.IsNested() && !right.IsNested())) return UniteInferredTypes(left, right);
   if (left.Is(TypeId::kArray) || right.Is(TypeId::kArray)) {
     const auto element = [](const DataType& type) { return type.Is(TypeId::kArray) ? type.element() : type; };
     return DataType::Array(UniteTypes(element(left), element(right), options));
@@ -146,14 +123,6 @@ DataType UniteTypes(const DataType& left, const DataType& right, const ReadOptio
     fields.Unite(is_struct ? type : DataType::Struct({{options.value_tag, type}}));
   }
   return fields.Finish();
-}
-
-DataType FinishInferredType(const DataType& record) {
-  Schema fields;
-  for (const Field& field : record.fields()) {
-    if (const std::optional<DataType> type = Finished(field.type)) fields.push_back({field.name, *type});
-  }
-  return DataType::Struct(std::move(fields));
 }
 
 }  // namespace firesteel::core::xml

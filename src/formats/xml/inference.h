@@ -14,7 +14,4 @@ std::optional<DataType> InferRecordType(std::string_view record, const ReadOptio
 /// The type that fits the values of both.
 DataType UniteTypes(const DataType& left, const DataType& right, const ReadOptions& options);
 
-/// With STRING for VOID, and without the structs that have no fields.
-DataType FinishInferredType(const DataType& record);
-
 }  // namespace firesteel::core::xml

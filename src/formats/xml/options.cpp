@@ -1,5 +1,7 @@
 #include "formats/xml/options.h"
 
+#include "formats/datetime_settings.h"
+
 namespace firesteel::core::xml {
 
 Mapping ParseMapping(const OptionMap& options) {
@@ -20,6 +22,7 @@ Mapping ParseMapping(const OptionMap& options) {
 
 ReadOptions ParseReadOptions(const OptionMap& options, ParseMode mode, const Settings& settings) {
   options.Refuse("rowValidationXSDPath");
+  options.Refuse("singleVariantColumn");
   ReadOptions read{ParseMapping(options)};
   read.values = ParseValueOptions(options, mode, settings);
   read.corrupt_column = CorruptColumnName(options, settings);
@@ -31,6 +34,7 @@ ReadOptions ParseReadOptions(const OptionMap& options, ParseMode mode, const Set
   read.infers_types = options.FindBoolean("inferSchema").value_or(true);
   read.prefers_decimal = options.FindBoolean("prefersDecimal").value_or(false);
   read.prefers_date = options.FindBoolean("preferDate").value_or(true);
+  read.prefers_timestamp_ntz = DefaultTimestampType(settings) == TypeId::kTimestampNtz;
   if (read.prefers_date && !read.values.date_format.pattern) {
     read.values.date_format = {.pattern = DatetimePattern("yyyy-MM-dd", DatetimePattern::Use::kParse),
                                .text = "yyyy-MM-dd",

@@ -29,6 +29,7 @@ struct ReadOptions : Mapping {
   bool infers_types = true;
   bool prefers_decimal = false;
   bool prefers_date = true;
+  bool prefers_timestamp_ntz = false;
 
   bool SameName(std::string_view left, std::string_view right) const {
     return left == right || (!is_case_sensitive && EqualsIgnoreCase(left, right));

@@ -17,8 +17,7 @@ void CheckReadable(const DataType& type) {
     Fail(kKeyIsNotText, "The keys of a map in XML are strings, not {}.", type.key().ToSql());
   }
   const bool is_list = type.Is(TypeId::kArray) || type.Is(TypeId::kMap);
-  if (type.Is(TypeId::kVariant) ||
-      (is_list && (type.Is(TypeId::kMap) ? type.value() : type.element()).Is(TypeId::kArray))) {
+  if (is_list && (type.Is(TypeId::kMap) ? type.value() : type.element()).Is(TypeId::kArray)) {
     Fail(kUnsupportedFeature, "XML cannot be read as {}.", type.ToSql());
   }
   if (!type.IsNested()) return;
@@ -102,9 +101,13 @@ RecordReader::RecordReader(DataType type, ReadOptions options, BinaryParser pars
 bool RecordReader::Read(std::string_view record, VectorBuilder& rows) {
   cells_.assign(1, Cell());
   made_texts_.clear();
-  const Cell row = NewStruct(type_.fields().size());
   bool fits = !document_.Parse(record, Document::Use::kRecord);
   if (fits && options_.ignores_namespaces) document_.DropPrefixes(/*of_declarations=*/true);
+  if (type_.Is(TypeId::kVariant)) {
+    fits ? rows.AppendString(variants_.ReadElement(document_.root(), options_)) : rows.AppendNull();
+    return fits;
+  }
+  const Cell row = NewStruct(type_.fields().size());
   fits = fits && ReadFields(document_.root(), type_, row.first);
   if (corrupt_column_) cells_[row.first + *corrupt_column_] = {.is_null = fits, .text = record};
   Append(row, rows);
@@ -173,6 +176,7 @@ RecordReader::Outcome RecordReader::ReadElement(pugi::xml_node element, const Da
     const Cell fields = NewStruct(type.fields().size());
     return ReadFields(element, type, fields.first) ? Outcome(fields) : std::nullopt;
   }
+  if (type.Is(TypeId::kVariant)) return Keep(std::string(variants_.ReadElement(element, options_)));
   if (type.Is(TypeId::kString)) return ReadText(InnerText(element), type);
   const pugi::xml_node content = FirstContent(element);
   if (!content) return Cell();
@@ -214,10 +218,9 @@ RecordReader::Outcome RecordReader::ReadText(std::string_view text, const DataTy
   const std::optional<std::string_view> value = options_.ValueOf(text);
   if (!value || type.Is(TypeId::kNull)) return Cell();
   if (type.Is(TypeId::kString)) return Cell{.is_null = false, .text = *value};
-  if (type.Is(TypeId::kBinary)) {
-    return parse_binary_(*value).transform(
-        [&](std::string bytes) { return Cell{.is_null = false, .text = made_texts_.emplace_back(std::move(bytes))}; });
-  }
+  if (type.Is(TypeId::kVariant)) return Keep(std::string(variants_.ReadText(text, options_)));
+  if (type.Is(TypeId::kBinary))
+    return parse_binary_(*value).transform([&](std::string bytes) { return Keep(std::move(bytes)); });
   if (type.IsFloating()) {
     return ParseFloating(*value, type).transform([](double number) {
       return Cell{.is_null = false, .floating = number};
@@ -226,6 +229,10 @@ RecordReader::Outcome RecordReader::ReadText(std::string_view text, const DataTy
   return ParseAsInteger(*value, type, options_.values).transform([](Int128 number) {
     return Cell{.is_null = false, .integer = number};
   });
+}
+
+RecordReader::Cell RecordReader::Keep(std::string bytes) {
+  return {.is_null = false, .text = made_texts_.emplace_back(std::move(bytes))};
 }
 
 std::string_view RecordReader::InnerText(pugi::xml_node element) {

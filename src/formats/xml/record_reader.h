@@ -11,19 +11,20 @@
 #include "column/vector_builder.h"
 #include "formats/xml/document.h"
 #include "formats/xml/options.h"
+#include "formats/xml/variants.h"
 
 namespace firesteel::core::xml {
 
-/// Reads one element at a time as a struct. Belongs to one thread.
+/// Reads one element at a time as a struct or a VARIANT. Belongs to one thread.
 class RecordReader {
  public:
   using BinaryParser = std::function<std::optional<std::string>(std::string_view text)>;
 
-  /// Throws if the struct `type` has a part that XML cannot give.
+  /// Throws if `type` has a part that XML cannot give.
   RecordReader(DataType type, ReadOptions options, BinaryParser parse_binary);
 
   /// Appends one row, and gives whether the record is well-formed and fits. If not, the row has the fields that came
-  /// before the fault, and the text in the corrupt-record column.
+  /// before the fault, and the text in the corrupt-record column. A VARIANT is NULL then.
   bool Read(std::string_view record, VectorBuilder& rows);
 
  private:
@@ -50,6 +51,7 @@ class RecordReader {
   Outcome ReadElement(pugi::xml_node element, const DataType& type);
   Outcome ReadMap(pugi::xml_node element, const DataType& value_type);
   Outcome ReadText(std::string_view text, const DataType& type);
+  Cell Keep(std::string bytes);
   std::string_view InnerText(pugi::xml_node element);
   void Append(const Cell& cell, VectorBuilder& builder) const;
 
@@ -58,6 +60,7 @@ class RecordReader {
   BinaryParser parse_binary_;
   std::optional<size_t> corrupt_column_;
   Document document_;
+  VariantReader variants_;
   BudgetVector<Cell> cells_;
   std::deque<std::string> made_texts_;
 };

@@ -6,12 +6,13 @@
 #include "column/vector_builder.h"
 #include "formats/decimals.h"
 #include "formats/text_output.h"
+#include "formats/variant_json.h"
 #include "formats/xml/document.h"
 #include "functions/cast.h"
 
 namespace firesteel::core::xml {
 
-/// The values of a batch, with everything that is not nested as text.
+/// The values of a batch, with everything as text that is neither nested nor a VARIANT.
 struct RecordWriter::Column {
   Vector flat;
   std::vector<Column> children;  ///< A struct's fields, an array's elements, or a map's keys and values.
@@ -65,8 +66,16 @@ class RecordWriter::Output {
 
   void Element(std::string_view name, const Column& column, size_t row) {
     if (column.IsNull(row) && !mapping_.null_value) return;
+    if (column.Is(TypeId::kVariant) && !column.IsNull(row)) {
+      VariantElements(name, VariantView(column.Text(row)));
+    } else {
+      Enclose(name, [&] { Content(column, row); });
+    }
+  }
+
+  void Enclose(std::string_view name, const auto& write_content) {
     if (name == mapping_.value_tag) {
-      Content(column, row);
+      write_content();
       return;
     }
     CloseTag();
@@ -75,7 +84,7 @@ class RecordWriter::Output {
     Name(name);
     last_ = Last::kOpenTag;
     ++depth_;
-    Content(column, row);
+    write_content();
     --depth_;
     if (last_ == Last::kElement) NewLine();
     if (last_ != Last::kOpenTag) text_.Append('<');
@@ -87,14 +96,12 @@ class RecordWriter::Output {
 
   void Content(const Column& column, size_t row) {
     if (column.IsNull(row) || column.Is(TypeId::kString)) {
-      CloseTag();
-      Escaped(column.IsNull(row) ? *mapping_.null_value : column.Text(row), /*in_attribute=*/false);
-      last_ = Last::kText;
+      Text(column.IsNull(row) ? *mapping_.null_value : column.Text(row));
     } else if (column.Is(TypeId::kArray)) {
       column.ForEachElement(row, [&](size_t element) { Member(writer_.item_tag_, column.children[0], element); });
     } else {
       column.ForEachMember(row, [&](std::string_view name, const Column& member, size_t member_row) {
-        if (IsAttribute(name)) Attribute(name.substr(mapping_.attribute_prefix.size()), member, member_row);
+        if (IsAttribute(name)) MemberAsAttribute(name, member, member_row);
       });
       column.ForEachMember(row, [&](std::string_view name, const Column& member, size_t member_row) {
         if (!IsAttribute(name)) Member(name, member, member_row);
@@ -102,16 +109,73 @@ class RecordWriter::Output {
     }
   }
 
-  void Attribute(std::string_view name, const Column& column, size_t row) {
-    if (column.IsNull(row) && !mapping_.null_value) return;
-    if (last_ != Last::kOpenTag) Fail(kUnwritable, "The attribute `{}` comes after its element's content.", name);
-    if (!column.IsNull(row) && !column.Is(TypeId::kString)) {
-      Fail(kUnwritable, "The attribute `{}` cannot hold an array, a map or a struct.", name);
+  void MemberAsAttribute(std::string_view name, const Column& column, size_t row) {
+    if (column.IsNull(row)) {
+      if (mapping_.null_value) Attribute(name, *mapping_.null_value);
+    } else if (column.Is(TypeId::kString)) {
+      Attribute(name, column.Text(row));
+    } else {
+      Fail(kUnwritable, "The attribute `{}` cannot hold a value of type {}.", name, column.flat.type().ToSql());
     }
+  }
+
+  void VariantElements(std::string_view name, VariantView value) {
+    if (value.type() != TypeId::kArray) {
+      Enclose(name, [&] { VariantContent(value); });
+      return;
+    }
+    const VariantView::Parts parts = value.parts();
+    for (size_t i = 0; i < parts.size(); ++i) {
+      VariantElements(parts[i].type() == TypeId::kArray ? writer_.item_tag_ : name, parts[i]);
+    }
+  }
+
+  void VariantContent(VariantView value) {
+    if (value.type() != TypeId::kStruct) {
+      if (value.type() != TypeId::kNull || mapping_.null_value) Text(ScalarText(value));
+      return;
+    }
+    const VariantView::Parts parts = value.parts();
+    const auto is_attribute = [&](size_t i) {
+      const TypeId type = parts[i].type();
+      return IsAttribute(parts.key(i)) && type != TypeId::kNull && type != TypeId::kArray && type != TypeId::kStruct;
+    };
+    for (size_t i = 0; i < parts.size(); ++i) {
+      if (is_attribute(i)) Attribute(parts.key(i), ScalarText(parts[i]));
+    }
+    for (size_t i = 0; i < parts.size(); ++i) {
+      if (!is_attribute(i)) VariantElements(parts.key(i), parts[i]);
+    }
+  }
+
+  std::string ScalarText(VariantView value) const {
+    const DataType type = value.type();
+    if (type.Is(TypeId::kNull)) return *mapping_.null_value;
+    if (type.Is(TypeId::kString)) return std::string(value.AsBytes());
+    if (type.IsDatetime()) {
+      const Vector time = Vector::Constant(Value::FromInteger(type, value.AsInteger()), 1);
+      return writer_.times_.Format(time).GetValue(0).AsString();
+    }
+    TextOutput json;
+    WriteVariantJson(value, TimeZone(), json);
+    std::string text(json.view());
+    std::erase(text, '"');
+    return text;
+  }
+
+  void Text(std::string_view text) {
+    CloseTag();
+    Escaped(text, /*in_attribute=*/false);
+    last_ = Last::kText;
+  }
+
+  /// `name` has the prefix of attributes.
+  void Attribute(std::string_view name, std::string_view text) {
+    if (last_ != Last::kOpenTag) Fail(kUnwritable, "The attribute `{}` comes after its element's content.", name);
     text_.Append(' ');
-    Name(name);
+    Name(name.substr(mapping_.attribute_prefix.size()));
     text_.Append("=\"");
-    Escaped(column.IsNull(row) ? *mapping_.null_value : column.Text(row), /*in_attribute=*/true);
+    Escaped(text, /*in_attribute=*/true);
     text_.Append('"');
   }
 
@@ -194,7 +258,7 @@ RecordWriter::Column RecordWriter::Prepare(const Vector& values) const {
 
 Vector RecordWriter::Print(const Vector& values) const {
   const DataType& type = values.type();
-  if (type.Is(TypeId::kString)) return values;
+  if (type.Is(TypeId::kString) || type.Is(TypeId::kVariant)) return values;
   if (type.IsDatetime()) return times_.Format(values);
   if (type.Is(TypeId::kBinary)) return BindShow(type, settings_)(values);
   if (type.Is(TypeId::kDecimal)) {

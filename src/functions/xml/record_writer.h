@@ -10,7 +10,7 @@ namespace firesteel::core::xml {
 
 inline constexpr ErrorClass kUnwritable{"UNSUPPORTED_FEATURE.XML_OUTPUT", "0A000", ErrorKind::kIllegalArgument};
 
-/// Writes structs as elements. Thread-safe.
+/// Writes structs and VARIANTs as elements. Thread-safe.
 class RecordWriter {
  public:
   RecordWriter(const OptionMap& options, const Settings& settings);

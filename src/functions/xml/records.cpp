@@ -2,6 +2,7 @@
 #include <functional>
 #include <memory>
 
+#include "formats/json/inference.h"
 #include "formats/xml/inference.h"
 #include "formats/xml/record_reader.h"
 #include "functions/call_printers.h"
@@ -24,12 +25,15 @@ ReadOptions FunctionOptions(const BindRequest& request, size_t index) {
 
 ScalarBinding BindFromXml(const BindRequest& request) {
   const DataType type = ExpectTypeText(request, 1);
-  if (type.Is(TypeId::kVariant)) Fail(kUnsupportedFeature, "from_xml cannot give a VARIANT. List the columns.");
-  if (!type.Is(TypeId::kStruct)) Fail(kNotAnXmlSchema, "from_xml needs a list of columns, not {}.", type.ToSql());
+  const bool is_variant = type.Is(TypeId::kVariant);
+  if (!type.Is(TypeId::kStruct) && !is_variant) {
+    Fail(kNotAnXmlSchema, "from_xml needs a list of columns or VARIANT, not {}.", type.ToSql());
+  }
   const ReadOptions options = FunctionOptions(request, 2);
   const auto parse_binary = std::bind_back(ParseBinary, SessionBinaryStyle(request.settings));
   const auto kernel = [type, reader = std::make_shared<RecordReader>(type, options, parse_binary),
-                       fails_fast = options.values.mode == ParseMode::kFailFast](const KernelInput& input) {
+                       fails_fast =
+                           is_variant || options.values.mode == ParseMode::kFailFast](const KernelInput& input) {
     const VectorReader<StringRef> texts(input.arguments[0]);
     return BuildRows(input, type, [&](size_t row, VectorBuilder& results) {
       if (!reader->Read(texts[row].view(), results) && fails_fast) FailMalformedRecord(texts[row].view());
@@ -43,15 +47,14 @@ ScalarBinding BindSchemaOfXml(const BindRequest& request) {
   const std::string sample = ExpectSample(request);
   const std::optional<DataType> type = InferRecordType(sample, options);
   if (!type && options.values.mode == ParseMode::kFailFast) FailMalformedRecord(sample);
-  return BindConstantText(
-      FinishInferredType(type.value_or(DataType::Struct({{options.corrupt_column, TypeId::kString}}))).ToSql());
+  const DataType found = type.value_or(DataType::Struct({{options.corrupt_column, TypeId::kString}}));
+  return BindConstantText(SettleInferredType(found, /*drops_nulls=*/false).value_or(DataType::Struct({})).ToSql());
 }
 
 ScalarBinding BindToXml(const BindRequest& request) {
   const RecordWriter writer(ExpectOptions(request, 1), request.settings);
   const DataType& type = request.arguments[0].type;
-  if (type.Contains(TypeId::kVariant)) Fail(kUnsupportedFeature, "to_xml cannot write a VARIANT. Cast it first.");
-  if (!type.Is(TypeId::kStruct)) FailArgumentType(request, 0, "STRUCT");
+  if (!type.Is(TypeId::kStruct) && !type.Is(TypeId::kVariant)) FailArgumentType(request, 0, "STRUCT or VARIANT");
   // Spark ends a record with a line break only when it does not indent.
   return {.signature = {{}, TypeId::kString}, .kernel = [writer](const KernelInput& input) {
             return writer.Write(input.arguments[0], writer.indents() ? "" : "\n");
@@ -60,7 +63,7 @@ ScalarBinding BindToXml(const BindRequest& request) {
 
 void Declare(std::vector<Function>& functions) {
   functions.push_back({.names = {"from_xml"},
-                       .summary = "from_xml(text, schema[, options]) reads an XML element as a struct.",
+                       .summary = "from_xml(text, schema[, options]) reads an XML element as a struct or a VARIANT.",
                        .example = "SELECT from_xml('<r id=\"7\"><n>1</n><n>2</n></r>', '_id INT, n ARRAY<INT>')",
                        .result = "{7, [1, 2]}",
                        .min_arguments = 2,
@@ -76,7 +79,7 @@ void Declare(std::vector<Function>& functions) {
                        .print = PrintAs("schema_of_xml({0})"),
                        .body = ScalarFunction{BindSchemaOfXml}});
   functions.push_back({.names = {"to_xml"},
-                       .summary = "to_xml(struct[, options]) writes a struct as an XML element.",
+                       .summary = "to_xml(struct[, options]) writes a struct or a VARIANT as an XML element.",
                        .example = "SELECT to_xml(named_struct('_id', 7, '_VALUE', 'a'))",
                        .result = "<ROW id=\"7\">a</ROW>",
                        .min_arguments = 1,
