@@ -27,7 +27,7 @@ class ByteStates : public Accumulator {
       const std::string_view other = reader[row].view().substr(0, width_);
       uint8_t* own = StateOf(groups[row]);
       for (size_t i = 0; i < other.size(); ++i) own[i] = Combine()(own[i], static_cast<uint8_t>(other[i]));
-      for (size_t i = other.size(); i < width_; ++i) own[i] = Combine()(own[i], uint8_t{0});
+      for (uint8_t& byte : std::span(own, width_).subspan(other.size())) byte = Combine()(byte, uint8_t{0});
     }
   }
 

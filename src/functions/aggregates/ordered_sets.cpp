@@ -17,12 +17,12 @@
 #include "functions/misc/murmur3.h"
 #include "functions/nested_rows.h"
 #include "functions/registry.h"
+#include "functions/value_errors.h"
 
 namespace firesteel::core {
 namespace {
 
 constexpr ErrorClass kFlagNotBoolean{"UNEXPECTED_INPUT_TYPE", "42K09", ErrorKind::kAnalysis};
-constexpr ErrorClass kFlagNotConstant{"NON_FOLDABLE_ARGUMENT", "42K08", ErrorKind::kAnalysis};
 
 /// Where a value lies in the hash table in which Spark counts `distinct` values, unless two collide there.
 uint32_t SparkSlot(const Vector& flat, size_t row, size_t distinct) {
@@ -84,7 +84,7 @@ std::optional<SortDirection> OrderAmongTies(const BindRequest& request) {
   if (request.arguments.size() == 1) return std::nullopt;
   if (request.arguments.size() == kArgumentsPerKey) return WithinGroupDirections(request, 0).front();
   const Argument& flag = request.arguments[1];
-  if (!flag.constant) Fail(kFlagNotConstant, "The second argument of `mode` must be a constant.");
+  if (!flag.constant) Fail(kArgumentNotConstant, "The second argument of `mode` must be a constant.");
   if (!flag.type.Is(TypeId::kBoolean) && !flag.type.Is(TypeId::kNull)) {
     Fail(kFlagNotBoolean, "The second argument of `mode` must be BOOLEAN, not {}.", flag.type.ToSql());
   }
