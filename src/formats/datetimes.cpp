@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <ctime>
 
+#include "formats/digit_pairs.h"
 #include "formats/text_cursor.h"
 
 namespace firesteel::core {
@@ -41,13 +42,7 @@ bool ReadTime(TextCursor cursor, TimestampParts& parts) {
   return parts.zone.has_value();
 }
 
-char* WriteTwoDigits(uint32_t value, char* out) {
-  out[0] = static_cast<char>('0' + (value / 10));
-  out[1] = static_cast<char>('0' + (value % 10));
-  return out + 2;
-}
-
-char* WriteTwoDigits(char before, uint32_t value, char* out) {
+char* WriteField(char before, uint32_t value, char* out) {
   *out = before;
   return WriteTwoDigits(value, out + 1);
 }
@@ -118,15 +113,15 @@ char* WriteDate(int32_t days, char* out) {
   if (date.year < 0) *out++ = '-';
   if (date.year > 9999) *out++ = '+';
   out = year > 9999 ? WritePadded(year, 4, out) : WriteTwoDigits(year % 100, WriteTwoDigits(year / 100, out));
-  out = WriteTwoDigits('-', static_cast<uint32_t>(date.month), out);
-  return WriteTwoDigits('-', static_cast<uint32_t>(date.day), out);
+  out = WriteField('-', static_cast<uint32_t>(date.month), out);
+  return WriteField('-', static_cast<uint32_t>(date.day), out);
 }
 
 char* WriteTimeOfDay(int64_t micros, char* out) {
   const auto seconds = static_cast<uint32_t>(micros / kMicrosPerSecond);
   out = WriteTwoDigits(seconds / 3600, out);
-  out = WriteTwoDigits(':', seconds / 60 % 60, out);
-  out = WriteTwoDigits(':', seconds % 60, out);
+  out = WriteField(':', seconds / 60 % 60, out);
+  out = WriteField(':', seconds % 60, out);
   return WriteSecondFraction(micros % kMicrosPerSecond, out);
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/int128.h"
 #include "formats/calendar.h"
+#include "formats/digit_pairs.h"
 #include "formats/numbers.h"
 
 namespace firesteel::core {
@@ -23,11 +24,6 @@ uint64_t WordAt(std::string_view text, size_t offset) {
 }
 
 int32_t TwoDigitsAt(const char* text) { return ((text[0] - '0') * 10) + (text[1] - '0'); }
-
-void PutTwoDigits(uint32_t value, char* out) {
-  out[0] = static_cast<char>('0' + (value / 10));
-  out[1] = static_cast<char>('0' + (value % 10));
-}
 
 }  // namespace
 
@@ -91,7 +87,7 @@ bool FixedLayout::Append(int64_t local, std::string& out) const {
   out += model_;
   char* const text = out.data() + out.size() - model_.size();
   const auto put = [&](Field field, uint32_t value, int skipped = 0) {
-    if (PlaceOf(field) != kAbsent) PutTwoDigits(value, text + PlaceOf(field) + skipped);
+    if (PlaceOf(field) != kAbsent) WriteTwoDigits(value, text + PlaceOf(field) + skipped);
   };
   const auto time = static_cast<uint64_t>(TimeOfDay(local));
   const auto seconds = static_cast<uint32_t>(time / kMicrosPerSecond);

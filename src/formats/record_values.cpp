@@ -61,7 +61,8 @@ ValueOptions ParseValueOptions(const OptionMap& options, ParseMode mode, const S
           .date_format = FindTimeFormat(options, "dateFormat", settings),
           .timestamp_format = FindTimeFormat(options, "timestampFormat", settings),
           .timestamp_ntz_format = FindTimeFormat(options, "timestampNTZFormat", Settings()),  // No legacy rules.
-          .zone = FindTimeZone(options, settings)};
+          .zone = FindTimeZone(options, settings),
+          .prefers_timestamp_ntz = DefaultTimestampType(settings) == TypeId::kTimestampNtz};
 }
 
 std::optional<ParseMode> FindParseMode(const OptionMap& options) {

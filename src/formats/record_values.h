@@ -38,6 +38,7 @@ struct ValueOptions {
   TimeFormat timestamp_format;
   TimeFormat timestamp_ntz_format;
   TimeZone zone;
+  bool prefers_timestamp_ntz = false;  ///< When types are inferred.
 };
 
 /// Reads nanValue, positiveInf, negativeInf, the date and timestamp formats and timeZone.

@@ -7,6 +7,7 @@
 
 #include "column/vector_builder.h"
 #include "formats/datetime_pattern.h"
+#include "formats/datetime_settings.h"
 #include "formats/decimals.h"
 #include "functions/cast.h"
 
@@ -92,12 +93,12 @@ DataType Unite(const DataType& left, const DataType& right) {
   return widens ? right : TypeId::kString;
 }
 
-DataType InferType(const Vector& texts) {
+DataType InferType(const Vector& texts, const Settings& settings) {
   DataType type;
   for (size_t file = 0; file < texts.size(); ++file) {
     if (!texts.IsNull(file)) type = Unite(type, TypeOf(texts.values<StringRef>()[file].view()));
   }
-  return type;
+  return type.Is(TypeId::kTimestamp) ? DefaultTimestampType(settings) : type;
 }
 
 Vector TextsOf(std::span<const Folders> files, size_t column) {
@@ -116,7 +117,7 @@ Field FieldOf(const std::string& name, const Vector& texts, const Schema& given,
   const auto found =
       std::ranges::find_if(given, [&](const Field& field) { return EqualsIgnoreCase(field.name, name); });
   if (found != given.end()) return *found;
-  return {name, settings.Get(kInfersTypes) ? InferType(texts) : TypeId::kString};
+  return {name, settings.Get(kInfersTypes) ? InferType(texts, settings) : TypeId::kString};
 }
 
 }  // namespace

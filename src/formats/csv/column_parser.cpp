@@ -10,7 +10,6 @@
 #include "formats/csv/string_slots.h"
 #include "formats/intervals.h"
 #include "formats/record_values.h"
-#include "formats/times.h"
 
 namespace firesteel::core::csv {
 namespace {
@@ -185,10 +184,12 @@ class ColumnParser {
     return passes.Finish(type_, [&](std::string_view text) { return read(text, options_); });
   }
 
-  Vector Times() const {
-    TwoPasses<int64_t> passes = Start<int64_t>();
+  Vector CalendarIntervals() const {
+    TwoPasses<Int128> passes = Start<Int128>();
     passes.DeclineAll();
-    return passes.Finish(type_, [](std::string_view text) { return ParseTime(text); });
+    return passes.Finish(type_, [](std::string_view text) {
+      return ParseMultiUnitInterval(text).transform([](const MultiUnitInterval& read) { return read.value.Pack(); });
+    });
   }
 
   template <typename T>
@@ -250,8 +251,8 @@ Vector ParseColumn(const FieldColumn& fields, const DataType& type, const ReadOp
     case TypeId::kTimestamp:
     case TypeId::kTimestampNtz:
       return parser.Timestamps();
-    case TypeId::kTime:
-      return parser.Times();
+    case TypeId::kCalendarInterval:
+      return parser.CalendarIntervals();
     case TypeId::kYearMonthInterval:
       return parser.Intervals<int32_t>();
     case TypeId::kDayTimeInterval:

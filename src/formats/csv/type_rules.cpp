@@ -57,6 +57,7 @@ DataType TypeRules::Unite(const DataType& left, const DataType& right) const {
     return DataType::Decimal(std::max(DigitsOf(left), right.precision()), 0);
   }
   if (left.IsNumeric() && right.IsNumeric()) return right;
+  if (left.Is(TypeId::kTimestamp) && right.Is(TypeId::kTimestampNtz)) return left;
   const bool dates_are_timestamps = options_.date_format.text == kIsoDate && !options_.timestamp_format.pattern;
   return left.IsDatetime() && right.IsDatetime() && dates_are_timestamps ? right : TypeId::kString;
 }
@@ -71,6 +72,7 @@ DataType TypeRules::TypeOf(std::string_view text) const {
   }
   if (ReadDouble(text, options_)) return TypeId::kDouble;
   if (options_.prefers_date && ReadDate(text, options_)) return TypeId::kDate;
+  if (options_.prefers_timestamp_ntz && ReadTimestampNtz(text, options_)) return TypeId::kTimestampNtz;
   if (ReadTimestamp(text, options_)) return TypeId::kTimestamp;
   return ReadBoolean(text) ? TypeId::kBoolean : TypeId::kString;
 }

@@ -1,7 +1,5 @@
 #include "formats/json/options.h"
 
-#include "formats/datetime_settings.h"
-
 namespace firesteel::core {
 
 JsonReadOptions ParseJsonReadOptions(const OptionMap& options, ParseMode mode, const Settings& settings) {
@@ -23,7 +21,6 @@ JsonReadOptions ParseJsonReadOptions(const OptionMap& options, ParseMode mode, c
   read.primitives_as_strings = is_set("primitivesAsString");
   read.prefers_decimal = is_set("prefersDecimal");
   read.infers_timestamps = is_set("inferTimestamp");
-  read.prefers_timestamp_ntz = DefaultTimestampType(settings) == TypeId::kTimestampNtz;
   read.drops_null_fields = is_set("dropFieldIfAllNull");
   return read;
 }

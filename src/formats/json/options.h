@@ -19,7 +19,6 @@ struct JsonReadOptions : ValueOptions {
   bool primitives_as_strings = false;
   bool prefers_decimal = false;
   bool infers_timestamps = false;
-  bool prefers_timestamp_ntz = false;
   bool drops_null_fields = false;
 };
 

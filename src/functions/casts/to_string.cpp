@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -33,23 +32,10 @@ template <typename T, typename Write>
 Vector WriteEach(const Vector& input, Write write) {
   const Vector source = ConvertSlots(input, StorageType<T>());
   const T* values = source.values<T>();
-  const uint8_t* nulls = source.nulls();
-  // Rows are written a group ahead: reading whole words that were just written byte by byte stalls the processor.
-  constexpr size_t kGroup = 32;
-  std::array<std::array<char, kMaxWrittenSize>, kGroup> texts{};
-  std::array<size_t, kGroup> sizes{};
-  size_t written = 0;
+  std::array<char, kMaxWrittenSize> text{};
   return MakeStrings(source, [&](size_t row, StringHeap& heap) {
-    if (row >= written) {
-      for (written = row; written < std::min(row + kGroup, source.size()); ++written) {
-        if (nulls != nullptr && nulls[written] != 0) continue;
-        char* const text = texts[written % kGroup].data();
-        sizes[written % kGroup] = static_cast<size_t>(write(values[written], text) - text);
-      }
-    }
-    const char* const text = texts[row % kGroup].data();
-    const size_t size = sizes[row % kGroup];
-    return size <= StringRef::kInlineSize ? StringRef::FromPadded(text, size) : heap.Add({text, size});
+    const auto size = static_cast<size_t>(write(values[row], text.data()) - text.data());
+    return size <= StringRef::kInlineSize ? StringRef::FromPadded(text.data(), size) : heap.Add({text.data(), size});
   });
 }
 

@@ -128,7 +128,8 @@ ScalarBinding BindFromCsv(const BindRequest& request) {
   const DataType type = ExpectSchemaText(request, 1);
   const ReadOptions options = FunctionOptions(request, 2, {type.fields().begin(), type.fields().end()});
   for (const Field& field : type.fields()) {
-    if (!IsCsvType(field.type)) Fail(kNotACsvType, "from_csv cannot read a field as {}.", field.type.ToSql());
+    if (IsCsvType(field.type) || field.type.Is(TypeId::kCalendarInterval)) continue;
+    Fail(kNotACsvType, "from_csv cannot read a field as {}.", field.type.ToSql());
   }
   return {.signature = {WithTextFirst(request), type, request.arguments[0].nullable},
           .kernel = CsvToStructs(type, options)};
