@@ -14,6 +14,7 @@ dependencies:
   - libprotobuf
   - libgrpc
   - libarrow=24
+  - libparquet
   - simdjson
   - lz4-c
   - libboost-headers

@@ -1,0 +1,3 @@
+find_package(Arrow REQUIRED)
+find_package(Parquet REQUIRED)
+firesteel_layer(parquet MODULE LINKS Parquet::parquet_shared Arrow::arrow_shared)

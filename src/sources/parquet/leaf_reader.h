@@ -1,0 +1,70 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "sources/parquet/index_decoder.h"
+#include "sources/parquet/value_decoder.h"
+
+namespace parquet {
+class DataPage;
+class PageReader;
+}  // namespace parquet
+
+namespace firesteel::core::parquet_files {
+
+/// The levels of some entries of a leaf. One that does not repeat has no repetition levels.
+struct Entries {
+  BudgetVector<int16_t> definitions;
+  BudgetVector<int16_t> repetitions;
+};
+
+/// Reads one leaf of one row group, some rows at a time. A page is decompressed only if a row of it is read.
+class LeafReader {
+ public:
+  LeafReader(std::unique_ptr<::parquet::PageReader> pages, ValueDecoder decoder, Levels levels);
+  ~LeafReader();
+
+  /// The values of the next rows: one each, unless the leaf is inside a list. Those of a dictionary's pages stay
+  /// indices. Their levels are added to `entries`, if that is given.
+  Vector Read(size_t rows, Entries* entries);
+
+  void Skip(size_t rows) { rows_to_skip_ += rows; }
+
+ private:
+  /// The entries [begin, end) of the page at hand.
+  struct Span {
+    size_t begin;
+    size_t end;
+  };
+
+  template <typename Visit>
+  void ForEachSpan(size_t& rows, const Visit& visit);
+  bool LoadPage();
+  void LoadData(const ::parquet::DataPage& page);
+  size_t LoadLevels(const ::parquet::DataPage& page);
+  size_t CountValues(Span span) const;
+  void SkipValues(size_t count);
+  Vector ReadValues(size_t count);
+  Buffer ReadIndices(size_t count);
+  Vector ReadWithGaps(Span span);
+  void AddEntries(Span span, Entries& entries) const;
+
+  std::unique_ptr<::parquet::PageReader> pages_;
+  ValueDecoder decoder_;
+  Levels levels_;
+  size_t rows_to_skip_ = 0;
+
+  Vector dictionary_;  ///< From the first NULL on, it ends with an entry for NULL.
+  size_t dictionary_size_ = 0;
+
+  Entries page_levels_;
+  size_t page_entries_ = 0;
+  size_t next_entry_ = 0;
+  bool has_gaps_ = false;  ///< Whether some entry of the page has no value.
+  Vector page_values_;     ///< Does not exist if the page has indices instead.
+  size_t next_value_ = 0;
+  IndexDecoder page_indices_;
+};
+
+}  // namespace firesteel::core::parquet_files

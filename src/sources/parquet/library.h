@@ -1,0 +1,46 @@
+#pragma once
+
+#include <exception>
+#include <memory>
+#include <string_view>
+
+#include "base/error.h"
+#include "sources/file_listing.h"
+
+namespace arrow {
+class MemoryPool;
+}
+namespace parquet {
+class ParquetFileReader;
+}
+
+// Apache's Parquet library parses footers and page headers, decompresses, and writes. Decoding is ours.
+namespace firesteel::core::parquet_files {
+
+namespace pq = ::parquet;
+
+/// Draws on the memory budget.
+arrow::MemoryPool* BudgetPool();
+
+/// Reads the footer. Throws if the file is no whole Parquet file, or is not the one that was listed.
+std::unique_ptr<pq::ParquetFileReader> OpenParquet(const ListedFile& file);
+
+/// For use within NamingFile.
+[[noreturn]] void FailCorrupt(std::string_view problem);
+
+/// Throws what the library threw as a QueryError.
+[[noreturn]] void FailFromLibrary(const std::exception& error, const ErrorClass& error_class, std::string_view doing);
+
+/// Runs `action`, and reports what the library or FailCorrupt throws as a fault of this file.
+template <typename Action>
+decltype(auto) NamingFile(const ListedFile& file, Action&& action) {
+  try {
+    return std::forward<Action>(action)();
+  } catch (const QueryError&) {
+    throw;
+  } catch (const std::exception& error) {
+    FailFromLibrary(error, kFailedReadFile, Format("Cannot read the Parquet file {}", file.path));
+  }
+}
+
+}  // namespace firesteel::core::parquet_files

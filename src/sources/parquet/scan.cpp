@@ -1,0 +1,183 @@
+#include <parquet/file_reader.h>
+#include <parquet/page_index.h>
+
+#include <algorithm>
+#include <mutex>
+
+#include "optimizer/expr_properties.h"
+#include "sources/parquet/filtered_rows.h"
+#include "sources/parquet/format.h"
+#include "sources/parquet/library.h"
+#include "sources/parquet/statistics.h"
+
+// As in Spark, files are cut by bytes before any footer is read. A row group belongs to the piece that holds its middle.
+namespace firesteel::core::parquet_files {
+namespace {
+
+constexpr uint64_t kMorselBytes = uint64_t{1} << 20U;
+
+uint64_t MorselBytes(const Settings& settings) {
+  const int64_t bytes = settings.Get(kTestChunkBytes);
+  return bytes > 0 ? bytes : kMorselBytes;
+}
+
+uint64_t MiddleOf(const pq::RowGroupMetaData& group) {
+  if (group.num_columns() == 0) return 0;
+  const std::unique_ptr<pq::ColumnChunkMetaData> first = group.ColumnChunk(0);
+  return static_cast<uint64_t>(first->data_page_offset()) + (static_cast<uint64_t>(group.total_compressed_size()) / 2);
+}
+
+struct OpenFile {
+  OpenFile(const ListedFile& listed, const ReadOptions& options)
+      : reader(OpenParquet(listed)),
+        columns(DescribeColumns(*reader->metadata(), options)),
+        calendars(CalendarsOf(*reader->metadata(), options)),
+        page_index(reader->GetPageIndexReader()) {
+    for (int group = 0; group < reader->metadata()->num_row_groups(); ++group) {
+      // Whatever the footer says, each group must fall into some piece, and they must keep their order.
+      const uint64_t least = middles.empty() ? 0 : middles.back();
+      middles.push_back(std::clamp(MiddleOf(*reader->metadata()->RowGroup(group)), least, listed.size - 1));
+    }
+  }
+
+  /// The number of the first row group whose middle is not before `offset`.
+  int GroupAt(uint64_t offset) const {
+    return static_cast<int>(std::ranges::lower_bound(middles, offset) - middles.begin());
+  }
+
+  std::unique_ptr<pq::ParquetFileReader> reader;
+  FileColumn columns;
+  Calendars calendars;
+  std::shared_ptr<pq::PageIndexReader> page_index;
+  std::vector<uint64_t> middles;
+};
+
+/// The rows of [0, rows) that lie in none of `ruled_out`.
+std::vector<RowRange> Complement(std::vector<RowRange> ruled_out, uint64_t rows) {
+  std::ranges::sort(ruled_out, {}, &RowRange::begin);
+  ruled_out.emplace_back(rows, rows);
+  std::vector<RowRange> left;
+  uint64_t next = 0;
+  for (const RowRange& range : ruled_out) {
+    if (const uint64_t end = std::min(range.begin, rows); next < end) left.emplace_back(next, end);
+    next = std::max({next, range.begin, range.end});
+  }
+  return left;
+}
+
+class Scan final : public FileSource {
+ public:
+  Scan(const FileRead& read, std::span<const size_t> ordinals, QueryContext& context)
+      : files_(read.files),
+        context_(context),
+        options_(read.options, context.settings()),
+        morsels_(read.files, MorselBytes(context.settings()), context),
+        slots_(read.files.size()) {
+    for (const size_t ordinal : ordinals) fields_.push_back(read.schema[ordinal]);
+  }
+
+  const FileMorsels& morsels() const override { return morsels_; }
+  std::unique_ptr<MorselReader> NewReader() override { return std::make_unique<Reader>(*this); }
+
+  bool AddFilter(const ExprPtr& predicate, std::span<const Attribute> columns) override {
+    ScanTest& test = tests_.emplace_back(predicate);
+    const ColumnSet read = ColumnsOf(*predicate);
+    for (size_t place = 0; place < columns.size(); ++place) {
+      if (!read.contains(columns[place].id)) continue;
+      test.places.push_back(place);
+      test.columns.push_back(columns[place]);
+    }
+    return true;
+  }
+
+ private:
+  class Reader final : public MorselReader {
+   public:
+    explicit Reader(Scan& scan) : scan_(scan), rows_(scan.tests_, scan.context_.settings()) {}
+
+    void Read(size_t morsel, const BatchCallback& emit) override {
+      const FileMorsels::Morsel piece = scan_.morsels_[morsel];
+      const ListedFile& listed = scan_.files_[piece.file];
+      const std::shared_ptr<OpenFile> file = NamingFile(listed, [&] { return scan_.StartMorselOf(piece.file); });
+      for (int group = file->GroupAt(piece.begin); group < file->GroupAt(piece.end); ++group) {
+        if (NamingFile(listed, [&] { return ReadGroup(listed, *file, group, emit); }) == Flow::kEnough) break;
+      }
+      scan_.context_.CompleteWork(piece.end - piece.begin);
+    }
+
+   private:
+    Flow ReadGroup(const ListedFile& listed, const OpenFile& file, int number, const BatchCallback& emit) {
+      const std::shared_ptr<pq::RowGroupReader> reader = file.reader->RowGroup(number);
+      const RowGroup group{listed, *reader, scan_.options_, file.calendars, scan_.context_.settings()};
+      const std::vector<RowRange> ranges = scan_.RowsThatMayMatch(file, group, number);
+      if (ranges.empty()) return Flow::kMore;
+      std::vector<ColumnReader> columns;
+      for (const Field& field : scan_.fields_) {
+        columns.emplace_back(group, group.FindField(file.columns, field.name), field.type);
+      }
+      uint64_t next = 0;
+      for (const RowRange& range : ranges) {
+        for (ColumnReader& column : columns) column.Skip(range.begin - next);
+        for (next = range.begin; next < range.end;) {
+          scan_.context_.ThrowIfCancelled();
+          const size_t count = std::min<uint64_t>(kBatchRows, range.end - next);
+          next += count;
+          Batch batch = rows_.Read(columns, count);
+          if (batch.size() > 0 && emit(std::move(batch)) == Flow::kEnough) return Flow::kEnough;
+        }
+      }
+      return Flow::kMore;
+    }
+
+    Scan& scan_;
+    FilteredRows rows_;
+  };
+
+  struct Slot {
+    std::mutex mutex;
+    std::shared_ptr<OpenFile> file;
+    size_t started_morsels = 0;
+  };
+
+  /// A file is open only from its first morsel to its last.
+  std::shared_ptr<OpenFile> StartMorselOf(size_t file) {
+    Slot& slot = slots_[file];
+    const std::scoped_lock lock(slot.mutex);
+    if (slot.file == nullptr) slot.file = std::make_shared<OpenFile>(files_[file], options_);
+    return ++slot.started_morsels == morsels_.CountIn(file) ? std::move(slot.file) : slot.file;
+  }
+
+  std::vector<RowRange> RowsThatMayMatch(const OpenFile& file, const RowGroup& group, int number) const {
+    const int64_t rows = group.reader.metadata()->num_rows();
+    if (rows < 0) FailCorrupt("a row group has a negative number of rows");
+    std::vector<RowRange> ruled_out;
+    for (const ScanTest& test : tests_) {
+      if (test.places.size() != 1 || !CanUseStatistics(*test.predicate)) continue;
+      const Field& field = fields_[test.places.front()];
+      const FileColumn* leaf = group.FindField(file.columns, field.name);
+      if (leaf == nullptr || leaf->leaf < 0 || field.type.Is(TypeId::kNull)) continue;
+      if (!RowGroupMayMatch(group, *leaf, field.type, *test.predicate)) return {};
+      if (rows <= static_cast<int64_t>(kBatchRows) || file.page_index == nullptr) continue;
+      if (const auto index = file.page_index->RowGroup(number)) {
+        std::ranges::copy(PagesRuledOut(group, *index, *leaf, field.type, *test.predicate), std::back_inserter(ruled_out));
+      }
+    }
+    return Complement(std::move(ruled_out), rows);
+  }
+
+  std::span<const ListedFile> files_;
+  QueryContext& context_;
+  ReadOptions options_;
+  FileMorsels morsels_;
+  Schema fields_;
+  std::vector<ScanTest> tests_;
+  std::vector<Slot> slots_;
+};
+
+}  // namespace
+
+std::unique_ptr<FileSource> OpenScan(const FileRead& read, std::span<const size_t> ordinals, QueryContext& context) {
+  return std::make_unique<Scan>(read, ordinals, context);
+}
+
+}  // namespace firesteel::core::parquet_files
