@@ -7,6 +7,7 @@ add_compile_options(-O0) # Tests build sooner, and their time is spent in the li
 add_library(firesteel_test_support STATIC logic/result_text.cpp)
 target_include_directories(firesteel_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(firesteel_test_support PUBLIC firesteel firesteel_internals)
+add_dependencies(firesteel_test_support firesteel_modules)
 
 file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(firesteel_tests ${unit_tests})

@@ -16,13 +16,14 @@ from tools.project import BUILD, ROOT
 
 TOOLCHAIN = Path(sys.prefix)
 PROGRAMS = [BUILD / "bin/firesteel", BUILD / "bin/firesteel-server"]
+MODULES = [BUILD / "lib/libfiresteel_parquet.so"]
 NO_CACHES = shutil.ignore_patterns("__pycache__")
 
 
 def needed_libraries() -> set[Path]:
     """All but glibc's."""
-    listing = subprocess.check_output(["ldd", *PROGRAMS], text=True)
-    libraries = map(Path, re.findall(r"=> (.+) \(0x", listing))
+    listing = subprocess.check_output(["ldd", *PROGRAMS, *MODULES], text=True)
+    libraries = [*MODULES, *map(Path, re.findall(r"=> (.+) \(0x", listing))]
     return {path for path in libraries if path.is_relative_to(TOOLCHAIN) or path.is_relative_to(BUILD)}
 
 

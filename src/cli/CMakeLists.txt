@@ -17,5 +17,7 @@ set_target_properties(firesteel_server PROPERTIES OUTPUT_NAME firesteel-server)
 set_source_files_properties(server/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_link_libraries(firesteel_server PRIVATE firesteel_server_library firesteel_internals CLI11::CLI11 mimalloc)
 
+add_dependencies(firesteel_cli firesteel_modules)
+
 # `firesteel submit` and `firesteel pyspark` hand over to the Python package.
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/python ${PROJECT_BINARY_DIR}/python SYMBOLIC)

@@ -7,6 +7,8 @@
 #include "exec/expressions.h"
 #include "exec/ordered_sinks.h"
 #include "plan/expr_nodes.h"
+#include "plan/expr_nodes.h"
+#include "plan/filtered_scan.h"
 #include "plan/memory_table.h"
 
 namespace firesteel::core {
@@ -31,8 +33,7 @@ Stream StartProject(const Plan& node, Executor& executor) {
 
 class FilterConsumer final : public Consumer {
  public:
-  FilterConsumer(const Plan& node, const Settings& settings, Consumer& next)
-      : filter_(node.As<Filter>()->predicate, node.input()->output(), settings), next_(next) {}
+  FilterConsumer(RowFilter filter, Consumer& next) : filter_(std::move(filter)), next_(next) {}
 
   Flow Push(Batch batch) override {
     const Selection rows = filter_.Matches(batch);
@@ -43,6 +44,24 @@ class FilterConsumer final : public Consumer {
   RowFilter filter_;
   Consumer& next_;
 };
+
+/// Starts the input of a filter, and removes from `conjuncts` those that a scan applies itself.
+Stream StartFilterInput(const Plan& node, std::vector<ExprPtr>& conjuncts, Executor& executor) {
+  const auto* scan = node.input()->As<Scan>();
+  const auto* table = scan != nullptr ? dynamic_cast<const FiltersRows*>(scan->table.get()) : nullptr;
+  if (table == nullptr || !node.As<Filter>()->predicate->deterministic()) return executor.Start(node.input());
+  return Stream::Of(table->OpenFiltered(*scan, conjuncts, executor.context()));
+}
+
+Stream StartFilter(const Plan& node, Executor& executor) {
+  std::vector<ExprPtr> conjuncts = Conjuncts(node.As<Filter>()->predicate);
+  Stream input = StartFilterInput(node, conjuncts, executor);
+  if (conjuncts.empty()) return input;
+  const auto new_consumer = [predicate = MakeAnd(conjuncts), &node, &executor](Consumer& next) {
+    return std::make_unique<FilterConsumer>(RowFilter(predicate, node.input()->output(), executor.settings()), next);
+  };
+  return std::move(input).Then({.new_consumer = new_consumer, .dealing = DealingFor(node)});
+}
 
 class ExpandConsumer final : public Consumer {
  public:
@@ -128,7 +147,7 @@ Stream StartLimit(const Plan& node, Executor& executor) {
 
 const Operator kScan(KindOf<Scan>(), StartScan);
 const Operator kProject(KindOf<Project>(), StartProject);
-const Operator kFilter(KindOf<Filter>(), StartStreaming<FilterConsumer>);
+const Operator kFilter(KindOf<Filter>(), StartFilter);
 const Operator kExpand(KindOf<Expand>(), StartStreaming<ExpandConsumer>);
 const Operator kUnion(KindOf<Union>(), StartUnion);
 const Operator kLimit(KindOf<Limit>(), StartLimit);

@@ -4,6 +4,7 @@
 
 #include "base/int128.h"
 #include "formats/text_cursor.h"
+#include "formats/julian_calendar.h"
 #include "formats/zone_names.h"
 
 namespace firesteel::core {
@@ -13,7 +14,6 @@ using Element = DatetimePattern::Element;
 using Slot = std::optional<int32_t>;
 
 constexpr int64_t kLastJulianDay = ToDays({1582, 10, 4});
-constexpr int64_t kFirstGregorianDay = ToDays({1582, 10, 15});
 constexpr int32_t kSunday = 6;
 
 constexpr int32_t DaysSinceSunday(int32_t weekday) { return (weekday + 1) % kDaysPerWeek; }
@@ -234,10 +234,7 @@ class LegacyReader {
 
 LegacyWeek LegacyWeekOf(int32_t days) {
   const CivilDate date = ToCivil(days);
-  const int32_t march_year = date.year - (date.month <= 2 ? 1 : 0);
-  const int64_t julian_lag =
-      days > kLastJulianDay ? 0 : FloorDivide(march_year, 100) - FloorDivide(march_year, 400) - 2;
-  const int32_t weekday = Weekday(days + julian_lag);
+  const int32_t weekday = Weekday(DaysToJulian(days));
   const int32_t days_to_saturday = kDaysPerWeek - 1 - DaysSinceSunday(weekday);
   const int64_t saturday = int64_t{days} + days_to_saturday;
   return {.weekday = weekday,

@@ -1,4 +1,5 @@
 find_package(hwy REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(simdjson REQUIRED)
-firesteel_layer(sources LINKS hwy::hwy ICU::uc simdjson::simdjson)
+firesteel_layer(sources EXCEPT parquet LINKS hwy::hwy ICU::uc simdjson::simdjson)
+add_subdirectory(parquet)

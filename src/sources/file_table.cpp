@@ -5,8 +5,12 @@
 #include <mutex>
 #include <set>
 
+#include "column/vector_builder.h"
+#include "eval/evaluator.h"
 #include "formats/option_map.h"
 #include "functions/input_file.h"
+#include "optimizer/expr_properties.h"
+#include "plan/filtered_scan.h"
 #include "plan/node_definition.h"
 #include "plan/plan_identity.h"
 #include "sources/partition_folders.h"
@@ -47,6 +51,8 @@ class TableSource final : public Source {
  public:
   TableSource(std::shared_ptr<const Files> files, std::unique_ptr<FileSource> data, std::vector<ColumnSource> columns)
       : files_(std::move(files)), data_(std::move(data)), columns_(std::move(columns)) {}
+
+  FileSource& data() { return *data_; }
 
   size_t MorselCount() const override { return data_->MorselCount(); }
   uint32_t PartitionCount() const override { return data_->PartitionCount(); }
@@ -118,7 +124,39 @@ Files WithCurrentFiles(const Files& old, const QueryContext& context) {
   return files;
 }
 
-class FileTable final : public Table, public ReadsFiles {
+/// Removes the conjuncts that read only `columns`, and gives their conjunction; nullptr if there are none.
+ExprPtr TakeConjunctsOn(std::span<const Attribute> columns, std::vector<ExprPtr>& conjuncts) {
+  const ColumnSet ids = IdsOf(columns);
+  const auto taken = std::ranges::stable_partition(
+      conjuncts, [&](const ExprPtr& conjunct) { return columns.empty() || !ReadsOnly(*conjunct, ids); });
+  ExprPtr predicate = taken.empty() ? nullptr : MakeAnd(taken);
+  conjuncts.erase(taken.begin(), taken.end());
+  return predicate;
+}
+
+/// A row for each file, with some of its partition values.
+Batch PartitionValues(const Files& files, std::span<const size_t> indices) {
+  std::vector<Vector> columns;
+  for (const size_t index : indices) {
+    VectorBuilder values(files.partitions.columns[index].type, files.read.files.size());
+    for (const std::vector<Value>& of_file : files.partitions.values_by_file) values.AppendValue(of_file[index]);
+    columns.push_back(values.Finish());
+  }
+  return {std::move(columns), files.read.files.size()};
+}
+
+std::shared_ptr<const Files> OnlyFiles(const Files& all, const Selection& kept) {
+  auto files = std::make_shared<Files>(all);
+  files->read.files.clear();
+  files->partitions.values_by_file.clear();
+  for (const uint32_t file : kept) {
+    files->read.files.push_back(all.read.files[file]);
+    files->partitions.values_by_file.push_back(all.partitions.values_by_file[file]);
+  }
+  return files;
+}
+
+class FileTable final : public Table, public ReadsFiles, public FiltersRows {
  public:
   /// Partition columns come last, unless the files have a column of the same name: then they take its place.
   explicit FileTable(Files files) : files_(std::make_shared<Files>(std::move(files))), schema_(files_->read.schema) {
@@ -168,18 +206,46 @@ class FileTable final : public Table, public ReadsFiles {
   }
 
   std::unique_ptr<Source> Open(std::span<const size_t> ordinals, QueryContext& context) const override {
+    return OpenSource(FilesToScan(context), ordinals, context);
+  }
+
+  std::unique_ptr<Source> OpenFiltered(const Scan& scan, std::vector<ExprPtr>& conjuncts,
+                                       QueryContext& context) const override {
+    std::vector<Attribute> data_columns;
+    std::vector<Attribute> partition_columns;
+    std::vector<size_t> partition_indices;
+    for (size_t place = 0; place < scan.columns.size(); ++place) {
+      const ColumnSource source = columns_[scan.ordinals[place]];
+      (source.is_partition ? partition_columns : data_columns).push_back(scan.columns[place]);
+      if (source.is_partition) partition_indices.push_back(source.index);
+    }
+    std::shared_ptr<const Files> files = FilesToScan(context);
+    if (const ExprPtr predicate = TakeConjunctsOn(partition_columns, conjuncts)) {
+      RowFilter filter(predicate, partition_columns, context.settings());
+      files = OnlyFiles(*files, filter.Matches(PartitionValues(*files, partition_indices)));
+    }
+    std::unique_ptr<TableSource> source = OpenSource(std::move(files), scan.ordinals, context);
+    const ColumnSet in_files = IdsOf(data_columns);
+    const auto first_left = std::ranges::find_if_not(conjuncts, [&](const ExprPtr& conjunct) {
+      return ReadsOnly(*conjunct, in_files) && source->data().AddFilter(conjunct, data_columns);
+    });
+    conjuncts.erase(conjuncts.begin(), first_left);
+    return source;
+  }
+
+ private:
+  std::unique_ptr<TableSource> OpenSource(std::shared_ptr<const Files> files, std::span<const size_t> ordinals,
+                                          QueryContext& context) const {
     std::vector<size_t> data_ordinals;
     std::vector<ColumnSource> columns;
     for (const size_t ordinal : ordinals) {
       ColumnSource& column = columns.emplace_back(columns_[ordinal]);
       if (!column.is_partition) data_ordinals.push_back(std::exchange(column.index, data_ordinals.size()));
     }
-    const std::shared_ptr<const Files> files = FilesToScan(context);
     std::unique_ptr<FileSource> data = Formats().at(files->format).scan(files->read, data_ordinals, context);
-    return std::make_unique<TableSource>(files, std::move(data), std::move(columns));
+    return std::make_unique<TableSource>(std::move(files), std::move(data), std::move(columns));
   }
 
- private:
   std::shared_ptr<const Files> Listed() const {
     const std::scoped_lock lock(mutex_);
     return files_;

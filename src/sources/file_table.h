@@ -26,6 +26,9 @@ class FileSource : public Source {
  public:
   virtual const FileMorsels& morsels() const = 0;
 
+  /// Whether it will give only rows that pass `predicate`, tried after those added before. `columns` are its own.
+  virtual bool AddFilter(const ExprPtr& /*predicate*/, std::span<const Attribute> /*columns*/) { return false; }
+
   size_t MorselCount() const final { return morsels().size(); }
   uint32_t PartitionCount() const final { return morsels().PartitionCount(); }
   uint32_t PartitionOf(size_t morsel) const final { return morsels().PartitionOf(morsel); }
