@@ -7,7 +7,6 @@
 #include "exec/expressions.h"
 #include "exec/ordered_sinks.h"
 #include "plan/expr_nodes.h"
-#include "plan/expr_nodes.h"
 #include "plan/filtered_scan.h"
 #include "plan/memory_table.h"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/int128.h"
-#include "formats/text_cursor.h"
 #include "formats/julian_calendar.h"
+#include "formats/text_cursor.h"
 #include "formats/zone_names.h"
 
 namespace firesteel::core {

@@ -9,6 +9,7 @@
 #include "optimizer/expr_properties.h"
 #include "optimizer/plan_helpers.h"
 #include "optimizer/subqueries/subquery_joins.h"
+#include "plan/memory_table.h"
 #include "plan/subqueries.h"
 
 namespace firesteel::core {
@@ -31,10 +32,16 @@ bool IsNullInEmptyListNull(const Settings& settings) {
 
 bool IsIn(const Expr& expr) { return expr.Is<Subquery>() && expr.As<Subquery>()->kind == SubqueryKind::kIn; }
 
+/// Spark computes such rows while it plans, and then no longer knows which of their columns are constant.
+bool IsLocalData(const Plan& node) {
+  if (const auto* scan = node.As<Scan>()) return IsMemoryTable(*scan->table) && !IsOneRowTable(*scan->table);
+  return (node.Is<Project>() || node.Is<Filter>()) && IsLocalData(*node.input());
+}
+
 /// `expr` as a constant, if it is one or reads only columns that projections in `input` give one. Else nullptr.
 ExprPtr AsConstant(const ExprPtr& expr, const Plan& input) {
   if (expr->foldable()) return expr;
-  if (!IsSmall(*expr) || !ReadsOnly(*expr, IdsOf(input.output()))) return nullptr;
+  if (!IsSmall(*expr) || IsLocalData(input) || !ReadsOnly(*expr, IdsOf(input.output()))) return nullptr;
   const auto* project = input.As<Project>();
   const ExprPtr below = project != nullptr ? Substitute(expr, DefinitionsOf(project->columns)) : expr;
   for (const PlanPtr& source : input.inputs()) {

@@ -42,7 +42,8 @@ const FileColumn* RowGroup::FindField(const FileColumn& parent, const std::strin
   const FileColumn* found = nullptr;
   for (const FileColumn& child : parent.children) {
     if (options.is_case_sensitive ? child.name != name : !EqualsIgnoreCase(child.name, name)) continue;
-    if (found != nullptr) FailCorrupt(Format("it has two columns named {}. Set spark.sql.caseSensitive.", QuoteName(name)));
+    if (found != nullptr)
+      FailCorrupt(Format("it has two columns named {}. Set spark.sql.caseSensitive.", QuoteName(name)));
     found = &child;
   }
   return found;
@@ -54,7 +55,8 @@ ValueDecoder RowGroup::NewDecoder(const FileColumn& leaf, const DataType& wanted
   return {*reader.metadata()->schema()->Column(leaf.leaf), leaf.type, wanted, calendars, settings};
 }
 
-ColumnReader::ColumnReader(const RowGroup& group, const FileColumn* column, DataType wanted) : type_(std::move(wanted)) {
+ColumnReader::ColumnReader(const RowGroup& group, const FileColumn* column, DataType wanted)
+    : type_(std::move(wanted)) {
   if (column == nullptr || type_.Is(TypeId::kNull)) return;
   levels_ = column->levels;
   if (column->leaf >= 0) {
@@ -89,7 +91,9 @@ void ColumnReader::AddFields(const RowGroup& group, const FileColumn& column, bo
   }
 }
 
-bool ColumnReader::HasLeaf() const { return leaf_ != nullptr || std::ranges::any_of(children_, &ColumnReader::HasLeaf); }
+bool ColumnReader::HasLeaf() const {
+  return leaf_ != nullptr || std::ranges::any_of(children_, &ColumnReader::HasLeaf);
+}
 
 void ColumnReader::Skip(size_t rows) {
   if (leaf_ != nullptr) leaf_->Skip(rows);

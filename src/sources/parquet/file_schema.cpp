@@ -114,7 +114,8 @@ class SchemaReader {
     if (group.field_count() != 1 || !group.field(0)->is_repeated()) FailCorrupt("a list or map has no repeated field");
     const Node& repeated = *group.field(0);
     if (is_map) return Map(node.name(), levels, repeated, depth);
-    if (!WrapsElement(repeated, node)) return List(node.name(), levels, Content(repeated, OfElements(levels), depth + 1));
+    if (!WrapsElement(repeated, node))
+      return List(node.name(), levels, Content(repeated, OfElements(levels), depth + 1));
     return List(node.name(), levels, Member(*AsGroup(repeated).field(0), OfElements(levels), depth + 1));
   }
 
@@ -165,8 +166,8 @@ FileColumn DescribeColumns(const pq::FileMetaData& footer, const ReadOptions& op
 void CheckReadable(const FileColumn& column, const std::string& path) {
   if (column.unreadable.empty()) return;
   const bool has_nanos = column.unreadable.starts_with("Timestamp");
-  Fail(kIllegalType, "The column {} of {} has the Parquet type {}, for which Spark has none. {}", QuoteName(column.name),
-       path, column.unreadable,
+  Fail(kIllegalType, "The column {} of {} has the Parquet type {}, for which Spark has none. {}",
+       QuoteName(column.name), path, column.unreadable,
        has_nanos ? "Write it in microseconds, or set spark.sql.legacy.parquet.nanosAsLong=true."
                  : "Give a schema without it.");
 }

@@ -194,7 +194,8 @@ Vector LeafReader::ReadWithGaps(Span span) {
   }
   const Buffer indices = ReadIndices(values);
   for (size_t slot = 0; slot < slots; ++slot) {
-    sources[slot] = nulls[slot] != 0 ? static_cast<uint32_t>(dictionary_size_) : indices.data<uint32_t>()[sources[slot]];
+    sources[slot] =
+        nulls[slot] != 0 ? static_cast<uint32_t>(dictionary_size_) : indices.data<uint32_t>()[sources[slot]];
   }
   return dictionary_.Select({source_buffer, slots});
 }

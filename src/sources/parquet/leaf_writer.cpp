@@ -33,7 +33,7 @@ void WriteConverted(pq::ColumnWriter& writer, const Entries& entries, const Vect
 pq::Int96 ToInt96(int64_t micros) {
   pq::Int96 stored{};
   const int64_t nanos = TimeOfDay(micros) * kNanosPerMicro;
-  std::memcpy(stored.value, &nanos, sizeof(nanos));
+  std::memcpy(stored.value.data(), &nanos, sizeof(nanos));
   stored.value[2] = static_cast<uint32_t>(DayOf(micros) + kJulianDayOfEpoch);
   return stored;
 }

@@ -59,7 +59,8 @@ arrow::MemoryPool* BudgetPool() {
 std::unique_ptr<pq::ParquetFileReader> OpenParquet(const ListedFile& file) {
   constexpr int64_t kReadAheadBytes = int64_t{256} << 10U;
   const auto opened = arrow::io::ReadableFile::Open(file.path, BudgetPool());
-  if (!opened.ok()) Fail(kFileGone, "{} If it was replaced, read it again or REFRESH TABLE.", opened.status().message());
+  if (!opened.ok())
+    Fail(kFileGone, "{} If it was replaced, read it again or REFRESH TABLE.", opened.status().message());
   if ((*opened)->GetSize().ValueOr(-1) != static_cast<int64_t>(file.size)) {
     Fail(kFailedReadFile, "{} has changed since it was listed. Read it again or REFRESH TABLE.", file.path);
   }

@@ -10,7 +10,8 @@
 #include "sources/parquet/library.h"
 #include "sources/parquet/statistics.h"
 
-// As in Spark, files are cut by bytes before any footer is read. A row group belongs to the piece that holds its middle.
+// As in Spark, files are cut by bytes before any footer is read. A row group belongs to the piece that holds its
+// middle.
 namespace firesteel::core::parquet_files {
 namespace {
 
@@ -159,7 +160,8 @@ class Scan final : public FileSource {
       if (!RowGroupMayMatch(group, *leaf, field.type, *test.predicate)) return {};
       if (rows <= static_cast<int64_t>(kBatchRows) || file.page_index == nullptr) continue;
       if (const auto index = file.page_index->RowGroup(number)) {
-        std::ranges::copy(PagesRuledOut(group, *index, *leaf, field.type, *test.predicate), std::back_inserter(ruled_out));
+        std::ranges::copy(PagesRuledOut(group, *index, *leaf, field.type, *test.predicate),
+                          std::back_inserter(ruled_out));
       }
     }
     return Complement(std::move(ruled_out), rows);

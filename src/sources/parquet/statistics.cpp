@@ -129,7 +129,8 @@ std::vector<RowRange> PagesRuledOut(const RowGroup& group, pq::RowGroupPageIndex
   for (size_t page = 0; page < pages.size(); ++page) {
     Zone zone{.may_have_nulls = !bounds->has_null_counts() || bounds->null_counts()[page] != 0,
               .may_have_values = !bounds->null_pages()[page]};
-    if (zone.may_have_values) zones.SetBounds(bounds->encoded_min_values()[page], bounds->encoded_max_values()[page], zone);
+    if (zone.may_have_values)
+      zones.SetBounds(bounds->encoded_min_values()[page], bounds->encoded_max_values()[page], zone);
     if (MayMatch(zone, predicate)) continue;
     const int64_t end = page + 1 < pages.size() ? pages[page + 1].first_row_index : group.reader.metadata()->num_rows();
     ruled_out.emplace_back(pages[page].first_row_index, end);

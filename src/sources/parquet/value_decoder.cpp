@@ -183,14 +183,16 @@ bool Widens(const DataType& stored, const DataType& wanted) {
     return wanted.scale() >= from.scale() && wanted.precision() - wanted.scale() >= from.precision() - from.scale();
   }
   if (stored.IsIntegral() && wanted.IsIntegral()) return stored.id() < wanted.id();
-  if (wanted.Is(TypeId::kDouble)) return stored.Is(TypeId::kFloat) || (stored.IsIntegral() && !stored.Is(TypeId::kLong));
+  if (wanted.Is(TypeId::kDouble))
+    return stored.Is(TypeId::kFloat) || (stored.IsIntegral() && !stored.Is(TypeId::kLong));
   return stored.Is(TypeId::kDate) && wanted.Is(TypeId::kTimestampNtz);
 }
 
 }  // namespace
 
 bool CanReadAs(const DataType& stored, const DataType& wanted) {
-  return !wanted.IsNested() && !wanted.Is(TypeId::kVariant) && (IsStoredAlike(stored, wanted) || Widens(stored, wanted));
+  return !wanted.IsNested() && !wanted.Is(TypeId::kVariant) &&
+         (IsStoredAlike(stored, wanted) || Widens(stored, wanted));
 }
 
 ValueDecoder::ValueDecoder(const pq::ColumnDescriptor& descriptor, DataType stored, DataType wanted,
@@ -222,12 +224,15 @@ Vector ValueDecoder::ToStoredType(const Vector& raw) const {
   if (stored_.Is(TypeId::kTime)) return Scaled(raw, stored_, kNanosPerMicro);
   if (raw.type().physical() == stored_.physical()) return raw.WithType(stored_);
   if (descriptor_.physical_type() == pq::Type::INT96) return ConvertSlots<StringRef>(raw, stored_, FromInt96);
-  if (raw.type().Is(TypeId::kBinary)) return ToIntegers<StringRef>(raw, stored_, [](const StringRef& bytes) { return FromBigEndian(bytes); });
+  if (raw.type().Is(TypeId::kBinary))
+    return ToIntegers<StringRef>(raw, stored_, [](const StringRef& bytes) { return FromBigEndian(bytes); });
   const bool is_unsigned = descriptor_.sort_order() == pq::SortOrder::UNSIGNED;
   if (raw.type().Is(TypeId::kInt)) {
-    return is_unsigned ? ToIntegers<uint32_t>(raw, stored_, std::identity()) : ToIntegers<int32_t>(raw, stored_, std::identity());
+    return is_unsigned ? ToIntegers<uint32_t>(raw, stored_, std::identity())
+                       : ToIntegers<int32_t>(raw, stored_, std::identity());
   }
-  return is_unsigned ? ToIntegers<uint64_t>(raw, stored_, std::identity()) : ToIntegers<int64_t>(raw, stored_, std::identity());
+  return is_unsigned ? ToIntegers<uint64_t>(raw, stored_, std::identity())
+                     : ToIntegers<int64_t>(raw, stored_, std::identity());
 }
 
 }  // namespace firesteel::core::parquet_files

@@ -66,7 +66,8 @@ std::optional<LeafType> FindLeafType(const DataType& type, const WriteOptions& o
       return LeafType{pq::Type::INT64, LogicalType::Timestamp(/*is_adjusted_to_utc=*/true, unit)};
     }
     case TypeId::kTimestampNtz:
-      return LeafType{pq::Type::INT64, LogicalType::Timestamp(/*is_adjusted_to_utc=*/false, LogicalType::TimeUnit::MICROS)};
+      return LeafType{pq::Type::INT64,
+                      LogicalType::Timestamp(/*is_adjusted_to_utc=*/false, LogicalType::TimeUnit::MICROS)};
     case TypeId::kTime:
       return LeafType{pq::Type::INT64, LogicalType::Time(/*is_adjusted_to_utc=*/false, LogicalType::TimeUnit::MICROS)};
     default:
@@ -85,7 +86,8 @@ NodePtr ToNode(const Field& field, const Field& column, const WriteOptions& opti
   }
   if (type.Is(TypeId::kArray)) {
     const bool is_legacy = options.uses_legacy_layout;
-    const NodePtr element = ToNode({is_legacy ? "array" : "element", type.element(), type.contains_null()}, column, options);
+    const NodePtr element =
+        ToNode({is_legacy ? "array" : "element", type.element(), type.contains_null()}, column, options);
     const NodePtr repeated = GroupNode::Make(is_legacy ? "bag" : "list", Repetition::REPEATED, {element});
     return GroupNode::Make(field.name, repetition, {repeated}, LogicalType::List());
   }

@@ -42,7 +42,8 @@ const Codec& FindCodec(const std::string& name) {
   if (found != std::end(kCodecs)) return *found;
   std::vector<std::string> names;
   for (const Codec& codec : kCodecs) names.emplace_back(codec.name);
-  Fail(kUnknownCodec, "Parquet cannot be written with the codec {}. Choose from: {}.", QuoteName(name), JoinText(names, ", "));
+  Fail(kUnknownCodec, "Parquet cannot be written with the codec {}. Choose from: {}.", QuoteName(name),
+       JoinText(names, ", "));
 }
 
 /// Once closed it drops what it is given: the library finishes a file in its destructor, also after a failure.
@@ -105,14 +106,18 @@ class ParquetEncoding final : public FileEncoding {
   }
 
   std::string Extension() const override { return Format("{}.parquet", codec_.extension); }
-  std::unique_ptr<FileEncoder> NewEncoder(OutputFile& file) const override { return std::make_unique<Encoder>(*this, file); }
+  std::unique_ptr<FileEncoder> NewEncoder(OutputFile& file) const override {
+    return std::make_unique<Encoder>(*this, file);
+  }
 
  private:
   class Encoder final : public FileEncoder {
    public:
     Encoder(const ParquetEncoding& encoding, OutputFile& file)
         : encoding_(encoding), stream_(std::make_shared<FileStream>(file)) {
-      Writing([&] { writer_ = pq::ParquetFileWriter::Open(stream_, encoding.layout_, encoding.properties_, encoding.notes_); });
+      Writing([&] {
+        writer_ = pq::ParquetFileWriter::Open(stream_, encoding.layout_, encoding.properties_, encoding.notes_);
+      });
     }
     ~Encoder() override { std::ignore = stream_->Close(); }
 
@@ -134,7 +139,8 @@ class ParquetEncoding final : public FileEncoding {
 
    private:
     bool IsGroupFull() const {
-      const auto bytes = static_cast<uint64_t>(group_->total_compressed_bytes() + group_->total_compressed_bytes_written());
+      const auto bytes =
+          static_cast<uint64_t>(group_->total_compressed_bytes() + group_->total_compressed_bytes_written());
       return group_->num_rows() >= kMostRowsInGroup || bytes >= encoding_.options_.row_group_bytes;
     }
 
