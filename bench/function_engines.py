@@ -4,13 +4,14 @@ import argparse
 import contextlib
 import itertools
 import logging
+import math
 import re
 import tempfile
 import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, cast
 
@@ -221,13 +222,21 @@ def time_call(engine: Engine, query: str, fixed_cost: float, patience: float, ri
         return f"SELECT {digest} FROM ({query.replace('{t}', table)}) AS result({names})"
 
     sample_answer = engine.value(digested(engine.sample_digests, "sample_rows"))
-    limit = max(patience, 2 * rival)
+    limit = max(patience, 2 * rival) + fixed_cost
     try:
         sql = digested(engine.digests, "all_rows")
-        seconds, answer = best_run(engine, sql, SECONDS_FOR_RUNS + 2 * rival, limit + fixed_cost)
+        seconds, answer = best_run(engine, sql, SECONDS_FOR_RUNS + 2 * rival, limit)
     except TimeoutError:
         return Timing(limit, sample_answer, None, stopped=True)
-    return Timing(max(seconds - fixed_cost, 0.0001), sample_answer, answer, stopped=False)
+    return Timing(seconds, sample_answer, answer, stopped=False)
+
+
+def time_trivial_query(engine: Engine) -> float:
+    return best_run(engine, "SELECT sum(i) FROM sample_rows", budget=0.4, limit=60, most_runs=50)[0]
+
+
+def without_fixed_cost(outcome: Outcome, cost: float) -> Outcome:
+    return outcome if isinstance(outcome, str) else replace(outcome, seconds=max(outcome.seconds - cost, 0.0001))
 
 
 def first_line(error: Exception) -> str:
@@ -239,6 +248,7 @@ def time_calls(name: str, calls: list[Call], options: argparse.Namespace, ours: 
     logging.disable(logging.CRITICAL)
     rows, threads = options.rows, options.threads
     outcomes: dict[str, Outcome] = {}
+    fixed_cost = math.inf  # It falls as a JVM warms up, so the least of all counts.
     with started(name, threads) as engine:
         runnable = sorted((call for call in calls if engine.query(call)), key=lambda call: call.table)
         for table, group in itertools.groupby(runnable, key=lambda call: call.table):
@@ -249,7 +259,7 @@ def time_calls(name: str, calls: list[Call], options: argparse.Namespace, ours: 
             except Exception as error:
                 outcomes |= {call.name: f"no table: {first_line(error)}" for call in table_calls}
                 continue
-            fixed_cost, _ = best_run(engine, "SELECT sum(i) FROM sample_rows", budget=0.7, limit=60, most_runs=50)
+            fixed_cost = min(fixed_cost, time_trivial_query(engine))
             for call in table_calls:
                 try:
                     rival = ours.get(call.name, 0)
@@ -258,4 +268,5 @@ def time_calls(name: str, calls: list[Call], options: argparse.Namespace, ours: 
                     )
                 except Exception as error:
                     outcomes[call.name] = first_line(error)
-    return outcomes
+            fixed_cost = min(fixed_cost, time_trivial_query(engine))
+    return {function: without_fixed_cost(outcome, fixed_cost) for function, outcome in outcomes.items()}
