@@ -24,32 +24,65 @@ void ForEachOperand(Calls& calls, const Visit& visit) {
   }
 }
 
-bool Commutes(const Expr& expr) {
-  constexpr auto kFunctions =
-      std::to_array<std::string_view>({"+", "*", "&", "|", "^", "=", "<=>", "greatest", "least"});
+bool Associates(const Expr& expr) {
+  constexpr auto kFunctions = std::to_array<std::string_view>({"+", "*", "&", "|", "^", "greatest", "least"});
   const auto* call = expr.As<Call>();
   return call != nullptr ? std::ranges::contains(kFunctions, call->function) : expr.Is<And>() || expr.Is<Or>();
+}
+
+/// Whether `right` compares as `left` does once its operands are swapped.
+bool Mirrors(const Expr& left, const Expr& right) {
+  using Pair = std::pair<std::string_view, std::string_view>;
+  constexpr auto kMirrors =
+      std::to_array<Pair>({{"=", "="}, {"!=", "!="}, {"<=>", "<=>"}, {"<", ">"}, {">", "<"}, {"<=", ">="}, {">=", "<="}});
+  return left.Is<Call>() && right.Is<Call>() &&
+         std::ranges::contains(kMirrors, Pair(left.As<Call>()->function, right.As<Call>()->function));
+}
+
+/// The operands of a chain such as a + (b + c).
+void CollectOperands(const Expr& chain, std::vector<const Expr*>& operands) {
+  for (const ExprPtr& child : chain.children()) {
+    if (child->payload() == chain.payload() && child->type() == chain.type()) {
+      CollectOperands(*child, operands);
+    } else {
+      operands.push_back(child.get());
+    }
+  }
+}
+
+bool SameOperands(const Expr& left, const Expr& right) {
+  std::vector<const Expr*> wanted;
+  std::vector<const Expr*> unmatched;
+  CollectOperands(left, wanted);
+  CollectOperands(right, unmatched);
+  if (wanted.size() != unmatched.size()) return false;
+  for (const Expr* operand : wanted) {
+    const auto match = std::ranges::find_if(unmatched, [&](const Expr* other) { return SameUpToOrder(*operand, *other); });
+    if (match == unmatched.end()) return false;
+    unmatched.erase(match);
+  }
+  return true;
 }
 
 }  // namespace
 
 bool SameUpToOrder(const Expr& left, const Expr& right) {
-  const size_t count = left.children().size();
-  if (left.depth() != right.depth() || count != right.children().size()) return false;
   if (left == right) return true;
-  if (count == 0 || left.type() != right.type() || left.payload() != right.payload()) return false;
+  if (left.children().empty() || left.type() != right.type() || !left.deterministic()) return false;
   const auto same = [](const ExprPtr& first, const ExprPtr& second) { return SameUpToOrder(*first, *second); };
-  if (std::ranges::equal(left.children(), right.children(), same)) return true;
-  return count == 2 && Commutes(left) && same(left.child(0), right.child(1)) && same(left.child(1), right.child(0));
+  if (Mirrors(left, right) && same(left.child(0), right.child(1)) && same(left.child(1), right.child(0))) return true;
+  if (left.payload() != right.payload()) return false;
+  return Associates(left) ? SameOperands(left, right) : std::ranges::equal(left.children(), right.children(), same);
 }
 
 void Aggregation::GroupBy(std::span<const NamedExpr> keys, const std::optional<GroupingSets>& sets) {
   for (const NamedExpr& key : keys) RefuseVariantKey(key.expr->type(), KeyUse::kGrouping);
   std::vector<size_t> index_of_written;
   for (NamedExpr key : keys) {
-    const auto [entry, is_new] = key_indices_.emplace(key.expr, keys_.size());
-    index_of_written.push_back(entry->second);
-    if (!is_new) continue;
+    const std::optional<size_t> earlier = FindKey(key.expr);
+    index_of_written.push_back(earlier.value_or(keys_.size()));
+    if (earlier.has_value()) continue;
+    key_indices_.emplace(key.expr, keys_.size());
     if (const auto* column = key.expr->As<ColumnRef>(); column != nullptr && !sets.has_value())
       key.column.id = column->id;
     keys_.push_back(std::move(key));

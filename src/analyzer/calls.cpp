@@ -143,6 +143,7 @@ Term BindAggregate(ExprBinder& binder, const Expr& node) {
   }
   if (binder.clause == Clause::kGroupBy) Fail(kAggregateInGroupBy, "GROUP BY cannot hold an aggregate.");
   if (binder.aggregation == nullptr) {
+    BindAggregateCall(binder, node);  // A wrong name in it is reported first.
     if (binder.clause == Clause::kWhere) Fail(kAggregateInWhere, "WHERE cannot hold an aggregate. Use HAVING.");
     Fail(kMisplacedExpression, "An aggregate cannot stand here. Compute it in a SELECT list, and use its name.");
   }

@@ -73,8 +73,9 @@ std::optional<Term> SelectList::FindAlias(const UnresolvedColumn& name, const Or
            std::ranges::contains(generator.columns, item.column->attribute.id, &Attribute::id);
   });
   lateral_items_.push_back(items_.size());
-  return ReferTo(found->second.front(), is_generated ? alias : Format("lateralAliasReference({})", alias), name,
-                 origin);
+  Term reference = ReferTo(found->second.front(), name, origin);
+  if (!is_generated) reference.text = Format("lateralAliasReference({})", name.parts.back());
+  return reference;
 }
 
 /// HAVING knows every item by its name, whether or not that is an alias.
@@ -89,17 +90,17 @@ std::optional<Term> SelectList::FindItem(const UnresolvedColumn& name, const Ori
     found = i;
   }
   if (!found.has_value()) return std::nullopt;
-  return ReferTo(*found, wanted, name, origin);
+  return ReferTo(*found, name, origin);
 }
 
-Term SelectList::ReferTo(size_t index, std::string text, const UnresolvedColumn& name, const Origin& origin) {
+Term SelectList::ReferTo(size_t index, const UnresolvedColumn& name, const Origin& origin) {
   const std::string& alias = name.parts.front();
   Term& item = items_[index];
   // From here on the item is computed below the projection, once for all its uses.
   shared_items_.push_back(std::exchange(item.expr, definitions_.Define(item.expr)));
   item.contents.copies = 1;
   Term reference{.expr = item.expr,
-                 .text = std::move(text),
+                 .text = alias,
                  .name = alias,
                  .field_name = alias,
                  .metadata = item.metadata,
@@ -198,7 +199,7 @@ bool SelectList::NeedsMoreThanItems(const ExprPtr& expr) const {
 }
 
 void SelectList::FailUngrouped(const Expr& column) const {
-  if (aggregation_.keys().empty()) {
+  if (aggregation_.keys().empty() && !aggregation_.grouping_id().has_value()) {
     FailAt(column.origin(), kMissingGroupBy,
            "{} stands beside an aggregate, but there is no GROUP BY. Group by it, or give the aggregate OVER ().",
            QuotedNameOf(column));

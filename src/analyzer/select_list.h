@@ -42,7 +42,7 @@ class SelectList {
   std::optional<Term> FindColumn(const UnresolvedColumn& name, const Origin& origin);
   std::optional<Term> FindAlias(const UnresolvedColumn& name, const Origin& origin);
   std::optional<Term> FindItem(const UnresolvedColumn& name, const Origin& origin);
-  Term ReferTo(size_t index, std::string text, const UnresolvedColumn& name, const Origin& origin);
+  Term ReferTo(size_t index, const UnresolvedColumn& name, const Origin& origin);
   void AddGenerator(const Expr& call, std::span<const std::string> names);
   void NoteAlias(const std::string& name);
   ExprPtr BindHaving(const ExprPtr& having, bool prefer_aliases);

@@ -29,13 +29,18 @@ struct Bound {
   ExprPtr distance;  ///< A constant, negative for PRECEDING. Null if the bound has no offset.
 };
 
-Bound BindBound(ExprBinder& binder, const UnresolvedFrameBound& written, bool is_range) {
+Bound BindBound(ExprBinder& binder, const UnresolvedFrameBound& written, bool is_range, std::span<const SortKey> keys) {
   const BoundKind kind = written.kind;
   if (kind == BoundKind::kUnboundedPreceding) return {kind, "UNBOUNDED PRECEDING"};
   if (kind == BoundKind::kUnboundedFollowing) return {kind, "UNBOUNDED FOLLOWING"};
   if (kind == BoundKind::kCurrentRow) return {kind, "CURRENT ROW"};
 
-  const Term offset = binder.Bind(written.offset);
+  const bool precedes = kind == BoundKind::kPreceding;
+  const DataType key = is_range && !keys.empty() ? keys.front().expr->type() : DataType();
+  Term offset = binder.Bind(written.offset);
+  if (key.IsNumeric() && offset.expr->type().Is(TypeId::kString)) {
+    offset.expr = MakeCast(offset.expr, precedes ? TypeId::kDouble : key, binder.query.mode);
+  }
   const Origin& origin = written.offset->origin();
   const DataType& type = offset.expr->type();
   if (!offset.expr->foldable())
@@ -44,15 +49,17 @@ Bound BindBound(ExprBinder& binder, const UnresolvedFrameBound& written, bool is
     FailAt(origin, kBadOffsetType, "The offset \"{}\" is {}, but must be {}.", offset.text, type.ToSql(),
            is_range ? "a number or an interval" : "an integer");
   }
-  const bool precedes = kind == BoundKind::kPreceding;
   const ExprPtr distance = precedes ? MakeCall("negative", {offset.expr}, binder.settings(), origin) : offset.expr;
   Value value = EvaluateConstant(distance, binder.settings());
   if (value.is_null()) FailAt(origin, kBadOffsetType, "The offset of a frame cannot be NULL.");
   if (!is_range && !std::in_range<int32_t>(value.AsInt64())) {
     FailAt(origin, kBadOffsetType, "The offset \"{}\" of a ROWS frame must fit in an INT.", offset.text);
   }
-  return {kind, Format("{} {}", offset.text, precedes ? "PRECEDING" : "FOLLOWING"),
-          MakeLiteral(std::move(value), origin)};
+  std::string text = Format("{} {}", offset.text, precedes ? "PRECEDING" : "FOLLOWING");
+  // Where Spark casts the distance to the key's type, it no longer sees which way it goes.
+  const bool is_cast = (key.IsNumeric() || key.IsAnsiInterval()) && key != type;
+  if (precedes && is_cast) text = Format("(- {}) FOLLOWING", offset.text);
+  return {kind, std::move(text), MakeLiteral(std::move(value), origin)};
 }
 
 void CheckBounds(const Bound& lower, const Bound& upper, const Settings& settings) {
@@ -115,8 +122,8 @@ UnresolvedFrame DefaultFrame(bool is_ordered) {
 
 std::string BindFrame(ExprBinder& binder, const std::optional<UnresolvedFrame>& written, Window& window) {
   const UnresolvedFrame frame = written.value_or(DefaultFrame(!window.order_by.empty()));
-  const Bound lower = BindBound(binder, frame.lower, frame.is_range);
-  const Bound upper = BindBound(binder, frame.upper, frame.is_range);
+  const Bound lower = BindBound(binder, frame.lower, frame.is_range, window.order_by);
+  const Bound upper = BindBound(binder, frame.upper, frame.is_range, window.order_by);
   CheckBounds(lower, upper, binder.settings());
   const bool is_whole = lower.kind == BoundKind::kUnboundedPreceding && upper.kind == BoundKind::kUnboundedFollowing;
   if (frame.is_range && !is_whole) {

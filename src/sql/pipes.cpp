@@ -4,13 +4,14 @@
 #include <utility>
 
 #include "sql/query_grammar.h"
+#include "formats/type_strings.h"
 
 namespace firesteel::core {
 namespace {
 
 using Kind = UnresolvedPipe::Kind;
 
-constexpr ErrorClass kGroupingSets{"UNSUPPORTED_FEATURE.PIPE_OPERATOR_AGGREGATE_UNSUPPORTED_CASE", "0A000",
+constexpr ErrorClass kBeyondAggregate{"UNSUPPORTED_FEATURE.PIPE_OPERATOR_AGGREGATE_UNSUPPORTED_CASE", "0A000",
                                    ErrorKind::kParse};
 constexpr ErrorClass kWindowInWhere{"NOT_ALLOWED_IN_PIPE_OPERATOR_WHERE.WINDOW_CLAUSE", "42601", ErrorKind::kParse};
 constexpr ErrorClass kWindowAlone{"UNSUPPORTED_FEATURE.CLAUSE_WITH_PIPE_OPERATORS", "0A000", ErrorKind::kParse};
@@ -56,7 +57,7 @@ PlanPtr ParseDrop(Cursor& sql, PlanPtr input, uint32_t begin) {
 }
 
 [[noreturn]] void FailGroupingSets(const Origin& origin) {
-  FailAt(origin, kGroupingSets,
+  FailAt(origin, kBeyondAggregate,
          "AGGREGATE takes a plain list of keys: no ALL, ROLLUP, CUBE, GROUPING SETS or grouping().");
 }
 
@@ -89,6 +90,10 @@ PlanPtr ParseAggregate(Cursor& sql, PlanPtr input, uint32_t begin) {
   UnresolvedPipe pipe{.kind = Kind::kAggregate};
   if (!sql.At({"GROUP", "BY"})) pipe.items = ParseList(sql, ParseAggregateItem);
   if (sql.Accept({"GROUP", "BY"})) pipe.keys = ParseList(sql, ParseKey);
+  for (const ExprPtr& item : pipe.items) {
+    if (pipe.keys.empty() || !AnyExpr(*item, &Expr::Is<UnresolvedWindow>)) continue;
+    FailAt(item->origin(), kBeyondAggregate, "AGGREGATE cannot hold a window function. Compute it with EXTEND.");
+  }
   return MakePlan(std::move(pipe), {std::move(input)}, sql.Since(begin));
 }
 
@@ -99,7 +104,9 @@ PlanPtr ParseWhere(Cursor& sql, PlanPtr input, uint32_t begin) {
 }
 
 PlanPtr ParseAs(Cursor& sql, PlanPtr input, uint32_t begin) {
-  UnresolvedAlias alias{.name = ParseName(sql)};
+  const std::vector<std::string> parts = ParseNameParts(sql);
+  if (parts.size() > 1) FailAt(sql.Since(begin), kParseSyntaxError, "Syntax error: an alias has one part.");
+  UnresolvedAlias alias{.name = parts.front()};
   return MakePlan(std::move(alias), {std::move(input)}, sql.Since(begin));
 }
 

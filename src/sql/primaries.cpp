@@ -112,6 +112,18 @@ ExprPtr ParseOperand(Cursor& sql) {
   sql.FailExpecting("an expression");
 }
 
+/// What follows a dot. Parentheses around a name change nothing: (a).b is a.b.
+ExprPtr ParseField(Cursor& sql, const ExprPtr& value, uint32_t begin) {
+  const Origin origin = sql.OriginOf(sql.Peek());
+  std::string name = ParseName(sql);
+  if (!value->Is<UnresolvedColumn>()) {
+    return MakeUnresolved(UnresolvedExtract{}, {value, MakeLiteral(Value::String(std::move(name)), origin)}, sql.Since(begin));
+  }
+  UnresolvedColumn column = *value->As<UnresolvedColumn>();
+  column.parts.push_back(std::move(name));
+  return MakeUnresolved(std::move(column), {}, sql.Since(begin));
+}
+
 }  // namespace
 
 std::vector<ExprPtr> FieldsOfRow(const ExprPtr& expr) {
@@ -134,9 +146,7 @@ ExprPtr ParsePrimary(Cursor& sql) {
       sql.Expect("]");
       expr = MakeUnresolved(UnresolvedExtract{}, {std::move(expr), std::move(key)}, sql.Since(begin));
     } else if (sql.Accept(".")) {
-      const Origin origin = sql.OriginOf(sql.Peek());
-      ExprPtr field = MakeLiteral(Value::String(ParseName(sql)), origin);
-      expr = MakeUnresolved(UnresolvedExtract{}, {std::move(expr), std::move(field)}, sql.Since(begin));
+      expr = ParseField(sql, expr, begin);
     } else if (sql.Peek(1).IsName() && !sql.Peek(1).Is("FROM") && sql.Accept("COLLATE")) {
       ExprPtr name = MakeLiteral(Value::String(JoinText(ParseNameParts(sql), ".")));
       expr = MakeUnresolvedCall("collate", {std::move(expr), std::move(name)}, sql.Since(begin));

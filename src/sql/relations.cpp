@@ -2,6 +2,7 @@
 
 #include "plan/subqueries.h"
 #include "sql/query_grammar.h"
+#include "formats/type_strings.h"
 
 namespace firesteel::core {
 namespace {
@@ -59,7 +60,9 @@ ExprPtr ParseFunctionCall(Cursor& sql) {
   const uint32_t begin = sql.offset();
   const std::vector<std::string> name = ParseNameParts(sql);
   if (name.size() > 1) FailAt(sql.Since(begin), kQualifiedFunction, "A table function is named without its database.");
-  return ParseCall(sql, name, begin);
+  ExprPtr call = ParseCall(sql, name, begin);
+  if (!call->Is<UnresolvedCall>()) FailAt(call->origin(), kParseSyntaxError, "Syntax error: a table function takes no OVER.");
+  return call;
 }
 
 /// VALUES can also name a table.

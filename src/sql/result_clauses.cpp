@@ -48,6 +48,7 @@ PlanPtr ParseSharedWindows(Cursor& sql, const PlanPtr& query) {
 }  // namespace
 
 PlanPtr ParseOrderBy(Cursor& sql, PlanPtr input) {
+  if (sql.At("SORT")) return ParsePartitioning(sql, std::move(input));
   if (const uint32_t begin = sql.offset(); sql.Accept("ORDER")) {
     sql.Expect("BY");
     UnresolvedSort sort{.keys = ParseList(sql, ParseSortKey), .from_sql = true};

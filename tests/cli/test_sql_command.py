@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import os
 import signal
 import subprocess
 from pathlib import Path
@@ -200,3 +201,14 @@ def test_errors_of_ciphers_hide_the_key(call: str) -> None:
 @pytest.mark.parametrize("function", ["reflect", "from_avro", "to_protobuf"])
 def test_missing_functions_name_an_alternative(function: str) -> None:
     assert "Python UDF" in error("-e", f"SELECT {function}('a', 'b')")
+
+
+def test_interrupt_ends_a_script(tmp_path: Path) -> None:
+    started = tmp_path / "started"
+    os.mkfifo(started)
+    sql = f"SELECT TRANSFORM(1) USING 'sleep 600 > {started} & wait'"
+    command = ["firesteel", "sql", "-e", sql]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process, started.open() as held_by_script:
+        process.send_signal(signal.SIGINT)
+        assert process.wait(timeout=60) == 130
+        assert held_by_script.read() == ""
