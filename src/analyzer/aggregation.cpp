@@ -27,7 +27,16 @@ void ForEachOperand(Calls& calls, const Visit& visit) {
 bool Associates(const Expr& expr) {
   constexpr auto kFunctions = std::to_array<std::string_view>({"+", "*", "&", "|", "^", "greatest", "least"});
   const auto* call = expr.As<Call>();
-  return call != nullptr ? std::ranges::contains(kFunctions, call->function) : expr.Is<And>() || expr.Is<Or>();
+  if (call == nullptr) return expr.Is<And>() || expr.Is<Or>();
+  // Months and days that are added to a date do not.
+  return expr.type().IsNumeric() && std::ranges::contains(kFunctions, call->function);
+}
+
+/// Equal for expressions that are the same up to order.
+uint64_t HashLeaves(const Expr& expr) {
+  uint64_t sum = expr.children().empty() ? expr.hash() : 0;
+  for (const ExprPtr& child : expr.children()) sum += HashLeaves(*child);
+  return sum;
 }
 
 /// Whether `right` compares as `left` does once its operands are swapped.
@@ -83,6 +92,7 @@ void Aggregation::GroupBy(std::span<const NamedExpr> keys, const std::optional<G
     index_of_written.push_back(earlier.value_or(keys_.size()));
     if (earlier.has_value()) continue;
     key_indices_.emplace(key.expr, keys_.size());
+    if (!key.expr->children().empty()) computed_keys_.emplace(HashLeaves(*key.expr), keys_.size());
     if (const auto* column = key.expr->As<ColumnRef>(); column != nullptr && !sets.has_value())
       key.column.id = column->id;
     keys_.push_back(std::move(key));
@@ -117,9 +127,9 @@ ExprPtr Aggregation::AddCall(AggregateCall call) {
 
 std::optional<size_t> Aggregation::FindKey(const ExprPtr& expr) const {
   if (const auto found = key_indices_.find(expr); found != key_indices_.end()) return found->second;
-  if (expr->children().empty()) return std::nullopt;
-  for (size_t key = 0; key < keys_.size(); ++key) {
-    if (SameUpToOrder(*keys_[key].expr, *expr)) return key;
+  if (computed_keys_.empty()) return std::nullopt;
+  for (auto [entry, end] = computed_keys_.equal_range(HashLeaves(*expr)); entry != end; ++entry) {
+    if (SameUpToOrder(*keys_[entry->second].expr, *expr)) return entry->second;
   }
   return std::nullopt;
 }

@@ -74,6 +74,7 @@ class Aggregation {
   ColumnSet input_ids_;  ///< Filled by the first Lift.
   std::vector<NamedExpr> keys_;
   ExprMap<size_t> key_indices_;
+  std::unordered_multimap<uint64_t, size_t> computed_keys_;  ///< Indices, by a hash that ignores operands' order.
   std::vector<uint64_t> set_ids_;
   std::optional<Attribute> grouping_id_;
   std::vector<AggregateCall> calls_;
