@@ -97,7 +97,10 @@ std::vector<std::string> ParseNameParts(Cursor& sql) {
 bool EndsItem(const Token& token) { return token.kind == TokenKind::kEnd || IsAnyOf(token, {",", ")", ";"}); }
 
 bool AtBareColumnAlias(const Cursor& sql) {
-  return AtBareAlias(sql) || (sql.Peek().IsName() && !sql.Peek().Is("FROM") && sql.Peek(1).Is("FROM"));
+  if (AtBareAlias(sql)) return true;
+  if (!sql.Peek().IsName() || !sql.Peek(1).Is("FROM")) return false;
+  // In FROM FROM, the second word is a table's name unless one follows it.
+  return !sql.Peek().Is("FROM") || (sql.Peek(2).IsName() && !StartsClause(sql.Peek(2)) && !IsJoinWord(sql.Peek(2)));
 }
 
 bool AtBareTableAlias(const Cursor& sql) {

@@ -6,6 +6,7 @@
 #include "plan/subqueries.h"
 #include "plan/unresolved_frames.h"
 #include "sql/grammar.h"
+#include "plan/named_as.h"
 
 // From the loosest to the tightest: OR, AND, NOT, predicates, the binary operators, the prefix operators.
 namespace firesteel::core {
@@ -155,14 +156,26 @@ ExprPtr ParseEscapeCharacter(Cursor& sql) {
   return MakeLiteral(Value::String(std::move(escape)), sql.Since(begin));
 }
 
+bool IsStringLiteral(const ExprPtr& expr) {
+  return expr->Is<Literal>() && expr->As<Literal>()->value.type().Is(TypeId::kString);
+}
+
+/// ANY, SOME or ALL, and the patterns.
+ExprPtr ParseLikeList(Cursor& sql, const Subject& subject, const std::string& function) {
+  const bool all = sql.Take().Is("ALL");
+  std::vector<ExprPtr> tests = ParseListInParentheses(sql, ParseExpr);
+  const bool has_own_name = std::ranges::all_of(tests, IsStringLiteral);
+  for (ExprPtr& test : tests) test = MakePredicate(sql, subject, function, {test});
+  const Origin origin = sql.Since(subject.begin);
+  ExprPtr condition = all ? Connect<And>(std::move(tests), origin) : Connect<Or>(std::move(tests), origin);
+  if (!has_own_name) return condition;
+  NamedAsCall named{Format("{}like{}", subject.negated ? "not" : "", all ? "all" : "any")};
+  const ExprPtr shown = function == "ilike" ? MakeUnresolvedCall("lower", {subject.value}) : subject.value;
+  return MakeUnresolved(std::move(named), {std::move(condition), shown}, origin);
+}
+
 ExprPtr ParseLike(Cursor& sql, const Subject& subject, const std::string& function) {
-  if (IsAnyOf(sql.Peek(), {"ANY", "SOME", "ALL"}) && sql.Peek(1).Is("(")) {
-    const bool all = sql.Take().Is("ALL");
-    std::vector<ExprPtr> tests = ParseListInParentheses(sql, ParseExpr);
-    for (ExprPtr& test : tests) test = MakePredicate(sql, subject, function, {test});
-    const Origin origin = sql.Since(subject.begin);
-    return all ? Connect<And>(std::move(tests), origin) : Connect<Or>(std::move(tests), origin);
-  }
+  if (IsAnyOf(sql.Peek(), {"ANY", "SOME", "ALL"}) && sql.Peek(1).Is("(")) return ParseLikeList(sql, subject, function);
   std::vector<ExprPtr> operands{ParseValueExpr(sql)};
   if (sql.Peek(1).kind == TokenKind::kString && sql.Accept("ESCAPE")) operands.push_back(ParseEscapeCharacter(sql));
   return MakePredicate(sql, subject, function, std::move(operands));

@@ -1,0 +1,16 @@
+#include "plan/named_as.h"
+
+#include "analyzer/expr_binder.h"
+
+namespace firesteel::core {
+namespace {
+
+Term BindNamedAsCall(ExprBinder& binder, const NamedAsCall& call, const Expr& node) {
+  return {.expr = binder.Bind(node.child(0)).expr,
+          .text = Format("{}({})", call.function, binder.Bind(node.child(1)).text)};
+}
+
+const ExprRule kNamedAsCallRule(BindNamedAsCall);
+
+}  // namespace
+}  // namespace firesteel::core

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "plan/expr.h"
+
+namespace firesteel::core {
+
+/// The value of its first child, written in generated names as a call of `function` on its second.
+struct NamedAsCall {
+  static constexpr std::string_view kName = "NamedAsCall";
+  std::string function;
+};
+
+}  // namespace firesteel::core
