@@ -42,8 +42,8 @@ uint64_t HashLeaves(const Expr& expr) {
 /// Whether `right` compares as `left` does once its operands are swapped.
 bool Mirrors(const Expr& left, const Expr& right) {
   using Pair = std::pair<std::string_view, std::string_view>;
-  constexpr auto kMirrors =
-      std::to_array<Pair>({{"=", "="}, {"!=", "!="}, {"<=>", "<=>"}, {"<", ">"}, {">", "<"}, {"<=", ">="}, {">=", "<="}});
+  constexpr auto kMirrors = std::to_array<Pair>(
+      {{"=", "="}, {"!=", "!="}, {"<=>", "<=>"}, {"<", ">"}, {">", "<"}, {"<=", ">="}, {">=", "<="}});
   return left.Is<Call>() && right.Is<Call>() &&
          std::ranges::contains(kMirrors, Pair(left.As<Call>()->function, right.As<Call>()->function));
 }
@@ -66,7 +66,8 @@ bool SameOperands(const Expr& left, const Expr& right) {
   CollectOperands(right, unmatched);
   if (wanted.size() != unmatched.size()) return false;
   for (const Expr* operand : wanted) {
-    const auto match = std::ranges::find_if(unmatched, [&](const Expr* other) { return SameUpToOrder(*operand, *other); });
+    const auto match =
+        std::ranges::find_if(unmatched, [&](const Expr* other) { return SameUpToOrder(*operand, *other); });
     if (match == unmatched.end()) return false;
     unmatched.erase(match);
   }

@@ -6,7 +6,9 @@ namespace firesteel::core {
 namespace {
 
 Term BindNamedAsCall(ExprBinder& binder, const NamedAsCall& call, const Expr& node) {
-  return {.expr = binder.Bind(node.child(0)).expr,
+  const ExprPtr value = binder.Bind(node.child(0)).expr;
+  return {.expr = std::make_shared<Expr>(value->payload(), value->children(), value->type(), /*nullable=*/true,
+                                         value->origin()),
           .text = Format("{}({})", call.function, binder.Bind(node.child(1)).text)};
 }
 

@@ -3,10 +3,10 @@
 #include <cctype>
 #include <utility>
 
+#include "plan/named_as.h"
 #include "plan/subqueries.h"
 #include "plan/unresolved_frames.h"
 #include "sql/grammar.h"
-#include "plan/named_as.h"
 
 // From the loosest to the tightest: OR, AND, NOT, predicates, the binary operators, the prefix operators.
 namespace firesteel::core {

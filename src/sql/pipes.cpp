@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "sql/query_grammar.h"
 #include "formats/type_strings.h"
+#include "sql/query_grammar.h"
 
 namespace firesteel::core {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 using Kind = UnresolvedPipe::Kind;
 
 constexpr ErrorClass kBeyondAggregate{"UNSUPPORTED_FEATURE.PIPE_OPERATOR_AGGREGATE_UNSUPPORTED_CASE", "0A000",
-                                   ErrorKind::kParse};
+                                      ErrorKind::kParse};
 constexpr ErrorClass kWindowInWhere{"NOT_ALLOWED_IN_PIPE_OPERATOR_WHERE.WINDOW_CLAUSE", "42601", ErrorKind::kParse};
 constexpr ErrorClass kWindowAlone{"UNSUPPORTED_FEATURE.CLAUSE_WITH_PIPE_OPERATORS", "0A000", ErrorKind::kParse};
 constexpr ErrorClass kSeveralClauses{"MULTIPLE_QUERY_RESULT_CLAUSES_WITH_PIPE_OPERATORS", "42000", ErrorKind::kParse};

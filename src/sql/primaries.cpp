@@ -116,8 +116,9 @@ ExprPtr ParseOperand(Cursor& sql) {
 ExprPtr ParseField(Cursor& sql, const ExprPtr& value, uint32_t begin) {
   const Origin origin = sql.OriginOf(sql.Peek());
   std::string name = ParseName(sql);
-  if (!value->Is<UnresolvedColumn>()) {
-    return MakeUnresolved(UnresolvedExtract{}, {value, MakeLiteral(Value::String(std::move(name)), origin)}, sql.Since(begin));
+  if (!value->Is<UnresolvedColumn>() || sql.text()[begin] != '(') {
+    return MakeUnresolved(UnresolvedExtract{}, {value, MakeLiteral(Value::String(std::move(name)), origin)},
+                          sql.Since(begin));
   }
   UnresolvedColumn column = *value->As<UnresolvedColumn>();
   column.parts.push_back(std::move(name));

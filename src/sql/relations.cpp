@@ -1,8 +1,8 @@
 #include <utility>
 
+#include "formats/type_strings.h"
 #include "plan/subqueries.h"
 #include "sql/query_grammar.h"
-#include "formats/type_strings.h"
 
 namespace firesteel::core {
 namespace {
@@ -61,7 +61,8 @@ ExprPtr ParseFunctionCall(Cursor& sql) {
   const std::vector<std::string> name = ParseNameParts(sql);
   if (name.size() > 1) FailAt(sql.Since(begin), kQualifiedFunction, "A table function is named without its database.");
   ExprPtr call = ParseCall(sql, name, begin);
-  if (!call->Is<UnresolvedCall>()) FailAt(call->origin(), kParseSyntaxError, "Syntax error: a table function takes no OVER.");
+  if (!call->Is<UnresolvedCall>())
+    FailAt(call->origin(), kParseSyntaxError, "Syntax error: a table function takes no OVER.");
   return call;
 }
 
