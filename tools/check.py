@@ -53,6 +53,7 @@ def long_steps() -> dict[str, Step]:
         ),
         "sanitizers: C++ tests": command(sanitized / "bin/firesteel_tests", "--gtest_brief=1"),
         "sanitizers: logic tests": command(sanitized / "bin/firesteel_logic_tests", "tests/sql"),
+        "sanitizers: random queries": command("./dev", "fuzz", "--build", sanitized),
     }
 
 

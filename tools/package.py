@@ -12,7 +12,7 @@ import tempfile
 import tomllib
 from pathlib import Path
 
-from tools.project import BUILD, ROOT
+from tools.project import BUILD, ROOT, cache_folder
 
 TOOLCHAIN = Path(sys.prefix)
 PROGRAMS = [BUILD / "bin/firesteel", BUILD / "bin/firesteel-server"]
@@ -38,6 +38,9 @@ def stage_engine(folder: Path) -> None:
             if source.is_relative_to(BUILD):
                 subprocess.run(["patchelf", "--force-rpath", "--set-rpath", "$ORIGIN/../lib", target], check=True)
     shutil.copy(ROOT / "LICENSE", folder)
+    (folder / "licenses/datasketches").mkdir(parents=True)  # Its headers are compiled in.
+    for text in ("LICENSE", "NOTICE"):
+        shutil.copy(next(cache_folder().glob(f"datasketches-*/{text}")), folder / "licenses/datasketches")
     copy_licences({library.name for library in libraries}, folder / "licenses")
 
 
