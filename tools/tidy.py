@@ -19,6 +19,11 @@ INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
 
 
 @functools.cache
+def tidy_version() -> bytes:
+    return subprocess.check_output(["clang-tidy", "--version"])
+
+
+@functools.cache
 def direct_includes(path: Path, folders: tuple[Path, ...]) -> list[Path]:
     candidates = (folder / name for name in INCLUDE.findall(path.read_text()) for folder in (path.parent, *folders))
     return [candidate.resolve() for candidate in candidates if candidate.is_file()]
@@ -42,8 +47,8 @@ class Source:
 
     def fingerprint(self) -> str:
         """Independent of where the checkout is."""
-        digest = hashlib.sha256(" ".join(self.flags).replace(str(ROOT), "").encode())
-        for path in sorted({*self.inputs, ROOT / ".clang-tidy", ROOT / "environment.yml"}):
+        digest = hashlib.sha256(tidy_version() + " ".join(self.flags).replace(str(ROOT), "").encode())
+        for path in sorted({*self.inputs, ROOT / ".clang-tidy"}):
             digest.update(str(path.relative_to(ROOT)).encode() + path.read_bytes())
         return digest.hexdigest()
 

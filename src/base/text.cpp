@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 #include <numeric>
 #include <utility>
 
@@ -76,8 +77,16 @@ std::string QuoteName(std::string_view name) {
 }
 
 size_t CountCharacters(std::string_view utf8) {
-  size_t count = 0;
-  for (const char byte : utf8) count += IsContinuationByte(byte) ? 0 : 1;
+  constexpr uint64_t kLowBits = 0x0101010101010101;
+  size_t count = utf8.size();
+  // Most texts are too short for the compiler's vector loop, so this takes a word at a time.
+  for (; utf8.size() >= sizeof(uint64_t); utf8.remove_prefix(sizeof(uint64_t))) {
+    uint64_t word = 0;
+    std::memcpy(&word, utf8.data(), sizeof(word));
+    const uint64_t continuations = (word >> 7U) & ~(word >> 6U) & kLowBits;
+    count -= (continuations * kLowBits) >> 56U;
+  }
+  for (const char byte : utf8) count -= IsContinuationByte(byte) ? 1 : 0;
   return count;
 }
 

@@ -17,6 +17,7 @@ class ByteStates : public Accumulator {
 
   void Grow(size_t count) final {
     if (count * width_ > bytes_.size()) bytes_.resize(count * width_, empty_);
+    if (count > padded_from_.size()) padded_from_.resize(count, width_);
   }
 
   /// A state that is too short counts as filled up with zeros.
@@ -27,7 +28,8 @@ class ByteStates : public Accumulator {
       const std::string_view other = reader[row].view().substr(0, width_);
       uint8_t* own = StateOf(groups[row]);
       for (size_t i = 0; i < other.size(); ++i) own[i] = Combine()(own[i], static_cast<uint8_t>(other[i]));
-      for (uint8_t& byte : std::span(own, width_).subspan(other.size())) byte = Combine()(byte, uint8_t{0});
+      size_t& padded_from = padded_from_[groups[row]];
+      for (; padded_from > other.size(); --padded_from) own[padded_from - 1] = Combine()(own[padded_from - 1], 0);
     }
   }
 
@@ -43,6 +45,7 @@ class ByteStates : public Accumulator {
   size_t width_;
   uint8_t empty_;
   BudgetVector<uint8_t> bytes_;
+  BudgetVector<size_t> padded_from_;  ///< For each group, where the bytes start that a further zero would not change.
 };
 
 }  // namespace firesteel::core

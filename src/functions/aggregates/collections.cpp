@@ -1,8 +1,8 @@
 #include <algorithm>
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <functional>
 #include <memory>
 #include <string>
-#include <unordered_set>
 #include <vector>
 
 #include "base/hash.h"
@@ -29,7 +29,12 @@ class SetAccumulator final : public ListAccumulator {
     bool operator==(const Member&) const = default;
   };
   struct MemberHash {
-    size_t operator()(const Member& member) const { return CombineHashes(HashBytes(member.key.view()), member.group); }
+    size_t operator()(const Member& member) const {
+      const auto words = std::bit_cast<std::array<uint64_t, 2>>(member.key);
+      const uint64_t key =
+          member.key.is_inline() ? CombineHashes(words[0], HashInteger(words[1])) : HashBytes(member.key.view());
+      return CombineHashes(key, member.group);
+    }
   };
 
   void Append(std::span<const uint32_t> groups, const Vector& elements) override {
@@ -37,7 +42,8 @@ class SetAccumulator final : public ListAccumulator {
     BudgetVector<uint32_t> new_rows;
     BudgetVector<uint32_t> new_groups;
     for (size_t row = 0; row < groups.size(); ++row) {
-      if (members_.contains({.key = StringRef(keys[row]), .group = groups[row]})) continue;
+      if (members_.contains({.key = StringRef::FromPadded(keys[row].data(), keys[row].size()), .group = groups[row]}))
+        continue;
       members_.insert({.key = key_bytes_.Add(keys[row]), .group = groups[row]});
       new_rows.push_back(row);
       new_groups.push_back(groups[row]);
@@ -45,7 +51,7 @@ class SetAccumulator final : public ListAccumulator {
     ListAccumulator::Append(new_groups, elements.Select(Selection(std::move(new_rows))));
   }
 
-  std::unordered_set<Member, MemberHash, std::equal_to<>, BudgetAllocator<Member>> members_;
+  boost::unordered_flat_set<Member, MemberHash, std::equal_to<>, BudgetAllocator<Member>> members_;
   StringHeap key_bytes_;
 };
 

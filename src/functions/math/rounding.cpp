@@ -101,11 +101,27 @@ ScalarFunction RoundToNearest(Rounding rounding) {
   }};
 }
 
-/// As Java's cast: NaN is 0, and what is out of range is the nearest end of it.
+bool FitsLong(double value) { return std::abs(value) < 0x1p63; }
+
+/// For a value that does not fit. As in Java's cast, NaN is 0, and any other is the nearest end of the range.
 int64_t SaturateToLong(double value) {
-  if (value >= 0x1p63) return std::numeric_limits<int64_t>::max();
-  if (value <= -0x1p63) return std::numeric_limits<int64_t>::min();
-  return std::isnan(value) ? 0 : static_cast<int64_t>(value);
+  if (std::isnan(value)) return 0;
+  return value > 0 ? std::numeric_limits<int64_t>::max() : std::numeric_limits<int64_t>::min();
+}
+
+// These truncate and correct, since std::floor is a call into the C library on plain x86-64.
+int64_t Floor(double value) {
+  if (!FitsLong(value)) [[unlikely]]
+    return SaturateToLong(value);
+  const auto whole = static_cast<int64_t>(value);
+  return whole - (static_cast<double>(whole) > value ? 1 : 0);
+}
+
+int64_t Ceiling(double value) {
+  if (!FitsLong(value)) [[unlikely]]
+    return SaturateToLong(value);
+  const auto whole = static_cast<int64_t>(value);
+  return whole + (static_cast<double>(whole) < value ? 1 : 0);
 }
 
 ScalarBinding BindRoundToWhole(const BindRequest& request, const DataType& type, Rounding rounding) {
@@ -117,10 +133,7 @@ ScalarBinding BindRoundToWhole(const BindRequest& request, const DataType& type,
             .propagates_null = true};
   }
   RowLogic logic = [](int64_t value) { return value; };
-  if (type.IsFloating() && rounding == Rounding::kFloor)
-    logic = [](double value) { return SaturateToLong(std::floor(value)); };
-  if (type.IsFloating() && rounding == Rounding::kCeiling)
-    logic = [](double value) { return SaturateToLong(std::ceil(value)); };
+  if (type.IsFloating()) logic = rounding == Rounding::kFloor ? RowLogic(Logic<Floor>()) : RowLogic(Logic<Ceiling>());
   return logic.AlwaysNullable().Bind(request);
 }
 

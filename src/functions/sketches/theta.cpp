@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <optional>
 #include <theta_a_not_b.hpp>
-#include <theta_intersection.hpp>
 #include <theta_sketch.hpp>
 #include <theta_union.hpp>
 
@@ -16,7 +15,7 @@ using Allocator = SketchAllocator<uint64_t>;
 using Theta = datasketches::compact_theta_sketch_alloc<Allocator>;
 using GrowingTheta = datasketches::update_theta_sketch_alloc<Allocator>;
 using ThetaUnion = datasketches::theta_union_alloc<Allocator>;
-using ThetaIntersection = datasketches::theta_intersection_alloc<Allocator>;
+using Hashes = std::vector<uint64_t, Allocator>;
 
 constexpr SketchFormat kFormat{{"THETA_INVALID_INPUT_SKETCH_BUFFER", "22546", ErrorKind::kRuntime}, "theta_sketch_agg"};
 constexpr SizeParameter kLogSize{
@@ -95,7 +94,7 @@ class SizedUnion {
     const Theta all = union_.get_result();
     const size_t most = size_t{1} << log_size_;
     if (all.get_num_retained() <= most) return WriteTheta(all);
-    std::vector<uint64_t, Allocator> hashes(all.begin(), all.end());
+    Hashes hashes(all.begin(), all.end());
     const uint64_t theta = hashes[most];
     hashes.resize(most);
     return WriteTheta(Theta(false, true, all.get_seed_hash(), theta, std::move(hashes)));
@@ -151,20 +150,35 @@ class ThetaOfValues final : public Sketch {
   std::optional<SizedUnion> merged_;
 };
 
+/// Merging sorted hashes takes half as long as the library's intersection, which builds a table of them.
+Theta IntersectionOf(const Theta& left, const Theta& right) {
+  if (left.is_empty() || right.is_empty()) return left.is_empty() ? left : right;
+  Hashes common;
+  common.reserve(std::min(left.get_num_retained(), right.get_num_retained()));
+  std::set_intersection(left.begin(), left.end(), right.begin(), right.end(), std::back_inserter(common));
+  const uint64_t theta = std::min(left.get_theta64(), right.get_theta64());
+  const bool is_empty = common.empty() && theta == datasketches::theta_constants::MAX_THETA;
+  return {is_empty, /*is_ordered=*/true, left.get_seed_hash(), theta, std::move(common)};
+}
+
 class CommonToSketches final : public Sketch {
  public:
-  void Add(std::string_view item) override { common_.update(ReadTheta(item)); }
+  void Add(std::string_view item) override {
+    Theta added = ReadTheta(item);
+    if (!added.is_ordered()) added = Theta(added, /*ordered=*/true);
+    common_ = common_.has_value() ? IntersectionOf(*common_, added) : std::move(added);
+  }
   void Merge(std::string_view state) override {
     if (!state.empty()) Add(state);
   }
-  SketchBytes State() const override { return common_.has_result() ? Result() : SketchBytes(); }
+  SketchBytes State() const override { return common_.has_value() ? Result() : SketchBytes(); }
   SketchBytes Result() const override {
-    if (!common_.has_result()) Fail(kNothingToIntersect, "theta_intersection_agg needs a sketch that is not NULL.");
-    return WriteTheta(common_.get_result());
+    if (!common_.has_value()) Fail(kNothingToIntersect, "theta_intersection_agg needs a sketch that is not NULL.");
+    return WriteTheta(*common_);
   }
 
  private:
-  ThetaIntersection common_;
+  std::optional<Theta> common_;
 };
 
 AggregateBinding BindSketchOfValues(const BindRequest& request) {

@@ -2,6 +2,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <array>
 
 #include "formats/utf8.h"
 #include "functions/registry.h"
@@ -20,21 +21,27 @@ constexpr RowError kUndecodable{
     {"CANNOT_DECODE_URL", "22546", ErrorKind::kIllegalArgument},
     "In {0}, two hexadecimal digits must follow each %. try_url_decode gives NULL instead."};
 
-bool IsLetter(char byte) { return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z'); }
-bool IsLetterOrDigit(char byte) { return IsLetter(byte) || (byte >= '0' && byte <= '9'); }
+constexpr bool IsLetter(char byte) { return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z'); }
+constexpr bool IsLetterOrDigit(char byte) { return IsLetter(byte) || (byte >= '0' && byte <= '9'); }
 
 /// The byte that %XX at `offset` stands for.
 std::optional<char> Unescape(std::string_view text, size_t offset) {
   return text.size() - offset < 3 ? std::nullopt : ParseHexByte(text.substr(offset + 1, 2));
 }
 
-/// Whether `text` has only what every part of a URL may hold, and the characters of `also`.
-bool IsWellFormed(std::string_view text, std::string_view also) {
-  constexpr std::string_view kMarks = "_-!.~'()*;:@&=+$,/";
+constexpr std::array<bool, 256> kNeedsNoEscape = [] {
+  constexpr std::string_view kMarks = "_-!.~'()*;:@&=+$,/?[]";
+  std::array<bool, 256> table{};
+  for (size_t byte = 0; byte < table.size(); ++byte) {
+    table[byte] = byte >= 0x80U || IsLetterOrDigit(static_cast<char>(byte)) || kMarks.contains(static_cast<char>(byte));
+  }
+  return table;
+}();
+
+bool IsWellFormed(std::string_view text) {
   for (size_t offset = 0; offset < text.size(); ++offset) {
-    const char byte = text[offset];
-    if (IsLetterOrDigit(byte) || static_cast<uint8_t>(byte) >= 0x80U) continue;
-    if (byte == '%' ? !Unescape(text, offset) : !kMarks.contains(byte) && !also.contains(byte)) return false;
+    if (kNeedsNoEscape[static_cast<uint8_t>(text[offset])]) continue;
+    if (text[offset] != '%' || !Unescape(text, offset)) return false;
   }
   return true;
 }
@@ -60,17 +67,22 @@ struct Url {
 /// The user and the host. An authority that is not [user@]host[:port] has neither.
 std::pair<Part, Part> SplitAuthority(std::string_view authority) {
   static const RE2 kServer(
-      R"((?:([^@\[\]]*)@)?()"
+      R"((?:[^@\[\]]*@)?(?:)"
       R"(\[[[:xdigit:]:.]+(?:%\w+)?\])"
       R"(|(?:(?:25[0-5]|2[0-4]\d|[01]?\d?\d)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d?\d))"
       R"(|[[:alnum:]](?:[-[:alnum:]]*[[:alnum:]])?\.?)"
       R"(|(?:[[:alnum:]](?:[-[:alnum:]]*[[:alnum:]])?\.)+[[:alpha:]](?:[-[:alnum:]]*[[:alnum:]])?\.?)"
       R"()(?::\d*)?)");
-  std::string_view user;
-  std::string_view host;
-  if (!RE2::FullMatch(authority, kServer, &user, &host)) return {};
-  return {user.data() != nullptr ? Part(user) : std::nullopt, host};
+  // Capturing the parts would take ten times as long as cutting them out afterwards.
+  if (!RE2::FullMatch(authority, kServer)) return {};
+  std::string_view user = authority;
+  const Part after_user = CutAt(user, '@');
+  const std::string_view server = after_user.value_or(authority);
+  const size_t port = server.find(':', server.starts_with('[') ? server.find(']') : 0);
+  return {after_user.has_value() ? Part(user) : std::nullopt, server.substr(0, port)};
 }
+
+bool HasBracket(std::string_view text) { return text.contains('[') || text.contains(']'); }
 
 bool IsProtocol(std::string_view text) {
   const auto is_allowed = [](char byte) { return IsLetterOrDigit(byte) || std::string_view("+-.").contains(byte); };
@@ -79,7 +91,7 @@ bool IsProtocol(std::string_view text) {
 
 std::optional<Url> ParseUrl(std::string_view text) {
   Url url{.fragment = CutAt(text, '#')};
-  if (!IsWellFormed(url.fragment.value_or(""), "?[]") || !IsWellFormed(text, "?[]")) return std::nullopt;
+  if (!IsWellFormed(url.fragment.value_or("")) || !IsWellFormed(text)) return std::nullopt;
   if (const size_t end = text.find_first_of(":/?"); end != std::string_view::npos && text[end] == ':') {
     url.protocol = text.substr(0, end);
     text.remove_prefix(end + 1);
@@ -90,14 +102,13 @@ std::optional<Url> ParseUrl(std::string_view text) {
     const std::string_view authority = text.substr(2, text.find_first_of("/?", 2) - 2);
     text.remove_prefix(2 + authority.size());
     if (authority.empty() && text.empty() && !url.fragment) return std::nullopt;
-    if (authority.find_first_of("[]") != std::string_view::npos && !SplitAuthority(authority).second)
-      return std::nullopt;
+    if (HasBracket(authority) && !SplitAuthority(authority).second) return std::nullopt;
     if (!authority.empty()) url.authority = authority;
   }
   url.file = text;
   url.query = CutAt(text, '?');
   url.path = text;
-  return text.find_first_of("[]") == std::string_view::npos ? std::optional(url) : std::nullopt;
+  return HasBracket(text) ? std::nullopt : std::optional(url);
 }
 
 RowResult<Part> UrlPart(std::string_view text, std::string_view part) {
