@@ -109,8 +109,7 @@ class ResultRange {
 /// The sum of a state, or NULL if it has no rows.
 class ExactSum {
  public:
-  ExactSum(const DataType& input, ErrorMode mode)
-      : range_(TypeFor(input), mode, input.IsAnsiInterval() ? kIntervalSumOverflow : kArithmeticOverflow) {}
+  ExactSum(const DataType& input, ErrorMode mode) : range_(TypeFor(input), mode, OverflowOf(input)) {}
 
   static DataType TypeFor(const DataType& input) {
     if (input.Is(TypeId::kDecimal)) return BoundedDecimal(input.precision() + kExtraSumDigits, input.scale());
@@ -124,6 +123,12 @@ class ExactSum {
   }
 
  private:
+  /// For decimals Spark has ARITHMETIC_OVERFLOW too, when a partial sum is what overflows. Ours are exact.
+  static const ErrorClass& OverflowOf(const DataType& input) {
+    if (input.Is(TypeId::kDecimal)) return kDecimalOutOfRange;
+    return input.IsAnsiInterval() ? kIntervalSumOverflow : kArithmeticOverflow;
+  }
+
   ResultRange range_;
 };
 
