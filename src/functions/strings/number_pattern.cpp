@@ -148,7 +148,7 @@ std::optional<Int128> NumberPattern::Parse(std::string_view text) const {
   const size_t fraction_digits = has_point_ && Take(text, '.') && scale_ > 0 ? TakeDigits(text, scale_, value) : 0;
   take_sign(trailing_sign_);
   if (is_bracketed && !Take(text, '>')) return std::nullopt;
-  if (!text.empty() || (!has_digits && scale_ == 0)) return std::nullopt;
+  if (!text.empty() || !has_digits) return std::nullopt;
   value *= kPowersOfTen[scale_ - fraction_digits];
   return is_negative != is_bracketed ? -value : value;
 }
