@@ -44,9 +44,17 @@ std::string Quote(std::string_view literal) {
   return quoted;
 }
 
+/// The flags in force that change the translation.
+struct Flags {
+  bool dot_matches_all = false;
+  bool multiline = false;
+  bool ignores_case = false;
+  bool unicode_case = false;
+};
+
 class Translator {
  public:
-  explicit Translator(std::string_view pattern) : rest_(pattern) {}
+  Translator(std::string_view pattern, Alphabet alphabet) : rest_(pattern), alphabet_(alphabet) {}
 
   TranslatedPattern Run() && {
     while (!rest_.empty()) result_.text += NextItem();
@@ -74,32 +82,47 @@ class Translator {
   }
 
   std::string NextItem() {
-    if (Accept("\\")) return Escape(false);
-    if (Accept("[")) return CharacterClass(0);
+    if (rest_.starts_with("\\Q") && Accept("\\")) return Escape(false);
+    if (Accept("\\")) return WithJavaCase(Escape(false));
+    if (Accept("[")) return WithJavaCase(CharacterClass(0));
     if (Accept("(")) return OpenGroup();
-    if (Accept(".")) return std::string(dot_matches_all_.back() ? "." : kAnyButLineBreak);
+    if (Accept(".")) return std::string(flags_.back().dot_matches_all ? "." : kAnyButLineBreak);
     if (rest_.starts_with('$')) result_.has_end_anchor = true;
-    if (rest_.starts_with(')') && dot_matches_all_.size() > 1) dot_matches_all_.pop_back();
-    return std::string(Take(1));
+    // No line ends in the middle of a CRLF.
+    if (flags_.back().multiline && Accept("$")) return R"((?:$(?<!\r(?=\n))))";
+    if (rest_.starts_with(')') && flags_.size() > 1) flags_.pop_back();
+    return WithJavaCase(std::string(TakeCharacter(rest_)));
+  }
+
+  /// `item` matches one character. Both engines fold the case of all letters, and Java that of ASCII unless (?u) is set.
+  std::string WithJavaCase(std::string item) const {
+    const bool folds_only_ascii = flags_.back().ignores_case && !flags_.back().unicode_case;
+    if (!folds_only_ascii || (IsAscii(item) && !item.contains("\\x"))) return item;
+    if (!IsAscii(item.substr(0, 1))) return Format("(?-i:{})", item);
+    return Format("(?:(?=(?-i:[[:ascii:]])){0}|(?-i:(?![[:ascii:]]){0}))", item);
   }
 
   std::string OpenGroup() {
     const size_t end = rest_.starts_with('?') ? rest_.find_first_not_of("idmsuxU-", 1) : std::string_view::npos;
     if (end == std::string_view::npos || (rest_[end] != ')' && rest_[end] != ':')) {
-      dot_matches_all_.push_back(dot_matches_all_.back());
+      flags_.push_back(flags_.back());
       return "(";
     }
     const std::string_view flags = Take(end).substr(1);
     const std::string_view ending = Take(1);
-    if (ending == ":") dot_matches_all_.push_back(dot_matches_all_.back());
+    if (ending == ":") flags_.push_back(flags_.back());
 
     std::string kept;
     for (const char flag : flags) {
-      if (flag == 's') dot_matches_all_.back() = !kept.contains('-');
+      const bool is_set = !kept.contains('-');
+      if (flag == 's') flags_.back().dot_matches_all = is_set;
+      if (flag == 'm') flags_.back().multiline = is_set;
+      if (flag == 'i') flags_.back().ignores_case = is_set;
+      if (flag == 'u') flags_.back().unicode_case = is_set;
       if (flag == 'm') result_.needs_pcre = true;
       if (flag == 'U' || flag == 'd')
         Fail(kUnsupportedFeature, "The flag (?{}) of regular expressions is not supported.", flag);
-      if (flag != 'u') kept += flag;  // Both engines fold the case of all letters anyway.
+      if (flag != 'u') kept += flag;
     }
     return kept.empty() && ending == ")" ? "" : Format("(?{}{}", kept, ending);
   }
@@ -132,10 +155,31 @@ class Translator {
     return Format("\\x{{{:X}}}", 0x10000 + (*high << 10U) + *low);
   }
 
+  /// After \0 come up to three digits, as long as they stay below 0400.
+  std::string OctalEscape() {
+    const std::string_view digits = rest_.substr(0, !rest_.empty() && rest_.front() <= '3' ? 3 : 2);
+    unsigned code = 0;
+    const char* end = std::from_chars(std::to_address(digits.begin()), std::to_address(digits.end()), code, 8).ptr;
+    return Take(end - digits.data()).empty() ? "\\x{}" : Format("\\x{{{:X}}}", code);
+  }
+
+  /// In Java 17 the letters and digits of every script make up words, though \w is ASCII.
+  std::string WordBoundary(bool negated) {
+    constexpr std::string_view kWordCharacter = R"([\p{L}\p{Nd}\p{Mn}_])";
+    result_.has_word_boundary = true;
+    if (alphabet_ == Alphabet::kAscii) return negated ? "\\B" : "\\b";
+    result_.needs_pcre = true;
+    return Format("(?:(?<={0})(?{1}{0})|(?<!{0})(?{2}{0}))", kWordCharacter, negated ? '=' : '!', negated ? '!' : '=');
+  }
+
   std::string Escape(bool in_class) {
+    if (!in_class && Accept("b")) return WordBoundary(false);
+    if (!in_class && Accept("B")) return WordBoundary(true);
     if (Accept("Q")) return Quote(TakeUntil("\\E"));
     if (Accept("u")) return Utf16Escape();
+    if (Accept("0")) return OctalEscape();
     if (Accept("x{")) return Format("\\x{{{}}}", TakeUntil("}"));
+    if (Accept("x")) return Format("\\x{{{}}}", Take(2));
     if (Accept("p")) return Property(false, in_class);
     if (Accept("P")) return Property(true, in_class);
     // RE2's \s lacks the vertical tab, and its \v is only that.
@@ -181,13 +225,14 @@ class Translator {
   }
 
   std::string_view rest_;
+  Alphabet alphabet_;
   TranslatedPattern result_;
-  std::vector<bool> dot_matches_all_{false};  ///< For each open group.
+  std::vector<Flags> flags_{Flags()};  ///< For each open group.
 };
 
 }  // namespace
 
-TranslatedPattern TranslateJavaPattern(std::string_view pattern) { return Translator(pattern).Run(); }
+TranslatedPattern TranslateJavaPattern(std::string_view pattern, Alphabet alphabet) { return Translator(pattern, alphabet).Run(); }
 
 std::optional<std::string> PatternAsLiteral(std::string_view pattern) {
   std::string literal;

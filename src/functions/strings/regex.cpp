@@ -124,16 +124,21 @@ struct Regex::Engines {
   }
 };
 
-Regex::Regex(std::string_view pattern) : pattern_(pattern), engines_(std::make_unique<Engines>()) {
+Regex::Regex(std::string_view pattern, Alphabet alphabet) : pattern_(pattern), engines_(std::make_unique<Engines>()) {
   engines_->literal = PatternAsLiteral(pattern);
   if (engines_->literal) return;
-  engines_->translated = TranslateJavaPattern(pattern);
+  engines_->translated = TranslateJavaPattern(pattern, alphabet);
+  if (engines_->translated.has_word_boundary && alphabet == Alphabet::kUnicode) {
+    for_ascii_ = std::make_unique<Regex>(pattern, Alphabet::kAscii);
+  }
   if (!engines_->translated.needs_pcre && engines_->linear.emplace(engines_->translated.text, RE2::Quiet).ok()) return;
   engines_->linear.reset();
   engines_->backtracking.emplace(engines_->translated.text, pattern_);
 }
 
 Regex::~Regex() = default;
+
+Regex& Regex::For(std::string_view text) { return for_ascii_ != nullptr && IsAscii(text) ? *for_ascii_ : *this; }
 
 size_t Regex::group_count() const {
   if (engines_->linear) return static_cast<size_t>(engines_->linear->NumberOfCapturingGroups());

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "functions/strings/java_pattern.h"
+
 namespace firesteel::core {
 
 /// A regular expression in Java's syntax. Plain text is searched for directly; RE2 runs what it can, in linear time;
@@ -14,7 +16,7 @@ namespace firesteel::core {
 class Regex {
  public:
   /// Throws if the pattern is malformed.
-  explicit Regex(std::string_view pattern);
+  explicit Regex(std::string_view pattern, Alphabet alphabet = Alphabet::kUnicode);
   Regex(const Regex&) = delete;
   Regex& operator=(const Regex&) = delete;
   ~Regex();
@@ -25,6 +27,9 @@ class Regex {
   /// The number of the group (?<name>...), or 0 if there is none.
   size_t FindGroup(std::string_view name) const;
 
+  /// This expression, or a faster one that finds the same in `text`.
+  Regex& For(std::string_view text);
+
   /// Looks for the first match that starts at or after `from`. Sets groups[0] to it and groups[i] to group i, which
   /// is empty if it took no part. The fewer groups are asked for, the faster.
   bool Find(std::string_view text, size_t from, std::span<std::string_view> groups);
@@ -34,6 +39,7 @@ class Regex {
 
   std::string pattern_;
   std::unique_ptr<Engines> engines_;
+  std::unique_ptr<Regex> for_ascii_;
 };
 
 /// Goes through the matches in a text as Java's Matcher.find does.
@@ -41,7 +47,7 @@ class MatchFinder {
  public:
   /// `groups` has room for at least the whole match.
   MatchFinder(Regex& regex, std::string_view text, std::span<std::string_view> groups)
-      : regex_(&regex), text_(text.data() == nullptr ? "" : text), groups_(groups) {}
+      : regex_(&regex.For(text)), text_(text.data() == nullptr ? "" : text), groups_(groups) {}
 
   bool Next();
 

@@ -196,7 +196,7 @@ void Declare(std::vector<Function>& functions) {
        .min_arguments = 2,
        .print = PrintUpperCase(),
        .body = RowFunction([patterns = RegexCache()](std::string_view text, std::string_view pattern) mutable {
-         return patterns.Get(pattern).Find(text, 0, {});
+         return patterns.Get(pattern).For(text).Find(text, 0, {});
        })});
   functions.push_back(
       {.names = {"split"},
