@@ -156,8 +156,9 @@ CsvRecordParser::QuotedText CsvRecordParser::Unquote(bool may_span_lines) {
 
 void CsvRecordParser::ReadEscape() {
   const size_t next = position_ + 1;
-  if (next < text_.size() && (text_[next] == dialect_.quote || text_[next] == dialect_.escape)) position_ = next;
-  CopyUpTo(position_ + 1);
+  // An escape with nothing after it is dropped.
+  if (next == text_.size() || text_[next] == dialect_.quote || text_[next] == dialect_.escape) position_ = next;
+  CopyUpTo(std::min(position_ + 1, text_.size()));
 }
 
 /// If more than white space follows the quote, then the field keeps both its quotes and runs to the next separator.

@@ -157,7 +157,13 @@ class Decoder {
       size_t position = 0;
       nodes[row]->ForEachMember([&](std::string_view key, const JsonNode& value) {
         const size_t field = finder.Find(key, position++);
-        if (field != FieldFinder::kNoField) members[(field * rows) + row] = &value;
+        if (field == FieldFinder::kNoField) return;
+        const JsonNode*& member = members[(field * rows) + row];
+        if (member == nullptr) {
+          member = &value;
+        } else {
+          flaws.Lower(row, TakeRepeated(member, value, type.fields()[field].type));
+        }
       });
     }
     std::vector<Vector> fields;
@@ -185,6 +191,17 @@ class Decoder {
   }
 
  private:
+  Fit FitOf(const JsonNode* node, const DataType& type) {
+    const Column column = Decode({&node, 1}, type);
+    return column.fits.empty() ? Fit::kWhole : column.fits[0];
+  }
+
+  /// A repeated key keeps the last value that can be read. Gives how the object fits, by the value that is dropped.
+  [[gnu::noinline]] Fit TakeRepeated(const JsonNode*& member, const JsonNode& later, const DataType& type) {
+    if (FitOf(&later, type) == Fit::kNone) return Fit::kPartial;
+    return std::min(FitOf(std::exchange(member, &later), type), Fit::kPartial);
+  }
+
   Column Maps(Nodes nodes, const DataType& type) {
     NodeList values;
     VectorBuilder keys(type.key());
@@ -273,6 +290,7 @@ class Decoder {
     return Each<T>(nodes, type, [&](const JsonNode& node) -> std::optional<double> {
       if (!node.IsNumber() && !node.Is(JsonKind::kString)) return std::nullopt;
       const std::string_view text = node.text();
+      if (node.Is(JsonKind::kInteger) && text == "-0") return 0;
       if (node.IsNumber() && IsDigit(text.back())) return parse(text);
       const bool is_allowed = options_.dialect.non_numeric_numbers && std::ranges::contains(kNonNumericNumbers, text);
       return is_allowed ? ParseSpecialFloating(text) : std::nullopt;

@@ -1,6 +1,7 @@
 #include "formats/json/inference.h"
 
 #include <algorithm>
+#include <ranges>
 #include <string>
 #include <utility>
 
@@ -62,6 +63,35 @@ DataType UniteStructs(std::span<const Field> left, std::span<const Field> right,
   return DataType::Struct(std::move(fields));
 }
 
+/// Spark first tries to unite two types field by field, with names in any case, as long as no type must be widened
+/// to a string or a decimal. The names are then those of `left`.
+std::optional<DataType> UniteAlike(const DataType& left, const DataType& right) {
+  if (left.Is(TypeId::kStruct) && right.Is(TypeId::kStruct)) {
+    if (left.fields().size() != right.fields().size()) return std::nullopt;
+    Schema fields;
+    for (const auto& [field, other] : std::views::zip(left.fields(), right.fields())) {
+      const auto type = EqualsIgnoreCase(field.name, other.name) ? UniteAlike(field.type, other.type) : std::nullopt;
+      if (!type) return std::nullopt;
+      fields.push_back({field.name, *type});
+    }
+    return DataType::Struct(std::move(fields));
+  }
+  if (left.Is(TypeId::kArray) && right.Is(TypeId::kArray)) {
+    return UniteAlike(left.element(), right.element()).transform([](const DataType& element) {
+      return DataType::Array(element);
+    });
+  }
+  const auto is_plain_number = [](const DataType& type) { return type.IsIntegral() || type.IsFloating(); };
+  const bool is_alike = left.Is(TypeId::kNull) || right.Is(TypeId::kNull) || left == right ||
+                        (is_plain_number(left) && is_plain_number(right));
+  return is_alike ? std::optional(UniteInferredTypes(left, right)) : std::nullopt;
+}
+
+DataType UniteElements(const DataType& left, const DataType& right, const JsonReadOptions& options) {
+  const std::optional<DataType> alike = options.is_case_sensitive ? std::nullopt : UniteAlike(left, right);
+  return alike ? *alike : UniteInferredTypes(left, right);
+}
+
 }  // namespace
 
 DataType InferJsonType(const JsonNode& value, const JsonReadOptions& options) {
@@ -77,7 +107,7 @@ DataType InferJsonType(const JsonNode& value, const JsonReadOptions& options) {
     case JsonKind::kArray: {
       DataType type;
       value.ForEachElement(
-          [&](const JsonNode& element) { type = UniteInferredTypes(type, InferJsonType(element, options)); });
+          [&](const JsonNode& element) { type = UniteElements(type, InferJsonType(element, options), options); });
       return DataType::Array(std::move(type));
     }
     case JsonKind::kObject: {

@@ -16,6 +16,7 @@ JsonReadOptions ParseJsonReadOptions(const OptionMap& options, ParseMode mode, c
                   .leading_zeros = is_set("allowNumericLeadingZeros"),
                   .non_numeric_numbers = options.FindBoolean("allowNonNumericNumbers").value_or(true),
                   .any_escape = is_set("allowBackslashEscapingAnyCharacter")};
+  read.is_case_sensitive = settings.Get(kCaseSensitive);
   read.corrupt_column = CorruptColumnName(options, settings);
   read.allows_duplicate_variant_keys = settings.Get(kVariantAllowsDuplicateKeys);
   read.primitives_as_strings = is_set("primitivesAsString");

@@ -20,6 +20,7 @@ struct JsonReadOptions : ValueOptions {
   bool prefers_decimal = false;
   bool infers_timestamps = false;
   bool drops_null_fields = false;
+  bool is_case_sensitive = false;
 };
 
 /// Throws if an option is invalid, or would change the result and is not implemented.
