@@ -63,4 +63,11 @@ std::optional<NamedZone> TakeZoneName(TextCursor& cursor) {
   return std::nullopt;
 }
 
+std::optional<std::string_view> RegionOfSharedName(std::string_view abbreviation) {
+  if (EqualsIgnoreCase(abbreviation, "BST")) return "Pacific/Bougainville";
+  if (EqualsIgnoreCase(abbreviation, "IST")) return "Atlantic/Reykjavik";
+  if (EqualsIgnoreCase(abbreviation, "SST")) return "Pacific/Pago_Pago";
+  return std::nullopt;
+}
+
 }  // namespace firesteel::core

@@ -17,4 +17,7 @@ struct NamedZone {
 /// Takes the English name of a widely used zone, in any case.
 std::optional<NamedZone> TakeZoneName(TextCursor& cursor);
 
+/// Of the regions that share an abbreviation such as IST, the one that java.time picks.
+std::optional<std::string_view> RegionOfSharedName(std::string_view abbreviation);
+
 }  // namespace firesteel::core

@@ -3,6 +3,7 @@
 
 #include "column/nested.h"
 #include "column/string_heap.h"
+#include "formats/calendar.h"
 #include "formats/datetimes.h"
 #include "formats/decimals.h"
 #include "formats/intervals.h"
@@ -13,6 +14,14 @@
 
 namespace firesteel::core {
 namespace {
+
+/// The day is kept apart from the time, as near the ends of the range a wall clock does not fit in 64 bits.
+char* WriteInstant(int64_t instant, const TimeZone& zone, char* out) {
+  const int64_t time = TimeOfDay(instant) + (zone.OffsetAt(instant) * kMicrosPerSecond);
+  out = WriteDate(DayOf(instant) + DayOf(time), out);
+  *out++ = ' ';
+  return WriteTimeOfDay(TimeOfDay(time), out);
+}
 
 /// Strings for the rows of a flat vector. `make(row, heap)` gives the slot of each row that is not NULL.
 template <typename Make>
@@ -123,7 +132,7 @@ Vector ToText(const Vector& input, TextStyle style, const TimeZone& zone) {
       return WriteEach<int32_t>(input, WriteDate);
     case TypeId::kTimestamp:
       return WriteEach<int64_t>(input,
-                                [&](int64_t value, char* out) { return WriteTimestamp(zone.ToLocal(value), out); });
+                                [&](int64_t value, char* out) { return WriteInstant(value, zone, out); });
     case TypeId::kTimestampNtz:
       return WriteEach<int64_t>(input, WriteTimestamp);
     case TypeId::kTime:
