@@ -6,6 +6,7 @@
 #include "column/field_names.h"
 #include "connect/errors.h"
 #include "connect/requests.h"
+#include "connect/translate/sized_strings.h"
 #include "connect/translate/tables.h"
 #include "connect/translate/translation.h"
 #include "formats/utf8.h"
@@ -113,9 +114,11 @@ void Answer(Request& request, Translation& translation, Response& response) {
     }
     case Request::kSparkVersion:
       return response.mutable_spark_version()->set_version(kSparkVersion);
-    case Request::kDdlParse:
-      return TypeToProto(ParseTypeText(request.ddl_parse().ddl_string(), translation.settings()),
-                         *response.mutable_ddl_parse()->mutable_parsed());
+    case Request::kDdlParse: {
+      pb::DataType& parsed = *response.mutable_ddl_parse()->mutable_parsed();
+      TypeToProto(ParseTypeText(request.ddl_parse().ddl_string(), translation.settings()), parsed);
+      return RestoreLengths(request.ddl_parse().ddl_string(), parsed);
+    }
     case Request::kJsonToDdl:
       return response.mutable_json_to_ddl()->set_ddl_string(
           ToDdl(ParseSchemaText(request.json_to_ddl().json_string())));

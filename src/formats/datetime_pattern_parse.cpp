@@ -186,7 +186,8 @@ class FieldReader {
     TextCursor after_name = cursor_;
     const std::optional<NamedZone> named = accepts_names ? TakeZoneName(after_name) : std::nullopt;
     const std::string_view id = TakeZoneId();
-    if (const auto region = accepts_names ? RegionOfSharedName(id) : std::nullopt) return SetZone(TimeZone::Find(*region));
+    if (const auto region = accepts_names ? RegionOfSharedName(id) : std::nullopt)
+      return SetZone(TimeZone::Find(*region));
     // An id such as "GMT+1" or "EST5EDT" may start with a name.
     const bool id_is_longer = cursor_.rest().size() < after_name.rest().size();
     if ((!named || id_is_longer) && SetZone(TimeZone::Find(id))) return true;

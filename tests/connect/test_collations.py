@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from pyspark.errors import AnalysisException
+from pyspark.errors import AnalysisException, PySparkException
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
@@ -38,3 +38,23 @@ def test_a_reader_takes_collations_but_no_lengths(spark: SparkSession, tmp_path:
     for schema in ("name CHAR(3)", T.StructType([T.StructField("name", T.VarcharType(3))])):
         with pytest.raises(AnalysisException, match="UNSUPPORTED_CHAR_OR_VARCHAR_AS_STRING"):
             spark.read.csv(str(path), schema).collect()
+
+
+def test_a_parsed_type_keeps_its_lengths(spark: SparkSession) -> None:
+    parsed = T.DataType.fromDDL("a STRING, b MAP<CHAR(2), ARRAY<VARCHAR(5)>>")
+    sized = T.MapType(T.CharType(2), T.ArrayType(T.VarcharType(5)))
+    assert parsed == T.StructType([T.StructField("a", T.StringType()), T.StructField("b", sized)])
+    word = F.udf(lambda number: "long" * number, "VARCHAR(2)")
+    assert spark.range(1, 2).select(word("id")).collect()[0][0] == "long"
+
+
+def test_only_a_table_takes_a_schema_with_lengths(spark: SparkSession) -> None:
+    schema = T.StructType([T.StructField("code", T.CharType(3))])
+    with pytest.raises(AnalysisException, match="UNSUPPORTED_CHAR_OR_VARCHAR_AS_STRING"):
+        spark.sql("SELECT 'a' AS code").to(schema).collect()
+    spark.catalog.createTable("codes", source="parquet", schema=schema)
+    spark.sql("INSERT INTO codes VALUES ('a')")
+    assert spark.table("codes").collect()[0].code == "a  "
+    with pytest.raises(PySparkException, match="EXCEED_LIMIT_LENGTH"):
+        spark.sql("INSERT INTO codes VALUES ('abcd')")
+    spark.sql("DROP TABLE codes")

@@ -3,10 +3,12 @@
 
 #include <algorithm>
 #include <mutex>
+#include <ranges>
 #include <set>
 
 #include "catalog/column_metadata.h"
 #include "connect/client_session.h"
+#include "connect/translate/sized_strings.h"
 #include "connect/translate/tables.h"
 #include "session/caching.h"
 #include "session/command.h"
@@ -294,6 +296,9 @@ class CatalogRequest {
     if (request.has_path()) create.location = request.path();
     if (request.has_schema()) {
       for (const Field& field : SchemaFromProto(request.schema())) create.columns.push_back({.field = field});
+      for (const auto& [column, sent] : std::views::zip(create.columns, request.schema().struct_().fields())) {
+        column.written_type = SizedTypeSql(sent.data_type());
+      }
     }
     auto& created = translation_.client().State<CreatedTables>();
     const CreatedTables::Key key{common_.plan_id(), name};

@@ -7,7 +7,9 @@
 
 #include "catalog/column_names.h"
 #include "connect/client_session.h"
+#include "connect/translate/sized_strings.h"
 #include "connect/translate/translation.h"
+#include "formats/written_types.h"
 #include "plan/join_types.h"
 #include "plan/unresolved_frames.h"
 
@@ -119,6 +121,7 @@ PlanPtr TranslateTranspose(const pb::Relation& relation, Translation& translatio
 }
 
 PlanPtr TranslateToSchema(const pb::Relation& relation, Translation& translation) {
+  RefuseLengths(SizedTypeSql(relation.to_schema().schema()), translation.settings());
   return Above(relation.to_schema(), translation, UnresolvedToSchema{SchemaFromProto(relation.to_schema().schema())});
 }
 

@@ -131,8 +131,7 @@ Vector ToText(const Vector& input, TextStyle style, const TimeZone& zone) {
     case TypeId::kDate:
       return WriteEach<int32_t>(input, WriteDate);
     case TypeId::kTimestamp:
-      return WriteEach<int64_t>(input,
-                                [&](int64_t value, char* out) { return WriteInstant(value, zone, out); });
+      return WriteEach<int64_t>(input, [&](int64_t value, char* out) { return WriteInstant(value, zone, out); });
     case TypeId::kTimestampNtz:
       return WriteEach<int64_t>(input, WriteTimestamp);
     case TypeId::kTime:

@@ -94,7 +94,8 @@ class Translator {
     return WithJavaCase(std::string(TakeCharacter(rest_)));
   }
 
-  /// `item` matches one character. Both engines fold the case of all letters, and Java that of ASCII unless (?u) is set.
+  /// `item` matches one character. Both engines fold the case of all letters, and Java that of ASCII unless (?u) is
+  /// set.
   std::string WithJavaCase(std::string item) const {
     const bool folds_only_ascii = flags_.back().ignores_case && !flags_.back().unicode_case;
     if (!folds_only_ascii || (IsAscii(item) && !item.contains("\\x"))) return item;
@@ -232,7 +233,9 @@ class Translator {
 
 }  // namespace
 
-TranslatedPattern TranslateJavaPattern(std::string_view pattern, Alphabet alphabet) { return Translator(pattern, alphabet).Run(); }
+TranslatedPattern TranslateJavaPattern(std::string_view pattern, Alphabet alphabet) {
+  return Translator(pattern, alphabet).Run();
+}
 
 std::optional<std::string> PatternAsLiteral(std::string_view pattern) {
   std::string literal;
