@@ -24,6 +24,8 @@ dependencies:
   - icu
   - openssl
   - zlib
+  - zstd
+  - bzip2
   - pugixml
   - libhwy
   - fast_float

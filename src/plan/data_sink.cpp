@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "plan/format_names.h"
+
 namespace firesteel::core {
 namespace {
 
@@ -17,7 +19,7 @@ std::map<std::string_view, DataSinkFormat::Prepare>& Formats() {
 DataSinkFormat::DataSinkFormat(std::string_view name, Prepare prepare) { Formats().emplace(name, prepare); }
 
 DataSinkFormat::Prepare FindDataSink(std::string_view format) {
-  const auto found = Formats().find(AsciiLower(format));
+  const auto found = Formats().find(ShortFormatName(format));
   if (found != Formats().end()) return found->second;
 
   std::vector<std::string> names;

@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "plan/format_names.h"
+
 namespace firesteel::core {
 namespace {
 
@@ -17,7 +19,7 @@ std::map<std::string_view, DataSourceFormat::Open>& Formats() {
 DataSourceFormat::DataSourceFormat(std::string_view name, Open open) { Formats().emplace(name, open); }
 
 TablePtr OpenDataSource(const ReadRequest& request, QueryContext& context) {
-  const auto found = Formats().find(AsciiLower(request.format));
+  const auto found = Formats().find(ShortFormatName(request.format));
   if (found != Formats().end()) return found->second(request, context);
 
   std::vector<std::string> names;

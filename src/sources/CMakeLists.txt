@@ -1,5 +1,10 @@
+find_package(BZip2 REQUIRED)
 find_package(hwy REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)
+find_package(pugixml REQUIRED)
 find_package(simdjson REQUIRED)
-firesteel_layer(sources EXCEPT parquet LINKS hwy::hwy ICU::uc simdjson::simdjson)
+find_package(ZLIB REQUIRED)
+find_package(zstd CONFIG REQUIRED)
+firesteel_layer(sources EXCEPT parquet
+                LINKS BZip2::BZip2 hwy::hwy ICU::uc pugixml::pugixml simdjson::simdjson ZLIB::ZLIB zstd::libzstd_shared)
 add_subdirectory(parquet)

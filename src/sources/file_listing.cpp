@@ -5,13 +5,13 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <filesystem>
 #include <memory>
 #include <system_error>
 #include <tuple>
 
+#include "formats/datetimes.h"
 #include "formats/option_map.h"
 #include "sources/folder_commit.h"
 
@@ -23,8 +23,7 @@ namespace fs = std::filesystem;
 constexpr ErrorClass kPathNotFound{"PATH_NOT_FOUND", "42K03", ErrorKind::kAnalysis};
 
 constexpr int64_t kNanosPerSecond = 1'000'000'000;
-constexpr std::array<std::string_view, 9> kCompressedSuffixes = {".gz",  ".gzip", ".bz2", ".deflate", ".snappy",
-                                                                 ".lz4", ".zst",  ".xz",  ".zip"};
+constexpr int64_t kNanosPerMicro = 1000;
 
 std::vector<std::string> ExpandGlob(const std::string& pattern) {
   glob_t matches{};
@@ -37,12 +36,22 @@ bool IsHidden(std::string_view name) {
   return name.starts_with('.') || (name.starts_with('_') && !name.contains('=')) || name.ends_with("._COPYING_");
 }
 
+std::optional<int64_t> FindTime(const OptionMap& options, std::string_view key, const Settings& settings) {
+  const std::optional<std::string> text = options.Find(key);
+  if (!text) return std::nullopt;
+  const std::optional<int64_t> time = ParseTimestamp(*text, FindTimeZone(options, settings));
+  if (!time) FailInvalidOption(key, *text, "a time such as 2024-06-01T13:00:00");
+  return time;
+}
+
 class Lister {
  public:
   Lister(const OptionMap& options, const QueryContext& context)
       : context_(context),
         name_filter_(options.Find("pathGlobFilter")),
         base_path_(options.Find("basePath").transform(LocalPath)),
+        modified_before_(FindTime(options, "modifiedBefore", context.settings())),
+        modified_after_(FindTime(options, "modifiedAfter", context.settings())),
         is_recursive_(options.FindBoolean("recursiveFileLookup").value_or(false)) {}
 
   void AddPath(const std::string& path) {
@@ -115,12 +124,13 @@ class Lister {
     if (!S_ISREG(status.st_mode)) {
       Fail(kUnsupportedFeature, "{} is a pipe or a device. Save its data to a file and read that.", path.string());
     }
-    if (std::ranges::contains(kCompressedSuffixes, path.extension().string())) {
-      Fail(kUnsupportedFeature, "{} is compressed, which is not supported yet. Decompress it first.", path.string());
-    }
+    const int64_t modified_nanos = (status.st_mtim.tv_sec * kNanosPerSecond) + status.st_mtim.tv_nsec;
+    const int64_t modified = modified_nanos / kNanosPerMicro;
+    if ((modified_before_ && modified >= *modified_before_) || (modified_after_ && modified <= *modified_after_))
+      return;
     files_.push_back({.path = path.string(),
                       .size = static_cast<uint64_t>(status.st_size),
-                      .modified_nanos = (status.st_mtim.tv_sec * kNanosPerSecond) + status.st_mtim.tv_nsec,
+                      .modified_nanos = modified_nanos,
                       .partition_folders = partition_folders});
   }
 
@@ -141,6 +151,8 @@ class Lister {
   const QueryContext& context_;
   std::optional<std::string> name_filter_;
   std::optional<std::string> base_path_;
+  std::optional<int64_t> modified_before_;
+  std::optional<int64_t> modified_after_;
   bool is_recursive_;
   std::optional<fs::path> skipped_folder_;
   std::vector<ListedFile> files_;
@@ -162,11 +174,6 @@ std::string LocalPath(std::string_view path) {
 
 std::vector<ListedFile> ListFiles(const ReadRequest& request, const QueryContext& context) {
   const OptionMap options(request.options);
-  options.Refuse("modifiedBefore");
-  options.Refuse("modifiedAfter");
-  options.Refuse("ignoreCorruptFiles", "false");
-  options.Refuse("ignoreMissingFiles", "false");
-
   Lister lister(options, context);
   for (const std::string& path : request.paths) lister.AddPath(LocalPath(path));
   const std::optional<std::string> path = options.Find("path");

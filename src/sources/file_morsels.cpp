@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sources/compression.h"
+
 namespace firesteel::core {
 namespace {
 
@@ -16,7 +18,8 @@ FileMorsels::FileMorsels(std::span<const ListedFile> files, uint64_t morsel_byte
   const auto most_bytes = static_cast<uint64_t>(context.settings().Get(kMaxPartitionBytes).bytes);
   uint64_t total = 0;
   for (const ListedFile& file : files) {
-    first_morsels_.push_back(size() + ((file.size + morsel_bytes - 1) / morsel_bytes));
+    const uint64_t bytes = CodecOfFile(file.path) == Codec::kNone ? morsel_bytes : kWholeFiles;
+    first_morsels_.push_back(size() + ((file.size + bytes - 1) / bytes));
     file_offsets_.push_back(total);
     if (file.size != 0) total += file.size + open_cost;
   }
@@ -27,7 +30,8 @@ FileMorsels::Morsel FileMorsels::operator[](size_t morsel) const {
   const auto file = static_cast<size_t>(std::ranges::upper_bound(first_morsels_, morsel) - first_morsels_.begin() - 1);
   const size_t piece = morsel - first_morsels_[file];
   const uint64_t begin = piece * morsel_bytes_;
-  return {.file = file, .piece = piece, .begin = begin, .end = std::min(begin + morsel_bytes_, files_[file].size)};
+  const uint64_t end = piece + 1 == CountIn(file) ? files_[file].size : begin + morsel_bytes_;
+  return {.file = file, .piece = piece, .begin = begin, .end = end};
 }
 
 uint32_t FileMorsels::PartitionOf(size_t morsel) const {
@@ -37,7 +41,7 @@ uint32_t FileMorsels::PartitionOf(size_t morsel) const {
 
 FileMorsels::Morsel FileMorsels::BlockOf(size_t morsel) const {
   Morsel block = (*this)[morsel];
-  if (morsel_bytes_ == kWholeFiles) return block;
+  if (morsel_bytes_ == kWholeFiles || block.end - block.begin > morsel_bytes_) return block;
   block.piece = block.begin / partition_bytes_;
   block.begin = block.piece * partition_bytes_;
   block.end = std::min(block.begin + partition_bytes_, files_[block.file].size);

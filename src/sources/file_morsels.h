@@ -26,7 +26,7 @@ class FileMorsels {
     uint64_t end;
   };
 
-  /// An empty file has no morsel.
+  /// An empty file has no morsel, and a compressed one is never cut.
   FileMorsels(std::span<const ListedFile> files, uint64_t morsel_bytes, const QueryContext& context);
 
   size_t size() const { return first_morsels_.back(); }

@@ -11,8 +11,10 @@
 #include "functions/input_file.h"
 #include "optimizer/expr_properties.h"
 #include "plan/filtered_scan.h"
+#include "plan/format_names.h"
 #include "plan/node_definition.h"
 #include "plan/plan_identity.h"
+#include "sources/file_faults.h"
 #include "sources/partition_folders.h"
 
 namespace firesteel::core {
@@ -49,8 +51,12 @@ struct ColumnSource {
 /// Adds each file's partition values to the rows that are read from it, and tells input_file_name() its name.
 class TableSource final : public Source {
  public:
-  TableSource(std::shared_ptr<const Files> files, std::unique_ptr<FileSource> data, std::vector<ColumnSource> columns)
-      : files_(std::move(files)), data_(std::move(data)), columns_(std::move(columns)) {}
+  TableSource(std::shared_ptr<const Files> files, std::unique_ptr<FileSource> data, std::vector<ColumnSource> columns,
+              const Settings& settings)
+      : files_(std::move(files)),
+        data_(std::move(data)),
+        columns_(std::move(columns)),
+        ignored_(files_->read.options, settings) {}
 
   FileSource& data() { return *data_; }
 
@@ -66,6 +72,22 @@ class TableSource final : public Source {
     explicit Reader(const TableSource& source) : source_(source), data_(source.data_->NewReader()) {}
 
     void Read(size_t morsel, const BatchCallback& emit) override {
+      bool is_emitting = false;  // An error from further on is not this file's.
+      try {
+        ReadWithPartitions(morsel, [&](const Batch& batch) {
+          is_emitting = true;
+          const Flow flow = emit(batch);
+          is_emitting = false;
+          return flow;
+        });
+      } catch (const QueryError& error) {
+        if (is_emitting || !source_.ignored_.Covers(error)) throw;
+        data_ = source_.data_->NewReader();
+      }
+    }
+
+   private:
+    void ReadWithPartitions(size_t morsel, const BatchCallback& emit) {
       const FileMorsels::Morsel block = source_.data_->morsels().BlockOf(morsel);
       const ScopedInputBlock input({.path = source_.files_->read.files[block.file].path,
                                     .start = static_cast<int64_t>(block.begin),
@@ -81,7 +103,6 @@ class TableSource final : public Source {
       });
     }
 
-   private:
     const TableSource& source_;
     std::unique_ptr<MorselReader> data_;
   };
@@ -89,6 +110,7 @@ class TableSource final : public Source {
   std::shared_ptr<const Files> files_;
   std::unique_ptr<FileSource> data_;
   std::vector<ColumnSource> columns_;
+  IgnoredFaults ignored_;
 };
 
 auto FindNamed(const Schema& schema, std::string_view name) {
@@ -243,7 +265,7 @@ class FileTable final : public Table, public ReadsFiles, public FiltersRows {
       if (!column.is_partition) data_ordinals.push_back(std::exchange(column.index, data_ordinals.size()));
     }
     std::unique_ptr<FileSource> data = Formats().at(files->format).scan(files->read, data_ordinals, context);
-    return std::make_unique<TableSource>(std::move(files), std::move(data), std::move(columns));
+    return std::make_unique<TableSource>(std::move(files), std::move(data), std::move(columns), context.settings());
   }
 
   std::shared_ptr<const Files> Listed() const {
@@ -270,6 +292,29 @@ class FileTable final : public Table, public ReadsFiles, public FiltersRows {
   std::vector<ColumnSource> columns_;
 };
 
+/// Inspects only the files that are free of faults, if faults are to be ignored. The scan still gets them all.
+void InspectSoundFiles(FileFormat::Inspect inspect, FileRead& read, bool has_schema, QueryContext& context) {
+  const IgnoredFaults ignored(read.options, context.settings());
+  const auto try_inspect = [&](std::vector<ListedFile> files) -> std::optional<FileRead> {
+    FileRead attempt{.files = std::move(files), .options = read.options, .schema = read.schema};
+    try {
+      inspect(attempt, has_schema, context);
+    } catch (const QueryError& error) {
+      if (ignored.Covers(error)) return std::nullopt;
+      throw;
+    }
+    return attempt;
+  };
+  std::optional<FileRead> inspected = try_inspect(read.files);
+  if (!inspected) {
+    inspected = read;
+    std::erase_if(inspected->files, [&](const ListedFile& file) { return !try_inspect({file}); });
+    inspect(*inspected, has_schema, context);
+  }
+  inspected->files = std::move(read.files);
+  read = std::move(*inspected);
+}
+
 TablePtr OpenFiles(const ReadRequest& request, QueryContext& context) {
   Schema given = request.schema.value_or(Schema());
   CheckDistinctNames(given, context.settings());
@@ -277,7 +322,7 @@ TablePtr OpenFiles(const ReadRequest& request, QueryContext& context) {
     field.type = field.type.AsNullable();
     field.nullable = true;
   }
-  Files files{.format = AsciiLower(request.format)};
+  Files files{.format = ShortFormatName(request.format)};
   files.read = {.files = ListFiles(request, context), .options = request.options};
   files.roots = RootsOf(request);
   files.partitions = FindPartitionColumns(files.read.files, given, context.settings());
@@ -285,7 +330,7 @@ TablePtr OpenFiles(const ReadRequest& request, QueryContext& context) {
   std::erase_if(
       given, [&](const Field& field) { return FindNamed(partition_columns, field.name) != partition_columns.end(); });
   files.read.schema = std::move(given);
-  Formats().at(files.format).inspect(files.read, request.schema.has_value(), context);
+  InspectSoundFiles(Formats().at(files.format).inspect, files.read, request.schema.has_value(), context);
   return std::make_shared<FileTable>(std::move(files));
 }
 

@@ -7,39 +7,49 @@ namespace {
 
 class LineEncoder final : public FileEncoder {
  public:
-  LineEncoder(const LineEncoding& encoding, OutputFile& file) : encoding_(encoding), file_(file) {
+  LineEncoder(const LineEncoding& encoding, Codec codec, OutputFile& file)
+      : encoding_(encoding), file_(file), compressor_(codec == Codec::kNone ? nullptr : NewCompressor(codec)) {
     TextOutput header;
     encoding.EncodeHeader(header);
-    file.Write(header.view());
+    Write(header, /*is_last=*/false);
   }
 
   void Append(const Batch& batch) override {
     TextOutput text;
     encoding_.Encode(batch, text);
-    file_.Write(text.view());
+    Write(text, /*is_last=*/false);
+  }
+
+  void Finish() override {
+    TextOutput footer;
+    encoding_.EncodeFooter(footer);
+    Write(footer, /*is_last=*/true);
+    compressor_.reset();
   }
 
  private:
+  void Write(const TextOutput& text, bool is_last) {
+    if (compressor_ == nullptr) return file_.Write(text.view());
+    compressor_->Feed(text.view(), is_last, [&](std::string_view bytes) { file_.Write(bytes); });
+  }
+
   const LineEncoding& encoding_;
   OutputFile& file_;
+  std::unique_ptr<Transcoder> compressor_;
 };
 
 }  // namespace
 
-std::unique_ptr<FileEncoder> LineEncoding::NewEncoder(OutputFile& file) const {
-  return std::make_unique<LineEncoder>(*this, file);
-}
-
-std::string ParseTextOutputOptions(const OptionMap& options) {
-  for (const std::string_view key : {"compression", "codec"}) {
-    if (!EqualsIgnoreCase(options.Find(key).value_or(""), "uncompressed")) options.Refuse(key, "none");
-  }
+LineEncoding::LineEncoding(const OptionMap& options)
+    : codec_(ParseCodec(options)), separator_(options.Find("lineSep").value_or("\n")) {
   for (const std::string_view key : {"encoding", "charset"}) {
     if (!IsUtf8(options.Find(key).value_or("UTF-8"))) options.Refuse(key);
   }
-  std::string separator = options.Find("lineSep").value_or("\n");
-  if (separator.empty()) FailInvalidOption("lineSep", "", "some text");
-  return separator;
+  if (separator_.empty()) FailInvalidOption("lineSep", "", "some text");
+}
+
+std::unique_ptr<FileEncoder> LineEncoding::NewEncoder(OutputFile& file) const {
+  return std::make_unique<LineEncoder>(*this, codec_, file);
 }
 
 }  // namespace firesteel::core

@@ -6,19 +6,31 @@
 #include "formats/option_map.h"
 #include "formats/text_output.h"
 #include "plan/data_sink.h"
+#include "sources/compression.h"
 
 namespace firesteel::core {
 
-/// A format whose batches are encoded each by itself, after a header.
+/// A format whose batches are encoded each by itself, between a header and a footer, and then perhaps compressed.
 class LineEncoding : public FileEncoding {
  public:
+  /// Reads the options lineSep and compression. Refuses any encoding but UTF-8.
+  explicit LineEncoding(const OptionMap& options);
+
+  /// Without that of the codec.
+  virtual std::string PlainExtension() const = 0;
   virtual void EncodeHeader(TextOutput& /*out*/) const {}
   virtual void Encode(const Batch& batch, TextOutput& out) const = 0;
+  virtual void EncodeFooter(TextOutput& /*out*/) const {}
 
+  std::string Extension() const final { return PlainExtension().append(ExtensionOf(codec_)); }
   std::unique_ptr<FileEncoder> NewEncoder(OutputFile& file) const final;
-};
 
-/// Refuses the options compression and encoding, unless they ask for plain UTF-8. Returns the option lineSep.
-std::string ParseTextOutputOptions(const OptionMap& options);
+ protected:
+  const std::string& separator() const { return separator_; }
+
+ private:
+  Codec codec_;
+  std::string separator_;
+};
 
 }  // namespace firesteel::core

@@ -51,7 +51,7 @@ class SeparatorFinder {
 bool CanSplit(const LineOptions& options) {
   const std::string& separator = options.separator;
   const bool may_overlap = !separator.empty() && separator.find(separator.front(), 1) != kNowhere;
-  return !options.is_whole_file && !may_overlap && IsUtf8(options.encoding);
+  return !options.is_whole_file && !may_overlap && !options.splitter && IsUtf8(options.encoding);
 }
 
 }  // namespace
@@ -90,7 +90,8 @@ void LineReader::Read(size_t morsel, const std::function<Flow(const Lines&)>& co
   if (!file_ || file_index_ != place.file) file_.emplace(files_[place.file], options_.encoding, context_);
   file_index_ = place.file;
   context_.CompleteWork(place.end - place.begin);
-  const uint64_t end = CanSplit(options_) ? place.end : file_->size();
+  splitter_ = options_.splitter;
+  const uint64_t end = file_->is_decoded() ? FileMorsels::kWholeFiles : place.end;
   const uint64_t back = std::min<uint64_t>(place.begin, std::max<size_t>(1, options_.separator.size()));
   window_.Load(*file_, place.begin - back, std::min(end, place.begin + kMorselBytes) + kLookahead);
 
@@ -102,7 +103,7 @@ void LineReader::Read(size_t morsel, const std::function<Flow(const Lines&)>& co
       const auto texts = std::span(lines_).subspan(done, std::min(kBatchRows, lines_.size() - done));
       if (consume({*file_, window_, texts}) == Flow::kEnough) return;
     }
-    if (next >= end) break;
+    if (next >= end || window_.ends_file()) break;
     const uint64_t seen = window_.end() - next;
     if (seen >= TextWindow::kMaxBytes) {
       Fail(kFailedReadFile, "{}, line {}: the record is longer than the limit of 1 GiB.", file_->path(),
@@ -123,10 +124,11 @@ uint64_t LineReader::FindFirstLine(uint64_t begin, uint64_t end) {
 /// Finds the complete lines from `begin` on that start before `end`, and returns the offset after them.
 uint64_t LineReader::SplitWindow(uint64_t begin, uint64_t end) {
   const std::string_view text = window_.From(begin);
-  SeparatorFinder finder(text, options_.separator, window_.ends_file());
   lines_.clear();
+  if (splitter_) return begin + splitter_(text, window_.ends_file(), lines_);
+  SeparatorFinder finder(text, options_.separator, window_.ends_file());
   size_t place = 0;
-  while (begin + place < end) {
+  while (begin + place < end && place < text.size()) {
     const auto found = options_.is_whole_file ? std::nullopt : finder.Next(place);
     if (!found && !window_.ends_file()) break;
     lines_.push_back(text.substr(place, found ? found->begin - place : kNowhere));

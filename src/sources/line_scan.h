@@ -12,14 +12,20 @@
 #include "sources/file_morsels.h"
 #include "sources/text_window.h"
 
-// Files whose records are lines, for the formats text and JSON.
+// Files whose records are lines, for the formats text, JSON and XML.
 namespace firesteel::core {
+
+/// Adds the whole records at the start of `text` to `records`, and returns the bytes that it is done with: all of them
+/// if the text ends the file. It may keep state, since each file gets a copy and is read in order.
+using RecordSplitter =
+    std::function<size_t(std::string_view text, bool ends_file, BudgetVector<std::string_view>& records)>;
 
 struct LineOptions {
   std::string separator;  ///< When empty, each of LF, CRLF and CR ends a line.
   bool is_whole_file = false;
   std::string encoding;
   bool requires_utf8 = true;
+  RecordSplitter splitter;  ///< For records that are not lines.
 };
 
 /// Reads lineSep, encoding and mode.
@@ -58,6 +64,7 @@ class LineReader {
   QueryContext& context_;
   size_t file_index_ = 0;
   std::optional<TextFile> file_;
+  RecordSplitter splitter_;
   TextWindow window_;
   BudgetVector<std::string_view> lines_;
 };

@@ -7,15 +7,19 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <exception>
+#include <mutex>
 #include <system_error>
 #include <vector>
 
 #include "formats/option_map.h"
+#include "formats/utf8.h"
+#include "sources/compression.h"
+#include "sources/file_faults.h"
 
 namespace firesteel::core {
 namespace {
 
-constexpr ErrorClass kFileVanished{"FAILED_READ_FILE.FILE_NOT_EXIST", "KD001"};
 constexpr size_t kBlockBytes = size_t{64} << 10U;
 
 using Converter = std::unique_ptr<UConverter, decltype(&ucnv_close)>;
@@ -36,8 +40,39 @@ Converter OpenConverter(const std::string& encoding) {
 }
 
 [[noreturn]] void FailChanged(const std::string& path) {
-  Fail(kFailedReadFile, "{} has changed since it was listed. Create the view or DataFrame again.", path);
+  throw RecordError(kFailedReadFile,
+                    Format("{} has changed since it was listed. Create the view or DataFrame again.", path));
 }
+
+class Utf8Converter final : public Transcoder {
+ public:
+  Utf8Converter(std::string encoding, std::string path)
+      : encoding_(std::move(encoding)), path_(std::move(path)), from_(OpenConverter(encoding_)) {}
+
+  void Feed(std::string_view input, bool is_last, const Emit& emit) override {
+    const char* next = input.data();
+    UErrorCode status = U_BUFFER_OVERFLOW_ERROR;
+    while (status == U_BUFFER_OVERFLOW_ERROR) {
+      status = U_ZERO_ERROR;
+      char* end = output_.data();
+      ucnv_convertEx(to_.get(), from_.get(), &end, output_.data() + output_.size(), &next, input.data() + input.size(),
+                     pivot_.data(), &pivot_read_, &pivot_written_, pivot_.data() + pivot_.size(), 0,
+                     static_cast<UBool>(is_last), &status);
+      emit({output_.data(), end});
+    }
+    if (status > U_ZERO_ERROR) Fail(kFailedReadFile, "{} is not {}: {}.", path_, encoding_, u_errorName(status));
+  }
+
+ private:
+  std::string encoding_;
+  std::string path_;
+  Converter from_;
+  Converter to_ = OpenConverter("UTF-8");
+  std::array<UChar, 1024> pivot_{};
+  UChar* pivot_read_ = pivot_.data();
+  UChar* pivot_written_ = pivot_.data();
+  std::vector<char> output_ = std::vector<char>(kBlockBytes);
+};
 
 }  // namespace
 
@@ -49,17 +84,92 @@ void CheckEncoding(const std::string& encoding) {
 
 void TextFile::Closer::operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
 
-TextFile::TextFile(const ListedFile& file, const std::string& encoding, const QueryContext& context)
-    : path_(file.path), size_(file.size), handle_(std::fopen(path_.c_str(), "rbe")) {
+class TextFile::DecodedCopy {
+ public:
+  DecodedCopy(const TextFile& file, std::vector<std::unique_ptr<Transcoder>> stages, const QueryContext& context)
+      : file_(file), context_(context), stages_(std::move(stages)), handle_(std::tmpfile()) {
+    if (handle_ == nullptr) FailToKeep();
+  }
+
+  const Handle& handle() const { return handle_; }
+
+  /// An error is kept until the text that came before it has been asked for.
+  uint64_t Clamp(uint64_t offset) {
+    const std::scoped_lock lock(mutex_);
+    try {
+      while (size_ < offset && decoded_ < file_.stored_size_ && !error_) DecodeBlock();
+    } catch (const QueryError&) {
+      error_ = std::current_exception();
+    }
+    if (std::fflush(handle_.get()) != 0) FailToKeep();
+    if (size_ < offset && error_) std::rethrow_exception(error_);
+    return std::min(offset, size_);
+  }
+
+ private:
+  void DecodeBlock() {
+    constexpr uint64_t kInputBytes = uint64_t{16} << 10U;
+    input_.resize(std::min(kInputBytes, file_.stored_size_ - decoded_));
+    file_.ReadFrom(file_.stored_, decoded_, input_);
+    decoded_ += input_.size();
+    Pass(0, {input_.data(), input_.size()}, /*is_last=*/false);
+    if (decoded_ < file_.stored_size_) return;
+    for (size_t stage = 0; stage < stages_.size(); ++stage) Pass(stage, "", /*is_last=*/true);
+  }
+
+  void Pass(size_t stage, std::string_view bytes, bool is_last) {
+    context_.ThrowIfCancelled();
+    if (stage < stages_.size()) {
+      stages_[stage]->Feed(bytes, is_last, [&](std::string_view output) { Pass(stage + 1, output, false); });
+      return;
+    }
+    if (std::fwrite(bytes.data(), 1, bytes.size(), handle_.get()) != bytes.size()) FailToKeep();
+    size_ += bytes.size();
+  }
+
+  [[noreturn]] void FailToKeep() const {
+    throw RecordError(kFailedReadFile, Format("Cannot keep a decoded copy of {} in the temporary folder: {}.",
+                                              file_.path_, std::generic_category().message(errno)));
+  }
+
+  const TextFile& file_;
+  const QueryContext& context_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Transcoder>> stages_;
+  Handle handle_;
+  std::vector<char> input_;
+  uint64_t decoded_ = 0;  ///< Of the stored bytes.
+  uint64_t size_ = 0;
+  std::exception_ptr error_;
+};
+
+TextFile::TextFile(const ListedFile& file)
+    : path_(file.path), stored_size_(file.size), stored_(std::fopen(path_.c_str(), "rbe")) {
   struct stat status{};
-  if (handle_ == nullptr || fstat(fileno(handle_.get()), &status) != 0) FailFromErrno("open", path_);
-  if (static_cast<uint64_t>(status.st_size) != size_) FailChanged(path_);
-  if (!IsUtf8(encoding)) ConvertFrom(encoding, context);
+  if (stored_ == nullptr || fstat(fileno(stored_.get()), &status) != 0) FailFromErrno("open", path_);
+  if (static_cast<uint64_t>(status.st_size) != stored_size_) FailChanged(path_);
+}
+
+TextFile::TextFile(const ListedFile& file, const std::string& encoding, const QueryContext& context) : TextFile(file) {
+  std::vector<std::unique_ptr<Transcoder>> stages;
+  if (const Codec codec = CodecOfFile(path_); codec != Codec::kNone) stages.push_back(NewDecompressor(codec, path_));
+  if (!IsUtf8(encoding)) stages.push_back(std::make_unique<Utf8Converter>(encoding, path_));
+  if (!stages.empty()) copy_ = std::make_unique<DecodedCopy>(*this, std::move(stages), context);
+}
+
+TextFile::~TextFile() = default;
+
+uint64_t TextFile::Clamp(uint64_t offset) const {
+  return is_decoded() ? copy_->Clamp(offset) : std::min(offset, stored_size_);
 }
 
 void TextFile::Read(uint64_t offset, std::span<char> bytes) const {
+  ReadFrom(is_decoded() ? copy_->handle() : stored_, offset, bytes);
+}
+
+void TextFile::ReadFrom(const Handle& handle, uint64_t offset, std::span<char> bytes) const {
   while (!bytes.empty()) {
-    const ssize_t count = pread(fileno(handle_.get()), bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    const ssize_t count = pread(fileno(handle.get()), bytes.data(), bytes.size(), static_cast<off_t>(offset));
     if (count < 0 && errno == EINTR) continue;
     if (count < 0) FailFromErrno("read", path_);
     if (count == 0) FailChanged(path_);
@@ -82,45 +192,27 @@ uint64_t TextFile::LineAt(uint64_t offset) const {
 }
 
 void TextFile::FailNotUtf8(uint64_t offset) const {
-  Fail(kFailedReadFile,
-       "{}, line {}: the text is not UTF-8. Set the option encoding to the file's character set, such as windows-1252 "
-       "or ISO-8859-1, or set the option mode to PERMISSIVE to read replacement characters.",
-       path_, LineAt(offset));
+  throw RecordError(
+      kFailedReadFile,
+      Format("{}, line {}: the text is not UTF-8. Set the option encoding to the file's character set, such "
+             "as windows-1252 or ISO-8859-1, or set the option mode to PERMISSIVE to read replacement "
+             "characters.",
+             path_, LineAt(offset)));
 }
 
-void TextFile::ConvertFrom(const std::string& encoding, const QueryContext& context) {
-  Handle converted(std::tmpfile());
-  if (converted == nullptr) FailFromErrno("create a temporary file to decode", path_);
-  const Converter from = OpenConverter(encoding);
-  const Converter to = OpenConverter("UTF-8");
-  std::array<UChar, 1024> pivot{};
-  UChar* pivot_read = pivot.data();
-  UChar* pivot_written = pivot.data();
-  std::vector<char> input;
-  std::vector<char> output(kBlockBytes);
-  uint64_t converted_size = 0;
+void TextFile::FailRecord(uint64_t offset, std::string_view record, std::string_view cause,
+                          std::string_view remedy) const {
+  throw RecordError(kFailedReadFile,
+                    Format("{}, line {}: {}. {}, or set the option mode to PERMISSIVE to read what fits or to "
+                           "DROPMALFORMED to skip such records. The record is: {}",
+                           path_, LineAt(offset), cause, remedy, RecordExcerpt(record)));
+}
 
-  for (uint64_t done = 0; done < size_; done += input.size()) {
-    context.ThrowIfCancelled();
-    input.resize(std::min<uint64_t>(kBlockBytes, size_ - done));
-    Read(done, input);
-    const char* next = input.data();
-    const auto is_last = static_cast<UBool>(done + input.size() == size_);
-    UErrorCode status = U_BUFFER_OVERFLOW_ERROR;
-    while (status == U_BUFFER_OVERFLOW_ERROR) {
-      status = U_ZERO_ERROR;
-      char* end = output.data();
-      ucnv_convertEx(to.get(), from.get(), &end, output.data() + output.size(), &next, input.data() + input.size(),
-                     pivot.data(), &pivot_read, &pivot_written, pivot.data() + pivot.size(), 0, is_last, &status);
-      const auto size = static_cast<size_t>(end - output.data());
-      if (std::fwrite(output.data(), 1, size, converted.get()) != size) FailFromErrno("write a decoded copy of", path_);
-      converted_size += size;
-    }
-    if (status > U_ZERO_ERROR) Fail(kFailedReadFile, "{} is not {}: {}.", path_, encoding, u_errorName(status));
-  }
-  if (std::fflush(converted.get()) != 0) FailFromErrno("write a decoded copy of", path_);
-  handle_ = std::move(converted);
-  size_ = converted_size;
+std::string RecordExcerpt(std::string_view text) {
+  constexpr size_t kMostBytes = 100;
+  std::string excerpt = RepairUtf8(text.substr(0, kMostBytes));
+  std::ranges::replace_if(excerpt, [](unsigned char byte) { return byte < ' ' && byte != '\t'; }, ' ');
+  return text.size() > kMostBytes ? excerpt + "..." : excerpt;
 }
 
 }  // namespace firesteel::core

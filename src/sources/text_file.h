@@ -23,16 +23,27 @@ void CheckEncoding(const std::string& encoding);
 /// An open file whose text is read as UTF-8, from any offset. Thread-safe.
 ///
 /// It is read with pread and never mapped: a mapping counts as the process's memory, and crashes it if the file
-/// shrinks.
+/// shrinks. A file that is compressed or in another encoding is decoded into a temporary file, only as far as it is
+/// read; so its size is not known in advance.
 class TextFile {
  public:
-  /// A file in another encoding is first converted into a temporary file. Throws if its size is not the listed one.
+  /// The bytes as they are stored. Throws if the file's size is not the listed one.
+  explicit TextFile(const ListedFile& file);
+
+  /// `context` outlives the file.
   TextFile(const ListedFile& file, const std::string& encoding, const QueryContext& context);
+  ~TextFile();
 
   const std::string& path() const { return path_; }
-  uint64_t size() const { return size_; }
 
-  /// Fills `bytes`, which must lie within the file.
+  /// Whether offsets are other than those of the stored file.
+  bool is_decoded() const { return copy_ != nullptr; }
+
+  /// `offset`, or the size of the text if that is less.
+  uint64_t Clamp(uint64_t offset) const;
+  bool HasByteAt(uint64_t offset) const { return Clamp(offset + 1) > offset; }
+
+  /// Fills `bytes`, which must end at or before a result of Clamp.
   void Read(uint64_t offset, std::span<char> bytes) const;
 
   /// The number, from 1, of the line at `offset`. Reads all that comes before it, so it is for error messages.
@@ -40,17 +51,26 @@ class TextFile {
 
   [[noreturn]] void FailNotUtf8(uint64_t offset) const;
 
+  /// For a record that does not fit. `remedy` starts a sentence.
+  [[noreturn]] void FailRecord(uint64_t offset, std::string_view record, std::string_view cause,
+                               std::string_view remedy) const;
+
  private:
   struct Closer {
     void operator()(std::FILE* file) const;
   };
   using Handle = std::unique_ptr<std::FILE, Closer>;
+  class DecodedCopy;
 
-  void ConvertFrom(const std::string& encoding, const QueryContext& context);
+  void ReadFrom(const Handle& handle, uint64_t offset, std::span<char> bytes) const;
 
   std::string path_;
-  uint64_t size_;
-  Handle handle_;
+  uint64_t stored_size_;
+  Handle stored_;
+  std::unique_ptr<DecodedCopy> copy_;
 };
+
+/// Enough of `text` to recognise it, on one line and safe for a terminal.
+std::string RecordExcerpt(std::string_view text);
 
 }  // namespace firesteel::core

@@ -6,8 +6,8 @@ namespace firesteel::core {
 
 void TextWindow::Load(const TextFile& file, uint64_t begin, uint64_t end) {
   begin_ = begin;
-  end_ = std::min(end, file.size());
-  ends_file_ = end_ == file.size();
+  end_ = file.Clamp(end);
+  ends_file_ = !file.HasByteAt(end_);
   const size_t size = end_ - begin_;
   Check(size <= kMaxBytes, "a window's places fit 32 bits");
 

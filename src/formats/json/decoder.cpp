@@ -112,7 +112,7 @@ std::optional<std::string_view> ReadBytes(std::string_view text, TextOutput& scr
 
 class Decoder {
  public:
-  explicit Decoder(const JsonReadOptions& options) : options_(options) {}
+  Decoder(const JsonReadOptions& options, const JsonTape* sources) : options_(options), sources_(sources) {}
 
   Column Decode(Nodes nodes, const DataType& type) {
     switch (type.id()) {
@@ -127,8 +127,9 @@ class Decoder {
       case TypeId::kNull:
         return {Vector::Null(type, nodes.size())};
       case TypeId::kString:
-        return Each<StringRef>(nodes, type,
-                               [&](const JsonNode& node) { return std::optional(JsonAsText(node, scratch_)); });
+        return Each<StringRef>(nodes, type, [&](const JsonNode& node) {
+          return std::optional(sources_ != nullptr ? sources_->SourceOf(node) : JsonAsText(node, scratch_));
+        });
       case TypeId::kBinary:
         return Each<StringRef>(nodes, type, [&](const JsonNode& node) {
           return node.Is(JsonKind::kString) ? ReadBytes(node.text(), scratch_) : std::nullopt;
@@ -356,11 +357,12 @@ class Decoder {
   }
 
   const JsonReadOptions& options_;
+  const JsonTape* sources_;
   TextOutput scratch_;
 };
 
-Column DecodeRoots(Nodes roots, const DataType& type, const JsonReadOptions& options) {
-  Decoder decoder(options);
+Column DecodeRoots(Nodes roots, const DataType& type, const JsonReadOptions& options, const JsonTape* sources) {
+  Decoder decoder(options, sources);
   if (type.Is(TypeId::kArray)) return decoder.Arrays(roots, type, type.element().Is(TypeId::kStruct));
   if (!type.Is(TypeId::kStruct)) return decoder.Decode(roots, type);
   return decoder.Structs(roots, type, FindCorruptColumn(type.fields(), options.corrupt_column));
@@ -385,12 +387,12 @@ bool HasOnlyStringKeys(const DataType& type) {
   return std::ranges::all_of(type.fields(), HasOnlyStringKeys, &Field::type);
 }
 
-DecodedJson DecodeJson(std::span<const JsonNode* const> documents, const DataType& type,
-                       const JsonReadOptions& options) {
+DecodedJson DecodeJson(std::span<const JsonNode* const> documents, const DataType& type, const JsonReadOptions& options,
+                       const JsonTape* sources) {
   NodeList roots(documents.begin(), documents.end());
   std::ranges::replace_if(
       roots, [](const JsonNode* root) { return root != nullptr && root->Is(JsonKind::kBlank); }, nullptr);
-  const Column column = DecodeRoots(roots, type, options);
+  const Column column = DecodeRoots(roots, type, options, sources);
   DecodedJson decoded{type.Is(TypeId::kStruct) ? WithNullFieldsForMisfits(column.values, roots) : column.values};
   for (uint32_t row = 0; row < roots.size(); ++row) {
     const bool is_just_null = roots[row] != nullptr && roots[row]->Is(JsonKind::kNull) && !type.Is(TypeId::kVariant);

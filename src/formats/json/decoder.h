@@ -21,7 +21,9 @@ struct DecodedJson {
 ///
 /// A nullptr or a blank document gives NULL. A value that does not fit makes NULL the nearest field around it, or else
 /// the whole row; but a row that is a struct only has NULL fields. The corrupt-record column is left NULL.
-DecodedJson DecodeJson(std::span<const JsonNode* const> documents, const DataType& type,
-                       const JsonReadOptions& options);
+///
+/// With `sources`, the tape of the documents, a value that is read as a STRING is spelled as it was written.
+DecodedJson DecodeJson(std::span<const JsonNode* const> documents, const DataType& type, const JsonReadOptions& options,
+                       const JsonTape* sources = nullptr);
 
 }  // namespace firesteel::core

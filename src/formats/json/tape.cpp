@@ -48,8 +48,10 @@ class JsonTape::Parser {
   void ReadDocument() {
     const size_t root = tape_.size_;
     const char* next = SkipSpace(begin_);
+    tape_.ignored_text_ = false;
     if (next == end_) return Push(JsonKind::kBlank, next, 0);
     next = ReadValue(next, 0);
+    tape_.ignored_text_ = next != nullptr && SkipSpace(next) != end_;
     if (next != nullptr && (next == end_ || IsSpace(*next) || !tape_[root].IsNumber())) return;
     tape_.size_ = root;
     Push(JsonKind::kMalformed, begin_, 0);
@@ -63,6 +65,7 @@ class JsonTape::Parser {
   void Push(JsonKind kind, const char* bytes, size_t size) {
     if (tape_.size_ == tape_.nodes_.size()) [[unlikely]] {
       tape_.nodes_.resize((2 * tape_.size_) + 64);
+      if (tape_.keeps_sources_) tape_.sources_.resize(tape_.nodes_.size());
     }
     JsonNode& node = tape_.nodes_[tape_.size_++];
     node.bytes = bytes;
@@ -121,6 +124,7 @@ class JsonTape::Parser {
       if (next == nullptr) return nullptr;
       next = SkipSpace(next);
     }
+    if (tape_.keeps_sources_) tape_.sources_[place] = {tape_.nodes_[place].bytes, next + 1};
     tape_.nodes_[place].span = tape_.size_ - place;
     tape_.nodes_[place].size = count;
     return next + 1;

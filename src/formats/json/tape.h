@@ -76,12 +76,21 @@ struct JsonNode {
 /// As in Spark, whatever follows a document's first value is ignored, and bytes that are not UTF-8 become U+FFFD.
 class JsonTape {
  public:
-  explicit JsonTape(const JsonDialect& dialect) : dialect_(dialect) {}
+  explicit JsonTape(const JsonDialect& dialect, bool keeps_sources = false)
+      : dialect_(dialect), keeps_sources_(keeps_sources) {}
 
   /// Parses one more document, and returns the place of its root. References to earlier nodes become invalid.
   size_t Add(std::string_view text);
 
   const JsonNode& operator[](size_t place) const { return nodes_[place]; }
+
+  /// Whether the last document that was added has more than blanks after its value.
+  bool ignored_text() const { return ignored_text_; }
+
+  /// A string's content, or any other value as it was written. Requires `keeps_sources`.
+  std::string_view SourceOf(const JsonNode& node) const {
+    return node.kind >= JsonKind::kArray ? sources_[&node - nodes_.data()] : node.text();
+  }
 
   void Clear() {
     size_ = 0;
@@ -102,7 +111,10 @@ class JsonTape {
   char* ReserveText(size_t bytes);
 
   JsonDialect dialect_;
+  bool keeps_sources_;
+  bool ignored_text_ = false;
   BudgetVector<JsonNode> nodes_;
+  BudgetVector<std::string_view> sources_;  ///< At the places of arrays and objects.
   size_t size_ = 0;
   Buffer text_block_;
   size_t text_used_ = 0;

@@ -211,7 +211,7 @@ class RecordWriter::Output {
   void NewLine() {
     if (!writer_.indents()) return;
     text_.Append('\n');
-    for (size_t level = 0; level < depth_; ++level) text_.Append(writer_.indent_);
+    for (size_t level = 0; level < writer_.depth_ + depth_; ++level) text_.Append(writer_.indent_);
   }
 
   const RecordWriter& writer_;
@@ -221,11 +221,12 @@ class RecordWriter::Output {
   Last last_ = Last::kElement;
 };
 
-RecordWriter::RecordWriter(const OptionMap& options, const Settings& settings)
+RecordWriter::RecordWriter(const OptionMap& options, const Settings& settings, size_t depth)
     : mapping_(ParseMapping(options)),
       row_tag_(options.Find("rowTag").value_or("ROW")),
       item_tag_(options.Find("arrayElementName").value_or("item")),
       indent_(options.Find("indent").value_or("    ")),
+      depth_(depth),
       checks_names_(options.FindBoolean("validateName").value_or(true)),
       times_(options, settings, TimeFormatter::Fraction::kMillis),
       settings_(settings) {

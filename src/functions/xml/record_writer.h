@@ -13,8 +13,10 @@ inline constexpr ErrorClass kUnwritable{"UNSUPPORTED_FEATURE.XML_OUTPUT", "0A000
 /// Writes structs and VARIANTs as elements. Thread-safe.
 class RecordWriter {
  public:
-  RecordWriter(const OptionMap& options, const Settings& settings);
+  /// A record is indented as if it lay inside `depth` other elements, but for its first line.
+  RecordWriter(const OptionMap& options, const Settings& settings, size_t depth = 0);
 
+  const std::string& indent() const { return indent_; }
   bool indents() const { return !indent_.empty(); }
 
   /// A vector of STRING with an element named rowTag for each struct, and then `ending`.
@@ -31,6 +33,7 @@ class RecordWriter {
   std::string row_tag_;
   std::string item_tag_;
   std::string indent_;
+  size_t depth_;
   bool checks_names_;
   TimeFormatter times_;
   Settings settings_;

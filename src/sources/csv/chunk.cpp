@@ -81,7 +81,7 @@ size_t Chunk::UniformWidth() const {
 
 /// Always the start of a line after `offset`, or the end of the file.
 std::optional<uint64_t> Chunk::GuessRecordStart(const CsvFile& file, uint64_t offset) const {
-  if (offset >= file.text.size()) return file.text.size();
+  if (!file.text.HasByteAt(offset)) return file.text.Clamp(offset);
   const CsvDialect& dialect = file.head.dialect;
   const std::string_view text = window_.From(offset).substr(0, file.lookahead);
   size_t line = NextLine(text, 0, dialect);

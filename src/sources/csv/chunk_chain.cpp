@@ -37,6 +37,7 @@ uint64_t ChunkChain::Confirm(size_t chunk, const FindEnd& find_end) {
 
 std::optional<Extent> ChunkChain::LinkLocked(size_t chunk, std::unique_lock<std::mutex>& lock,
                                              const std::function<std::optional<Extent>()>& read) {
+  if (chunk == links_.size()) links_.push_back({});
   ChunkLink& link = links_[chunk];
   ++link.readers;
   lock.unlock();

@@ -24,6 +24,7 @@ class ChunkChain {
  public:
   using FindEnd = std::function<uint64_t(size_t chunk, uint64_t begin)>;
 
+  /// A file that one thread reads in order may have more than `chunks`.
   ChunkChain(size_t chunks, uint64_t first_begin) : links_(chunks), begins_{first_begin} {}
 
   std::optional<uint64_t> KnownBegin(size_t chunk);

@@ -29,7 +29,7 @@ CsvFile::CsvFile(const ListedFile& listed, const ReadOptions& read_options, std:
       lookahead(Lookahead(head, chunk_bytes)),
       skips_blank_rows(SkipsBlankRows(options, listed.path)),
       escapes(text, head.first_record, head.dialect, options.detects_escape, context),
-      chain(ChunkCount(), head.data_begin) {}
+      chain(text.is_decoded() ? 0 : (listed.size + chunk_bytes - 1) / chunk_bytes, head.data_begin) {}
 
 bool CsvFile::Fits(size_t count, size_t used_width) const {
   if (count == map.width) return true;

@@ -16,8 +16,6 @@ struct CsvFile {
   CsvFile(const ListedFile& listed, const ReadOptions& read_options, std::span<const std::string> columns,
           uint64_t bytes_per_chunk, const QueryContext& context);
 
-  size_t ChunkCount() const { return (text.size() + chunk_bytes - 1) / chunk_bytes; }
-
   /// Whether a record of `count` fields fits the schema, given that only its first `used_width` hold anything.
   bool Fits(size_t count, size_t used_width) const;
 

@@ -40,7 +40,7 @@ bool EscapeDetector::UsesBackslashes() const {
   RecordCursor doubled(file_, usual_);
   RecordCursor backslashed(file_, with_backslashes_);
   std::optional<uint64_t> first_difference;
-  for (uint64_t offset = begin_; offset < file_.size(); offset += doubled.record().consumed()) {
+  for (uint64_t offset = begin_; file_.HasByteAt(offset); offset += doubled.record().consumed()) {
     context_.ThrowIfCancelled();
     if (doubled.ParseAt(offset) != CsvRecordParser::Outcome::kRecord) continue;
     if (!doubled.record().raw().contains(*usual_.quote)) continue;

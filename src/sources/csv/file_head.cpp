@@ -43,7 +43,7 @@ std::vector<SampleRecord> ReadSample(const TextFile& file, uint64_t begin, const
   std::vector<SampleRecord> sample;
   RecordCursor cursor(file, dialect);
   bool follows_blank = false;
-  for (uint64_t offset = begin; offset < file.size(); offset += cursor.record().consumed()) {
+  for (uint64_t offset = begin; file.HasByteAt(offset); offset += cursor.record().consumed()) {
     context.ThrowIfCancelled();
     if (sample.size() == kSampleRecords || (sample.size() > 2 && offset - begin > kSampleBytes)) break;
     const bool is_record = cursor.ParseAt(offset) == CsvRecordParser::Outcome::kRecord;
@@ -153,7 +153,7 @@ class HeadReader {
  public:
   HeadReader(const TextFile& file, const ReadOptions& options, Names columns, const QueryContext& context)
       : file_(file), options_(options), columns_(columns), context_(context), dialect_(options.dialect) {
-    start_.resize(std::min<uint64_t>(file.size(), kStartBytes));
+    start_.resize(file.Clamp(kStartBytes));
     file.Read(0, start_);
     // Spark's multiLine takes the file's first line break for its line separator, and turns each of those into LF.
     const std::string_view rest =
@@ -167,7 +167,7 @@ class HeadReader {
     SkipRows();
     const bool detects = options_.detects_separator && !TakeSeparatorLine() && columns_.size() != 1;
     const Reading reading = detects ? DetectSeparator() : ReadWith(dialect_.separator);
-    if (reading.sample.empty()) return {.dialect = reading.dialect, .data_begin = file_.size()};
+    if (reading.sample.empty()) return {.dialect = reading.dialect, .data_begin = file_.Clamp(UINT64_MAX)};
     if (reading.doubtful_header != 0 && options_.mode == ParseMode::kStrict) FailDoubtfulTitle(reading);
     return Describe(reading);
   }
@@ -187,7 +187,7 @@ class HeadReader {
     CsvDialect lines = dialect_;
     lines.quote.reset();
     RecordCursor cursor(file_, lines);
-    for (uint64_t row = 0; row < options_.skip_rows.value_or(0) && begin_ < file_.size(); ++row) {
+    for (uint64_t row = 0; row < options_.skip_rows.value_or(0) && file_.HasByteAt(begin_); ++row) {
       context_.ThrowIfCancelled();
       cursor.ParseAt(begin_);
       begin_ += cursor.record().consumed();

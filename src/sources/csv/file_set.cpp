@@ -29,9 +29,8 @@ FileSet::FileSet(std::span<const ListedFile> files, ReadOptions options, std::ve
       columns_(std::move(columns)),
       context_(context),
       chunk_bytes_(ChunkBytes(bytes_per_record, context.settings())),
-      splits_files_(IsUtf8(options_.encoding)),
       trusts_guesses_(context.settings().Get(kReadsSample)),
-      morsels_(files, splits_files_ ? chunk_bytes_ : FileMorsels::kWholeFiles, context),
+      morsels_(files, IsUtf8(options_.encoding) ? chunk_bytes_ : FileMorsels::kWholeFiles, context),
       slots_(files.size()) {}
 
 std::shared_ptr<CsvFile> FileSet::StartMorselOf(size_t file) {
@@ -49,8 +48,10 @@ void FileSet::Reader::Read(size_t morsel, std::span<const size_t> wanted,
                            const std::function<Flow(Records&)>& consume) {
   const FileMorsels::Morsel place = set_.morsels_[morsel];
   const std::shared_ptr<CsvFile> file = set_.StartMorselOf(place.file);
-  const size_t end = set_.splits_files_ ? place.piece + 1 : file->ChunkCount();
-  for (size_t index = place.piece; index < end; ++index) {
+  const auto is_in_morsel = [&](size_t index) {
+    return file->text.is_decoded() ? file->text.HasByteAt(index * file->chunk_bytes) : index == place.piece;
+  };
+  for (size_t index = place.piece; is_in_morsel(index); ++index) {
     set_.context_.ThrowIfCancelled();
     ReadChunk(*file, index);
     if (chunk_.extent().begin == chunk_.extent().end) continue;

@@ -55,7 +55,6 @@ class FileSet {
   std::vector<std::string> columns_;
   QueryContext& context_;
   uint64_t chunk_bytes_;
-  bool splits_files_;    ///< The size of a file in another encoding is not known until it is decoded.
   bool trusts_guesses_;  ///< To confirm where one chunk starts takes reading all those before it.
   FileMorsels morsels_;
   std::vector<Slot> slots_;

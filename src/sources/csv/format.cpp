@@ -66,7 +66,6 @@ void InspectCsv(FileRead& read, bool has_schema, QueryContext& context) {
 }
 
 const FileFormat kCsv("csv", InspectCsv, OpenScan);
-const FileFormat kOldName("com.databricks.spark.csv", InspectCsv, OpenScan);
 
 }  // namespace
 }  // namespace firesteel::core::csv

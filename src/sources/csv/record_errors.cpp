@@ -2,25 +2,11 @@
 
 #include <algorithm>
 
-#include "formats/utf8.h"
-
 namespace firesteel::core::csv {
 namespace {
 
-/// Enough of `text` to recognise it, on one line and safe for a terminal.
-std::string Excerpt(std::string_view text) {
-  constexpr size_t kMostBytes = 100;
-  std::string excerpt = RepairUtf8(text.substr(0, kMostBytes));
-  std::ranges::replace_if(excerpt, [](unsigned char byte) { return byte < ' ' && byte != '\t'; }, ' ');
-  return text.size() > kMostBytes ? excerpt + "..." : excerpt;
-}
-
 [[noreturn]] void FailRecord(const Records& records, size_t row, const std::string& cause, std::string_view remedy) {
-  const TextFile& file = records.file().text;
-  Fail(kFailedReadFile,
-       "{}, line {}: {}. {}, or set the option mode to PERMISSIVE to read what fits or to DROPMALFORMED to skip such "
-       "records. The record is: {}",
-       file.path(), file.LineAt(records.OffsetOf(row)), cause, remedy, Excerpt(records.RawText(row)));
+  records.file().text.FailRecord(records.OffsetOf(row), records.RawText(row), cause, remedy);
 }
 
 std::string_view RemedyForMisfit(const Records& records, size_t row, const Field& column, std::string_view value) {
@@ -55,8 +41,8 @@ void FailMisshapen(const Records& records, const Misshapen& record) {
 }
 
 void FailMisfit(const Records& records, size_t row, const Field& column, std::string_view value) {
-  const std::string cause =
-      Format("'{}' in the column {} is not a valid {}", Excerpt(value), QuoteName(column.name), column.type.ToSql());
+  const std::string cause = Format("'{}' in the column {} is not a valid {}", RecordExcerpt(value),
+                                   QuoteName(column.name), column.type.ToSql());
   FailRecord(records, row, cause, RemedyForMisfit(records, row, column, value));
 }
 

@@ -14,7 +14,8 @@ namespace {
 class CsvEncoding final : public LineEncoding {
  public:
   CsvEncoding(const Schema& schema, const OptionMap& options, const Settings& settings)
-      : encoder_(NewRecordEncoder(schema, options, ParseTextOutputOptions(options), settings)),
+      : LineEncoding(options),
+        encoder_(NewRecordEncoder(schema, options, separator(), settings)),
         extension_("." + options.Find("extension").value_or("csv")),
         has_header_(options.FindBoolean("header").value_or(false)) {
     if (extension_.size() == 1 ||
@@ -23,7 +24,7 @@ class CsvEncoding final : public LineEncoding {
     }
   }
 
-  std::string Extension() const override { return extension_; }
+  std::string PlainExtension() const override { return extension_; }
 
   void EncodeHeader(TextOutput& out) const override {
     if (has_header_) encoder_->EncodeHeader(out);
@@ -52,7 +53,6 @@ std::unique_ptr<FileEncoding> PrepareCsv(const Schema& schema, const std::vector
 }
 
 const DataSinkFormat kCsv("csv", PrepareCsv);
-const DataSinkFormat kOldName("com.databricks.spark.csv", PrepareCsv);
 
 }  // namespace
 }  // namespace firesteel::core::csv

@@ -78,26 +78,23 @@ std::unique_ptr<FileSource> ScanText(const FileRead& read, std::span<const size_
 
 class TextEncoding final : public LineEncoding {
  public:
-  explicit TextEncoding(std::string separator) : separator_(std::move(separator)) {}
+  using LineEncoding::LineEncoding;
 
-  std::string Extension() const override { return ".txt"; }
+  std::string PlainExtension() const override { return ".txt"; }
 
   void Encode(const Batch& batch, TextOutput& out) const override {
     const VectorReader<StringRef> texts(batch.column(0));
     for (size_t row = 0; row < batch.size(); ++row) {
       if (!texts.IsNull(row)) out.Append(texts[row].view());
-      out.Append(separator_);
+      out.Append(separator());
     }
   }
-
- private:
-  std::string separator_;
 };
 
 std::unique_ptr<FileEncoding> PrepareText(const Schema& schema, const std::vector<Option>& options,
                                           const Settings& /*settings*/) {
   CheckSchema(schema);
-  return std::make_unique<TextEncoding>(ParseTextOutputOptions(OptionMap(options)));
+  return std::make_unique<TextEncoding>(OptionMap(options));
 }
 
 const FileFormat kReading("text", InspectText, ScanText);

@@ -1,0 +1,26 @@
+#include "sources/file_faults.h"
+
+#include "formats/option_map.h"
+
+namespace firesteel::core {
+namespace {
+
+const Setting<bool> kIgnoresMissingFiles{"spark.sql.files.ignoreMissingFiles", "false"};
+const Setting<bool> kIgnoresCorruptFiles{"spark.sql.files.ignoreCorruptFiles", "false"};
+
+}  // namespace
+
+IgnoredFaults::IgnoredFaults(std::span<const Option> options, const Settings& settings)
+    : missing_files_(OptionMap(options).FindBoolean("ignoreMissingFiles").value_or(settings.Get(kIgnoresMissingFiles))),
+      corrupt_files_(
+          OptionMap(options).FindBoolean("ignoreCorruptFiles").value_or(settings.Get(kIgnoresCorruptFiles))) {}
+
+bool IgnoredFaults::Covers(const QueryError& error) const {
+  const std::string_view name = error.error_class().name;
+  if (name == kFileVanished.name) return missing_files_;
+  // A column of another type is a fault of the schema.
+  const bool is_damage = name.starts_with("FAILED_READ_FILE") && !name.ends_with("MISMATCH");
+  return corrupt_files_ && is_damage && dynamic_cast<const RecordError*>(&error) == nullptr;
+}
+
+}  // namespace firesteel::core

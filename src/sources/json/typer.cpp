@@ -1,0 +1,116 @@
+#include "sources/json/typer.h"
+
+#include <algorithm>
+
+#include "formats/json/inference.h"
+
+namespace firesteel::core::json {
+namespace {
+
+/// Tells, without making a type, that a value would not widen the type so far. That is so for nearly every record.
+class Shape {
+ public:
+  explicit Shape(DataType type) : type_(std::move(type)) {
+    for (const Field& field : type_.fields()) parts_.emplace_back(field.type);
+  }
+
+  const DataType& type() const { return type_; }
+
+  bool Holds(const JsonNode& value, const JsonReadOptions& options) {
+    constexpr size_t kSureLongDigits = 18;
+    if (value.Is(JsonKind::kNull) || type_.Is(TypeId::kString)) return true;
+    if (value.Is(JsonKind::kObject)) return type_.Is(TypeId::kStruct) && HoldsMembers(value, options);
+    if (value.Is(JsonKind::kArray)) {
+      bool holds = type_.Is(TypeId::kArray);
+      value.ForEachElement([&](const JsonNode& element) { holds = holds && parts_.front().Holds(element, options); });
+      return holds;
+    }
+    if (type_.Is(TypeId::kDouble) && value.IsNumber()) return true;
+    if (type_.Is(TypeId::kLong) && value.Is(JsonKind::kInteger) && value.size <= kSureLongDigits) return true;
+    if (type_.Is(TypeId::kBoolean) && (value.Is(JsonKind::kTrue) || value.Is(JsonKind::kFalse))) return true;
+    return UniteInferredTypes(type_, InferJsonType(value, options)) == type_;
+  }
+
+ private:
+  bool HoldsMembers(const JsonNode& object, const JsonReadOptions& options) {
+    const std::span<const Field> fields = type_.fields();
+    recent_.resize(std::max<size_t>(recent_.size(), object.size));
+    ++objects_;
+    bool holds = !fields.empty() || object.size == 0;
+    size_t position = 0;
+    object.ForEachMember([&](std::string_view key, const JsonNode& member) {
+      if (!holds) return;
+      size_t& field = recent_[position++];
+      if (fields[field].name != key) {
+        field = std::ranges::lower_bound(fields.first(fields.size() - 1), key, {}, &Field::name) - fields.begin();
+        holds = fields[field].name == key;
+      }
+      const bool is_repeated = std::exchange(parts_[field].last_object_, objects_) == objects_;
+      holds = holds && !is_repeated && parts_[field].Holds(member, options);
+    });
+    return holds;
+  }
+
+  DataType type_;
+  std::vector<Shape> parts_;
+  std::vector<size_t> recent_;  ///< The field that each key of the last object named.
+  uint64_t objects_ = 0;
+  uint64_t last_object_ = 0;  ///< Of the enclosing shape: the last that had this field.
+};
+
+class Typer final : public RecordTyper {
+ public:
+  explicit Typer(const JsonReadOptions& options) : options_(options), tape_(options.dialect) {}
+
+  std::optional<Misfit> Add(std::string_view record) override {
+    const JsonNode& root = tape_.Parse(WithoutByteOrderMark(record));
+    if (!IsMadeOfObjects(root)) return ExplainNonRecord(root);
+    AddObjects(root);
+    return std::nullopt;
+  }
+
+  void Widen(const DataType& other) override {
+    const DataType united = UniteInferredTypes(shape_.type(), other);
+    if (united != shape_.type()) shape_ = Shape(united);
+  }
+
+  const DataType& type() const override { return shape_.type(); }
+
+ private:
+  /// Values without a type say nothing against it.
+  static bool IsMadeOfObjects(const JsonNode& value) {
+    if (!value.Is(JsonKind::kArray)) {
+      return value.Is(JsonKind::kObject) || value.Is(JsonKind::kNull) || value.Is(JsonKind::kBlank) ||
+             (value.Is(JsonKind::kString) && value.size == 0);
+    }
+    bool all = true;
+    value.ForEachElement([&](const JsonNode& element) { all = all && IsMadeOfObjects(element); });
+    return all;
+  }
+
+  void AddObjects(const JsonNode& value) {
+    if (value.Is(JsonKind::kArray)) {
+      value.ForEachElement([&](const JsonNode& element) { AddObjects(element); });
+    } else if (value.Is(JsonKind::kObject) && !shape_.Holds(value, options_)) {
+      Widen(InferJsonType(value, options_));
+    }
+  }
+
+  JsonReadOptions options_;
+  JsonTape tape_;
+  Shape shape_{DataType::Struct({})};
+};
+
+}  // namespace
+
+Misfit ExplainNonRecord(const JsonNode& root) {
+  if (root.Is(JsonKind::kMalformed)) {
+    return {"the record is not valid JSON", "Correct it, set the option multiLine to true if a record spans lines"};
+  }
+  return {"the record is neither an object nor an array of objects",
+          "Read the file with the option singleVariantColumn"};
+}
+
+std::unique_ptr<RecordTyper> NewTyper(const JsonReadOptions& options) { return std::make_unique<Typer>(options); }
+
+}  // namespace firesteel::core::json
