@@ -41,6 +41,8 @@ dependencies:
   - gtest
   - rapidcheck
   - pytest
+  - postgresql
+  - psycopg
   - ruff
   - mypy
   - pip:

@@ -7,10 +7,12 @@
 #include "analyzer/python_calls.h"
 #include "analyzer/sql_functions.h"
 #include "catalog/names.h"
+#include "catalog/python_sources.h"
 #include "eval/evaluator.h"
 #include "functions/argument_checks.h"
 #include "functions/coercion.h"
 #include "plan/memory_table.h"
+#include "plan/python_source_nodes.h"
 #include "plan/subqueries.h"
 #include "sql/keywords.h"
 
@@ -33,6 +35,9 @@ constexpr ErrorClass kImpossibleRange{"FAILED_FUNCTION_CALL", "38000", ErrorKind
 constexpr ErrorClass kNotAGenerator{"UNSUPPORTED_GENERATOR.NOT_GENERATOR", "42K0E", ErrorKind::kAnalysis};
 
 Relation BindRead(const PlanBinder& query, const UnresolvedRead& read, const Plan& /*node*/) {
+  if (const std::optional<PythonFunction> source = FindPythonSource(query.analysis.catalog, read.request.format)) {
+    return query.Bind(MakePlan(UnresolvedPythonRead{*source, read.request}));
+  }
   return MakeRelation(MakeScan(OpenDataSource(read.request, query.analysis.context)));
 }
 

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "catalog/python_sources.h"
+
 namespace firesteel::core {
 
 void FunctionStore::Register(std::string_view name, ExprPtr call) {
@@ -24,7 +26,9 @@ std::vector<std::string> FunctionStore::List() const {
   const std::scoped_lock lock(mutex_);
   std::vector<std::string> names;
   names.reserve(calls_.size());
-  for (const auto& [name, call] : calls_) names.push_back(name);
+  for (const auto& [name, call] : calls_) {
+    if (!name.starts_with(kPythonSourcePrefix)) names.push_back(name);
+  }
   return names;
 }
 

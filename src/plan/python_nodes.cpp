@@ -1,12 +1,14 @@
 #include "plan/python_nodes.h"
 
 #include "plan/node_definition.h"
+#include "plan/python_source_nodes.h"
 
 namespace firesteel::core {
 
 template const NodeKind& KindOf<UnresolvedPythonCall>();
 template const NodeKind& KindOf<UnresolvedPythonMap>();
 template const NodeKind& KindOf<UnresolvedPythonTable>();
+template const NodeKind& KindOf<UnresolvedPythonRead>();
 template const NodeKind& KindOf<TableArgument>();
 template const NodeKind& KindOf<PythonCall>();
 template const NodeKind& KindOf<PythonProject>();

@@ -20,7 +20,20 @@ namespace firesteel::core {
 inline constexpr ErrorClass kPythonException{"PYTHON_EXCEPTION", "38000"};
 
 /// What a worker does with the calls of a job. python/firesteel/worker/tasks.py has the same numbers.
-enum class JobKind : uint8_t { kProject, kWindow, kMap, kGenerate, kGenerateOuter, kAnalyze };
+enum class JobKind : uint8_t {
+  kProject,
+  kWindow,
+  kMap,
+  kGenerate,
+  kGenerateOuter,
+  kAnalyze,
+  kOpenSource,
+  kPlanRead,
+  kRead,
+  kPlanWrite,
+  kCommit,
+  kAbort
+};
 
 /// What one operator asks of its workers. Shared by its threads.
 class PythonJob {

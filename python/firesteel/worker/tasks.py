@@ -27,6 +27,10 @@ def _start(job: Job, inputs: Iterator[Rows]) -> Generator[pa.RecordBatch, None, 
     if job.kind == JobKind.WINDOW:
         return columns.window(job, inputs)
     (call,) = job.calls
+    if job.kind >= JobKind.OPEN_SOURCE:
+        from firesteel.worker import data_sources  # PySpark 3.5 has none.
+
+        return data_sources.run(call, job.kind, inputs)
     if job.kind == JobKind.ANALYZE:
         return table_functions.analyze(call, inputs)
     if call.kind >= CallKind.TABLE:

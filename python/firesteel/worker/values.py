@@ -49,7 +49,7 @@ class Conversion:
         if is_variant(given):
             values = list(map(types.VariantVal, *(field.to_pylist() for field in column.flatten())))
         elif pa.types.is_struct(given):
-            values = _to_rows(given.names, [self.to_values(field) for field in column.flatten()], len(column))
+            values = to_rows(given.names, [self.to_values(field) for field in column.flatten()], len(column))
         elif pa.types.is_nested(given):
             values = self._to_collections(column)
         elif pa.types.is_timestamp(given) and given.tz is not None:
@@ -238,7 +238,7 @@ def is_variant(arrow_type: pa.DataType) -> bool:
     return has_its_fields and b"variant" in (arrow_type.field("metadata").metadata or {})
 
 
-def _to_rows(names: list[str], columns: list[list[Any]], count: int) -> list[Row]:
+def to_rows(names: list[str], columns: list[list[Any]], count: int) -> list[Row]:
     """Row's own constructor is several times slower."""
     values = zip(*columns, strict=True) if columns else itertools.repeat((), count)
     rows = list(map(tuple.__new__, itertools.repeat(Row), values))

@@ -6,6 +6,7 @@
 #include <array>
 #include <utility>
 
+#include "catalog/python_sources.h"
 #include "connect/python_state.h"
 #include "connect/translate/translation.h"
 #include "plan/python_nodes.h"
@@ -129,6 +130,18 @@ bool RegisterTableFunction(const pb::Command& command, Translation& translation,
   return true;
 }
 
+bool RegisterDataSource(const pb::Command& command, Translation& translation, pb::ExecutePlanResponse& /*response*/) {
+  const auto& message = command.register_data_source();
+  RegisterPythonSource(translation.session().catalog(),
+                       {.name = std::string(message.name()),
+                        .kind = kTableOverArrow,  // Its rows are converted as those of such a function are.
+                        .pickle = std::string(message.python_data_source().command()),
+                        .python_version = std::string(message.python_data_source().python_ver()),
+                        .deterministic = false,
+                        .session = PythonSessionOf(translation.client()).id()});
+  return true;
+}
+
 const ExpressionTranslator kCall(pb::Expression::kCommonInlineUserDefinedFunction, TranslateCall);
 const ExpressionTranslator kNamedArgument(pb::Expression::kNamedArgumentExpression, TranslateNamedArgument);
 const ExpressionTranslator kTableArgument(pb::Expression::kSubqueryExpression, TranslateTableArgument);
@@ -138,6 +151,7 @@ const RelationTranslator kGroupMap(pb::Relation::kGroupMap, TranslateGroupMap);
 const RelationTranslator kCogroupMap(pb::Relation::kCoGroupMap, TranslateCogroupMap);
 const CommandTranslator kRegisterFunction(pb::Command::kRegisterFunction, RegisterFunction);
 const CommandTranslator kRegisterTableFunction(pb::Command::kRegisterTableFunction, RegisterTableFunction);
+const CommandTranslator kRegisterDataSource(pb::Command::kRegisterDataSource, RegisterDataSource);
 
 }  // namespace
 }  // namespace firesteel::core

@@ -1,8 +1,11 @@
 // df.write to a path.
 #include <spark/connect/base.pb.h>
 
+#include "catalog/python_sources.h"
 #include "connect/translate/analysis_cache.h"
 #include "connect/translate/translation.h"
+#include "python/source_write.h"
+#include "scheduler/prepare.h"
 #include "session/writing.h"
 
 namespace firesteel::core {
@@ -37,7 +40,14 @@ bool WriteToPath(const pb::Command& command, Translation& translation, pb::Execu
   for (const auto& [key, value] : write.options()) request.options.emplace_back(key, value);
   request.partition_by.assign(write.partitioning_columns().begin(), write.partitioning_columns().end());
 
-  WriteFiles(translation.Analyze(write.input()).plan, request, translation.context());
+  const PlanPtr rows = translation.Analyze(write.input()).plan;
+  QueryContext& context = translation.context();
+  if (const std::optional<PythonFunction> source = FindPythonSource(translation.session().catalog(), request.format)) {
+    const auto prepare = [&](const PlanPtr& analyzed) { return PreparePlan(analyzed, context); };
+    WriteToPythonSource(*source, rows, request, prepare, context);
+  } else {
+    WriteFiles(rows, request, context);
+  }
   translation.client().State<AnalysisCache>().Clear();
   return true;
 }
