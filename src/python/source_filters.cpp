@@ -37,10 +37,27 @@ struct Test {
   std::vector<ExprPtr> constants;
 };
 
+/// LIKE 'text%', '%text' or '%text%'.
+std::optional<Test> AsSearch(const Expr& like) {
+  const auto* pattern = like.child(1)->As<Literal>();
+  if (like.children().size() > 2 || pattern == nullptr || pattern->value.is_null()) return std::nullopt;
+  std::string_view text = pattern->value.AsString();
+  const bool any_start = text.starts_with('%');
+  if (any_start) text.remove_prefix(1);
+  const bool any_end = text.ends_with('%');
+  if (any_end) text.remove_suffix(1);
+  if (text.find_first_of("%_\\") != std::string_view::npos) return std::nullopt;
+  const std::string_view at_start = any_end ? "StringStartsWith" : "EqualTo";
+  const std::string_view further_in = any_end ? "StringContains" : "StringEndsWith";
+  const Value sought = Value::FromBytes(pattern->value.type(), std::string(text));
+  return Test{any_start ? further_in : at_start, like.child(), {MakeLiteral(sought)}};
+}
+
 std::optional<Test> AsTest(const ExprPtr& predicate) {
   if (predicate->Is<ColumnRef>() || predicate->Is<GetField>()) {
     return Test{"EqualTo", predicate, {MakeLiteral(Value::Boolean(true))}};
   }
+  if (IsCallTo(*predicate, "like")) return AsSearch(*predicate);
   const std::vector<ExprPtr>& operands = predicate->children();
   if (operands.empty()) return std::nullopt;
   std::vector<ExprPtr> rest(operands.begin() + 1, operands.end());

@@ -19,8 +19,11 @@ PlanPtr ParseRead(Cursor& sql) {
   const uint32_t begin = sql.offset();
   sql.Expect("USING");
   request.format = JoinText(ParseNameParts(sql), ".");
+  // Options may hold passwords, so the text that errors quote ends before them.
+  Origin origin = sql.Since(begin);
+  origin.sql = std::make_shared<const std::string>(origin.sql->substr(0, origin.end));
   if (sql.Accept("OPTIONS")) request.options = ParseOptions(sql);
-  return MakePlan(UnresolvedRead{.request = std::move(request)}, {}, sql.Since(begin));
+  return MakePlan(UnresolvedRead{.request = std::move(request)}, {}, std::move(origin));
 }
 
 std::string ParseTemporaryViewName(Cursor& sql) {
@@ -78,19 +81,18 @@ std::optional<ViewSchemaMode> AcceptViewSchemaMode(Cursor& sql) {
 
 PlanPtr ParseCreateTemporaryView(Cursor& sql, uint32_t begin, bool replace, bool global) {
   CreateView view{.name = ParseTemporaryViewName(sql), .replace = replace, .global = global};
-  PlanPtr query;
   if (sql.At("USING") || (sql.At("(") && sql.PeekPastGroup().Is("USING"))) {
-    query = ParseRead(sql);
-  } else {
-    AcceptViewColumns(sql, view);
-    if (sql.Accept("COMMENT")) ParseString(sql);  // Nothing shows that of a temporary view.
-    view.default_collation = AcceptDefaultCollation(sql);
-    if (const uint32_t clause = sql.offset(); AcceptViewSchemaMode(sql).has_value()) {
-      FailAt(sql.Since(clause), kModeOfTemporaryView, "A temporary view takes no WITH SCHEMA.");
-    }
-    if (!sql.Accept("AS")) sql.FailExpecting("AS and a query, or USING and a format");
-    query = ParseQuery(sql);
+    const PlanPtr read = ParseRead(sql);
+    return MakePlan(std::move(view), {read}, {.sql = read->origin().sql, .begin = begin, .end = read->origin().end});
   }
+  AcceptViewColumns(sql, view);
+  if (sql.Accept("COMMENT")) ParseString(sql);  // Nothing shows that of a temporary view.
+  view.default_collation = AcceptDefaultCollation(sql);
+  if (const uint32_t clause = sql.offset(); AcceptViewSchemaMode(sql).has_value()) {
+    FailAt(sql.Since(clause), kModeOfTemporaryView, "A temporary view takes no WITH SCHEMA.");
+  }
+  if (!sql.Accept("AS")) sql.FailExpecting("AS and a query, or USING and a format");
+  PlanPtr query = ParseQuery(sql);
   return MakeStatement(sql, begin, std::move(view), {std::move(query)});
 }
 

@@ -41,7 +41,8 @@ def run(call: Call, kind: JobKind, inputs: Iterator[Rows]) -> Generator[pa.Recor
 def _open(call: Call, options: str, wants_schema: bool) -> list[pa.Array]:
     if not (isinstance(call.function, type) and issubclass(call.function, api.DataSource)):
         _fail_type("a subclass of DataSource", call.function)
-    source = call.function(options=api.CaseInsensitiveDict(json.loads(options)))
+    given: Any = api.CaseInsensitiveDict(json.loads(options))
+    source = call.function(options=given)
     schema = source.schema() if wants_schema else ""
     if not isinstance(schema, str | StructType):
         _fail_type("a StructType or a string from schema()", schema)

@@ -150,7 +150,8 @@ def test_a_source_belongs_to_its_session(spark, server):
 
 
 def test_options_stay_out_of_plans_and_errors(spark, capsys):
-    frame = source(spark, lambda self, partition: [1 / 0]).option("password", "hunter2").load()
+    reader = source(spark, lambda self, partition: [1 / 0])
+    frame = reader.option("password", "hunter2").load()
     for mode in ("extended", "cost", "formatted"):
         frame.explain(mode)
     with pytest.raises(PythonException, match="ZeroDivisionError") as raised:
@@ -158,6 +159,17 @@ def test_options_stay_out_of_plans_and_errors(spark, capsys):
     plans = capsys.readouterr().out
     assert "Python data source Made" in plans
     assert "hunter2" not in plans + str(raised.value)
+
+    create = "CREATE TEMPORARY VIEW secret USING made OPTIONS (password 'hunter2')"
+    assert "hunter2" not in spark.sql(f"EXPLAIN {create}").first().plan
+    spark.sql(create)
+    with pytest.raises(AnalysisException, match="ALREADY_EXISTS") as taken:
+        spark.sql(create)
+    spark.catalog.dropTempView("secret")
+    source(spark, None, columns=5)
+    with pytest.raises(AnalysisException, match="PYTHON_DATA_SOURCE_ERROR") as failed:
+        spark.sql(create)
+    assert "hunter2" not in f"{taken.value} {failed.value}"
 
 
 def test_filters_that_are_offered(spark, tmp_path):
@@ -174,13 +186,15 @@ def test_filters_that_are_offered(spark, tmp_path):
     ).load()
     frame.where(
         "3 < A AND a IN (4, 5) AND b LIKE 'x%' AND c.x != 2 AND d AND (a = 4 OR d) AND a % 2 = 0 AND e <=> 'x' "
-        "AND t <= TIMESTAMP '2024-01-01 00:00:00'"
+        "AND b NOT LIKE '%y' AND b LIKE '%z%' AND b LIKE 'x_%' AND t <= TIMESTAMP '2024-01-01 00:00:00'"
     ).collect()
     expected = [
         api.GreaterThan(("a",), 3),
         api.In(("a",), [4, 5]),
         api.IsNotNull(("b",)),
         api.StringStartsWith(("b",), "x"),
+        api.Not(api.StringEndsWith(("b",), "y")),
+        api.StringContains(("b",), "z"),
         api.IsNotNull(("c", "x")),
         api.Not(api.EqualTo(("c", "x"), 2)),
         api.EqualTo(("d",), True),
