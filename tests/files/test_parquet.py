@@ -159,3 +159,47 @@ def test_a_damaged_file_gives_rows_or_an_error_that_names_it(spark, tmp_path):
             messages.append(str(error))
     assert len(messages) > 15
     assert [message for message in messages if "damaged" not in message] == []
+
+
+def test_variants_come_back_as_they_were_written(spark, tmp_path):
+    frame = spark.sql("""SELECT v, array(v, NULL) AS a, if(id = 1, NULL, struct(v)) AS s
+        FROM (SELECT id, parse_json(j) AS v FROM VALUES (0, '{"k":[1.5,"x"]}'), (1, 'null'), (2, NULL) t(id, j))""")
+    frame.coalesce(1).write.parquet(str(tmp_path / "out"))
+    again = spark.read.parquet(str(tmp_path / "out"))
+    assert again.dtypes == frame.dtypes
+    assert rows_of(again.selectExpr("to_json(struct(*))")) == rows_of(frame.selectExpr("to_json(struct(*))"))
+
+
+def test_shredded_variants_are_put_together(spark, tmp_path):
+    def pair(typed):
+        return [("value", pa.binary()), ("typed_value", typed)]
+
+    number = pa.struct(pair(pa.int64()))
+    fields = pa.struct([("n", number), ("N", number), ("l", pa.struct(pair(pa.list_(number))))])
+    other = spark.sql("""SELECT parse_json('{"z":true}')""").first()[0]
+    null, text = b"\x00", b"\x05x"
+    rows = [
+        {"typed_value": {"n": {"typed_value": 1}, "N": {"value": text}}, "value": other.value},
+        {"typed_value": {"n": {"value": null}, "l": {"typed_value": [{"typed_value": 2}, {"value": text}]}}},
+        {"typed_value": {"n": {}}},
+        {"value": text},
+    ]
+    stored = pa.struct([("metadata", pa.binary()), *pair(fields)])
+
+    def read(name, values):
+        column = pa.array([row and {"metadata": other.metadata, **row} for row in values], stored)
+        frame = spark.read.schema("v VARIANT").parquet(saved(tmp_path / name, {"v": column}))
+        return [row[0] for row in frame.selectExpr("to_json(v)").collect()]
+
+    assert read("good", [*rows, None]) == ['{"N":"x","n":1,"z":true}', '{"l":[2,"x"],"n":null}', "{}", '"x"', None]
+    with pytest.raises(PySparkException, match="both an object and something else"):
+        read("mixed", [{"typed_value": {}, "value": text}])
+    with pytest.raises(PySparkException, match="MALFORMED_VARIANT"):
+        read("cut", [{"value": text[:1]}])
+
+
+def test_written_statistics_hide_no_nan(spark, tmp_path):
+    frame = spark.sql("SELECT id, f, array(float(f)) FROM VALUES (1, 1D), (2, double('NaN')) t(id, f)")
+    frame.coalesce(1).write.parquet(str(tmp_path / "out"))
+    group = pq.read_metadata(next((tmp_path / "out").glob("*.parquet"))).row_group(0)
+    assert [group.column(leaf).is_stats_set for leaf in range(3)] == [True, False, False]

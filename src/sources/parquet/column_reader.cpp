@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "sources/parquet/library.h"
+#include "sources/parquet/variants.h"
 
 namespace firesteel::core::parquet_files {
 namespace {
@@ -64,9 +65,14 @@ ColumnReader::ColumnReader(const RowGroup& group, const FileColumn* column, Data
     leaf_ = std::make_unique<LeafReader>(group.reader.GetColumnPageReader(column->leaf), std::move(decoder), levels_);
     return;
   }
+  if (type_.Is(TypeId::kVariant)) {
+    AddVariantParts(group, *column);
+    return;
+  }
   if (column->type.id() != type_.id()) FailTypeMismatch(group, *column, type_);
   if (type_.Is(TypeId::kStruct)) {
-    AddFields(group, *column, /*by_position=*/false);
+    // The keys of a shredded variant may differ only in case.
+    AddFields(group, *column, /*by_position=*/column->type == type_);
     return;
   }
   const FileColumn& element = column->children.front();
@@ -79,6 +85,15 @@ ColumnReader::ColumnReader(const RowGroup& group, const FileColumn* column, Data
     entries.levels_ = element.levels;
     entries.AddFields(group, element, /*by_position=*/true);
   }
+}
+
+void ColumnReader::AddVariantParts(const RowGroup& group, const FileColumn& column) {
+  const DataType stored = column.TypeOfChildren();
+  if (!StoresVariants(stored)) FailTypeMismatch(group, column, type_);
+  CheckReadable(column, group.file.path);
+  ColumnReader& parts = children_.emplace_back(group, nullptr, stored);
+  parts.levels_ = levels_;
+  parts.AddFields(group, column, /*by_position=*/true);
 }
 
 void ColumnReader::AddFields(const RowGroup& group, const FileColumn& column, bool by_position) {
@@ -103,6 +118,7 @@ void ColumnReader::Skip(size_t rows) {
 Vector ColumnReader::Read(size_t rows, size_t slots, Entries* entries) {
   if (leaf_ != nullptr) return leaf_->Read(rows, entries);
   if (!HasLeaf()) return Vector::Null(type_, slots);
+  if (type_.Is(TypeId::kVariant)) return AssembleVariants(children_.front().Read(rows, slots, entries));
   Entries own;
   Entries& levels = entries != nullptr ? *entries : own;
   return type_.Is(TypeId::kStruct) ? ReadStruct(rows, levels) : ReadList(rows, levels);

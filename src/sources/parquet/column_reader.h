@@ -38,6 +38,7 @@ class ColumnReader {
 
  private:
   bool HasLeaf() const;
+  void AddVariantParts(const RowGroup& group, const FileColumn& column);
   void AddFields(const RowGroup& group, const FileColumn& column, bool by_position);
 
   /// `slots` is how many values the rows have here, and matters only where the file lacks the column. `entries`
@@ -50,6 +51,7 @@ class ColumnReader {
   Levels levels_;
   std::unique_ptr<LeafReader> leaf_;
   /// A struct may have one more than its type has fields: if the file has none of those, another tells which are NULL.
+  /// A VARIANT has one, for the struct that stores it.
   std::vector<ColumnReader> children_;
 };
 

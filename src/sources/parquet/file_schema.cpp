@@ -87,12 +87,10 @@ class SchemaReader {
 
   FileColumn Struct(const GroupNode& group, Levels levels, int depth) const {
     FileColumn column{.name = group.name(), .levels = levels};
-    Schema fields;
     for (int index = 0; index < group.field_count(); ++index) {
-      const FileColumn& child = column.children.emplace_back(Member(*group.field(index), levels, depth + 1));
-      fields.push_back({child.name, child.type});
+      column.children.push_back(Member(*group.field(index), levels, depth + 1));
     }
-    column.type = DataType::Struct(std::move(fields));
+    column.type = depth > 0 && group.logical_type()->is_variant() ? TypeId::kVariant : column.TypeOfChildren();
     return column;
   }
 
@@ -152,18 +150,20 @@ std::optional<std::string> FindNote(const pq::FileMetaData& footer, const std::s
   return index >= 0 ? std::optional(notes->value(index)) : std::nullopt;
 }
 
-void CheckAllReadable(const FileColumn& column, const std::string& path) {
-  CheckReadable(column, path);
-  for (const FileColumn& child : column.children) CheckAllReadable(child, path);
-}
-
 }  // namespace
+
+DataType FileColumn::TypeOfChildren() const {
+  Schema fields;
+  for (const FileColumn& child : children) fields.push_back({child.name, child.type});
+  return DataType::Struct(std::move(fields));
+}
 
 FileColumn DescribeColumns(const pq::FileMetaData& footer, const ReadOptions& options) {
   return SchemaReader(*footer.schema(), options).Struct(*footer.schema()->group_node(), {}, 0);
 }
 
 void CheckReadable(const FileColumn& column, const std::string& path) {
+  for (const FileColumn& child : column.children) CheckReadable(child, path);
   if (column.unreadable.empty()) return;
   const bool has_nanos = column.unreadable.starts_with("Timestamp");
   Fail(kIllegalType, "The column {} of {} has the Parquet type {}, for which Spark has none. {}",
@@ -176,7 +176,7 @@ Schema SchemaOfFile(const pq::FileMetaData& footer, const ReadOptions& options, 
   std::optional<DataType> type = FindNote(footer, kSchemaKey).and_then(ParseTypeJson);
   if (!type.has_value() || !type->Is(TypeId::kStruct)) {
     const FileColumn columns = DescribeColumns(footer, options);
-    CheckAllReadable(columns, path);
+    CheckReadable(columns, path);
     type = columns.type;
   }
   const DataType nullable = type->AsNullable();

@@ -28,12 +28,15 @@ struct FileColumn {
   Levels levels;
   int leaf = -1;  ///< Its number among the leaves, if it is one.
   std::vector<FileColumn> children;
+
+  /// The struct of its children, which is what a VARIANT is stored as.
+  DataType TypeOfChildren() const;
 };
 
 /// The struct of all columns. It understands the layouts of lists and maps that older writers used.
 FileColumn DescribeColumns(const ::parquet::FileMetaData& footer, const ReadOptions& options);
 
-/// Throws if this is a leaf that Spark cannot read.
+/// Throws if this is or holds a leaf that Spark cannot read.
 void CheckReadable(const FileColumn& column, const std::string& path);
 
 /// The schema that Spark noted in the footer, else the one that the columns have. Everything is nullable.

@@ -3,6 +3,8 @@
 #include <limits>
 #include <numeric>
 
+#include "column/variant.h"
+
 namespace firesteel::core::parquet_files {
 namespace {
 
@@ -51,6 +53,10 @@ Descent EnterLists(const Vector& lists, const Descent& outer) {
 }
 
 void Descend(const Field& field, const Vector& values, Descent descent, const LeafCallback& write) {
+  if (field.type.Is(TypeId::kVariant)) {
+    Descend({field.name, VariantStructType(), field.nullable}, VariantsToStructs(values), std::move(descent), write);
+    return;
+  }
   const Vector flat = values.Flatten();
   StopAtNulls(field, flat, descent);
   if (field.type.Is(TypeId::kStruct)) {
@@ -69,7 +75,7 @@ void Descend(const Field& field, const Vector& values, Descent descent, const Le
 
 void Shred(const Field& column, const Vector& values, const LeafCallback& write) {
   Descent descent;
-  if (!column.type.IsNested() && !values.MayHaveNulls()) {
+  if (!column.type.IsNested() && !column.type.Is(TypeId::kVariant) && !values.MayHaveNulls()) {
     descent.entries.definitions.assign(values.size(), column.nullable ? 1 : 0);
     write(descent.entries, values.Flatten());
     return;

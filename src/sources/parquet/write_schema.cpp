@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "column/variant.h"
 #include "sources/file_table.h"
 #include "sources/parquet/library.h"
 
@@ -79,6 +80,11 @@ std::optional<LeafType> FindLeafType(const DataType& type, const WriteOptions& o
 NodePtr ToNode(const Field& field, const Field& column, const WriteOptions& options) {
   const DataType& type = field.type;
   const Repetition::type repetition = field.nullable ? Repetition::OPTIONAL : Repetition::REQUIRED;
+  if (type.Is(TypeId::kVariant)) {
+    NodeVector parts;
+    for (const Field& part : VariantStructType().fields()) parts.push_back(ToNode(part, column, options));
+    return GroupNode::Make(field.name, repetition, parts, LogicalType::Variant());
+  }
   if (!type.IsNested()) {
     const std::optional<LeafType> leaf = FindLeafType(type, options);
     if (!leaf.has_value()) FailUnsupportedColumn("Parquet", column);

@@ -2,6 +2,7 @@
 #include <arrow/util/key_value_metadata.h>
 #include <parquet/column_writer.h>
 #include <parquet/file_writer.h>
+#include <parquet/schema.h>
 
 #include <algorithm>
 
@@ -30,11 +31,12 @@ struct Codec {
   std::string_view extension;
 };
 
+/// Hadoop cannot read the LZ4 frames that the library makes of large pages, so both names stand for plain LZ4.
 constexpr Codec kCodecs[] = {
     {"none", pq::Compression::UNCOMPRESSED, ""},        {"uncompressed", pq::Compression::UNCOMPRESSED, ""},
     {"snappy", pq::Compression::SNAPPY, ".snappy"},     {"gzip", pq::Compression::GZIP, ".gz"},
     {"brotli", pq::Compression::BROTLI, ".br"},         {"zstd", pq::Compression::ZSTD, ".zstd"},
-    {"lz4", pq::Compression::LZ4_HADOOP, ".lz4hadoop"}, {"lz4_raw", pq::Compression::LZ4, ".lz4raw"},
+    {"lz4", pq::Compression::LZ4, ".lz4raw"}, {"lz4_raw", pq::Compression::LZ4, ".lz4raw"},
 };
 
 const Codec& FindCodec(const std::string& name) {
@@ -77,11 +79,20 @@ void Writing(const Action& action) {
   }
 }
 
-std::shared_ptr<pq::WriterProperties> PropertiesOf(const WriteOptions& options, const Codec& codec) {
+std::shared_ptr<pq::WriterProperties> PropertiesOf(const std::shared_ptr<pq::schema::GroupNode>& layout, const WriteOptions& options, const Codec& codec) {
   pq::WriterProperties::Builder builder;
   builder.memory_pool(BudgetPool())->compression(codec.type)->enable_write_page_index();
   builder.data_pagesize(static_cast<int64_t>(options.page_bytes));
   if (!options.uses_dictionaries) builder.disable_dictionary();
+  pq::SchemaDescriptor leaves;
+  leaves.Init(layout);
+  for (int index = 0; index < leaves.num_columns(); ++index) {
+    // The library's bounds leave NaN out. Spark counts it as the greatest number, and would skip the rows that have it.
+    const pq::ColumnDescriptor& leaf = *leaves.Column(index);
+    if (leaf.physical_type() == pq::Type::FLOAT || leaf.physical_type() == pq::Type::DOUBLE) {
+      builder.disable_statistics(leaf.path());
+    }
+  }
   return builder.build();
 }
 
@@ -98,10 +109,11 @@ std::shared_ptr<arrow::KeyValueMetadata> FooterNotes(const Schema& schema, const
 class ParquetEncoding final : public FileEncoding {
  public:
   ParquetEncoding(const Schema& schema, WriteOptions options)
-      : options_(std::move(options)), codec_(FindCodec(options_.codec)), properties_(PropertiesOf(options_, codec_)) {
+      : options_(std::move(options)), codec_(FindCodec(options_.codec)) {
     const DataType nullable = DataType::Struct(schema).AsNullable();
     schema_.assign(nullable.fields().begin(), nullable.fields().end());
     Writing([&] { layout_ = ToParquetSchema(schema_, options_); });
+    properties_ = PropertiesOf(layout_, options_, codec_);
     notes_ = FooterNotes(schema_, options_.calendars);
   }
 
