@@ -86,6 +86,13 @@ ExprPtr Assign(const ExprPtr& value, const Field& column, const CatalogTable& ta
   return FitLength(MakeCast(value, column.type, mode), column, settings);
 }
 
+ExprPtr NullIfEmpty(const ExprPtr& value, const Settings& settings) {
+  if (!value->type().Is(TypeId::kString)) return value;
+  const ExprPtr bytes = MakeCall("octet_length", {value}, settings);
+  const ExprPtr is_empty = MakeCall("=", {bytes, MakeLiteral(Value::Int(0))}, settings);
+  return MakeExpr(CaseWhen{}, {is_empty, MakeLiteral(Value::Null(value->type())), value}, value->type(), /*nullable=*/true);
+}
+
 /// Matches the columns of a query with those of a table.
 class InsertBinder {
  public:
@@ -236,15 +243,26 @@ std::vector<FixedColumn> AnalyzePartition(const PartitionSpec& partition, const 
       Fail(kUnsafeCast, "The partition column {} needs a constant of type {}.", QuoteName(name), column.type.ToSql());
     }
     const ExprPtr converted = FitLength(MakeCast(value, column.type, ErrorMode::kAnsi), column, settings);
-    fixed.push_back({.ordinal = *ordinal, .value = EvaluateConstant(converted, settings)});
+    fixed.push_back({.ordinal = *ordinal, .value = EvaluateConstant(NullIfEmpty(converted, settings), settings)});
   }
   CheckDistinctNames(names, settings.Get(kCaseSensitive));
   return fixed;
 }
 
+PlanPtr WithPartitionNulls(const PlanPtr& rows, const CatalogTable& table, const Settings& settings) {
+  if (table.partition_columns.empty()) return rows;
+  Project project;
+  for (const Attribute& column : rows->output()) {
+    const bool is_partition = project.columns.size() + table.partition_columns.size() >= table.schema.size();
+    const ExprPtr value = MakeColumnRef(column);
+    project.columns.push_back(NameExpr(column.name, is_partition ? NullIfEmpty(value, settings) : value));
+  }
+  return MakePlan(std::move(project), {rows});
+}
+
 PlanPtr AnalyzeInsertedRows(const Insert& insert, const PlanPtr& query, const CatalogTable& table,
                             const Catalog& catalog, QueryContext& context) {
-  return InsertBinder(insert, table, catalog, context).Bind(query);
+  return WithPartitionNulls(InsertBinder(insert, table, catalog, context).Bind(query), table, context.settings());
 }
 
 }  // namespace firesteel::core

@@ -27,6 +27,9 @@ struct FixedColumn {
 std::vector<FixedColumn> AnalyzePartition(const PartitionSpec& partition, const CatalogTable& table,
                                           const Catalog& catalog, QueryContext& context);
 
+/// `rows` has the table's columns. An empty string in a partition column becomes NULL, as in the name of a folder.
+PlanPtr WithPartitionNulls(const PlanPtr& rows, const CatalogTable& table, const Settings& settings);
+
 /// The rows of the unresolved `query`, as a resolved plan with the table's columns. Types are converted as
 /// spark.sql.storeAssignmentPolicy allows.
 PlanPtr AnalyzeInsertedRows(const Insert& insert, const PlanPtr& query, const CatalogTable& table,

@@ -172,7 +172,9 @@ PlanPtr RunCreateTable(const Plan& statement, Session& session, QueryContext& co
   if (table.kind == TableKind::kManaged) {
     CheckDatabaseHoldsRows(table, session, context.settings());
     table.rows = std::make_shared<StoredTable>(table.schema, context.settings());
-    if (query != nullptr) RowsOf(table).Append(InTableOrder(query, table), context);
+    if (query != nullptr) {
+      RowsOf(table).Append(WithPartitionNulls(InTableOrder(query, table), table, context.settings()), context);
+    }
   } else if (query != nullptr) {
     WriteToLocation(table, InTableOrder(query, table), SaveModeOf(create, table), context);
   } else {
