@@ -43,14 +43,6 @@ Json FieldJson(const Field& field) {
 
 Json JsonOf(const DataType& type) {
   switch (type.id()) {
-    case TypeId::kByte:
-      return "byte";
-    case TypeId::kShort:
-      return "short";
-    case TypeId::kInt:
-      return "integer";
-    case TypeId::kLong:
-      return "long";
     case TypeId::kString:
       return "string";
     case TypeId::kArray:
@@ -66,7 +58,7 @@ Json JsonOf(const DataType& type) {
       return {{"type", "struct"}, {"fields", fields}};
     }
     default:
-      return type.ToString();
+      return TypeName(type);
   }
 }
 
@@ -76,6 +68,27 @@ bool LimitDepth(int depth, Json::parse_event_t /*event*/, const Json& /*value*/)
 }
 
 }  // namespace
+
+std::string TypeName(const DataType& type) {
+  switch (type.id()) {
+    case TypeId::kByte:
+      return "byte";
+    case TypeId::kShort:
+      return "short";
+    case TypeId::kInt:
+      return "integer";
+    case TypeId::kLong:
+      return "long";
+    case TypeId::kArray:
+      return "array";
+    case TypeId::kMap:
+      return "map";
+    case TypeId::kStruct:
+      return "struct";
+    default:
+      return type.ToString();
+  }
+}
 
 std::string TypeToJson(const DataType& type) {
   return JsonOf(type).dump(-1, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace);

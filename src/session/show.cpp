@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "formats/type_json.h"
 #include "functions/cast.h"
 #include "plan/plan_nodes.h"
 #include "session/session.h"
@@ -166,28 +167,6 @@ std::string HtmlRow(const Line& line, std::string_view tag) {
   std::string text = "<tr>";
   for (const Cell& cell : line) text += Format("<{0}>{1}</{0}>", tag, EscapeHtml(cell.text));
   return text + "</tr>\n";
-}
-
-/// Spark's typeName, where it differs from the simple string.
-std::string TypeName(const DataType& type) {
-  switch (type.id()) {
-    case TypeId::kByte:
-      return "byte";
-    case TypeId::kShort:
-      return "short";
-    case TypeId::kInt:
-      return "integer";
-    case TypeId::kLong:
-      return "long";
-    case TypeId::kArray:
-      return "array";
-    case TypeId::kMap:
-      return "map";
-    case TypeId::kStruct:
-      return "struct";
-    default:
-      return type.ToString();
-  }
 }
 
 void AppendFields(std::span<const Field> fields, const std::string& indent, std::string& text);
