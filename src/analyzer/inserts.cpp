@@ -90,7 +90,8 @@ ExprPtr NullIfEmpty(const ExprPtr& value, const Settings& settings) {
   if (!value->type().Is(TypeId::kString)) return value;
   const ExprPtr bytes = MakeCall("octet_length", {value}, settings);
   const ExprPtr is_empty = MakeCall("=", {bytes, MakeLiteral(Value::Int(0))}, settings);
-  return MakeExpr(CaseWhen{}, {is_empty, MakeLiteral(Value::Null(value->type())), value}, value->type(), /*nullable=*/true);
+  return MakeExpr(CaseWhen{}, {is_empty, MakeLiteral(Value::Null(value->type())), value}, value->type(),
+                  /*nullable=*/true);
 }
 
 /// Matches the columns of a query with those of a table.

@@ -7,6 +7,8 @@
 #include "analyzer/special_forms.h"
 #include "catalog/names.h"
 #include "eval/binding.h"
+#include "plan/plan_properties.h"
+#include "plan/python_nodes.h"
 #include "plan/subqueries.h"
 
 namespace firesteel::core {
@@ -15,6 +17,10 @@ namespace {
 constexpr ErrorClass kConditionNotBoolean{"JOIN_CONDITION_IS_NOT_BOOLEAN_TYPE", "42K0E", ErrorKind::kAnalysis};
 constexpr ErrorClass kRandomCondition{"INVALID_NON_DETERMINISTIC_EXPRESSIONS", "42K0E", ErrorKind::kAnalysis};
 constexpr ErrorClass kUnknownUsingColumn{"UNRESOLVED_USING_COLUMN_FOR_JOIN", "42703", ErrorKind::kAnalysis};
+constexpr ErrorClass kRandomLateralCondition{
+    "UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.LATERAL_JOIN_CONDITION_NON_DETERMINISTIC", "0A000", ErrorKind::kAnalysis};
+constexpr ErrorClass kRandomLateralQuery{
+    "UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.NON_DETERMINISTIC_LATERAL_SUBQUERIES", "0A000", ErrorKind::kAnalysis};
 
 void Append(Columns& columns, const Columns& more) { columns.insert(columns.end(), more.begin(), more.end()); }
 
@@ -71,7 +77,7 @@ Columns FindUsingKeys(const PlanBinder& query, const Scope& scope, std::span<con
 }
 
 ExprPtr BindCondition(const PlanBinder& query, const ExprPtr& written, Relation both, const Scope& left,
-                      const Scope& right) {
+                      const Scope& right, const ErrorClass& if_random) {
   Columns columns = left.columns();
   Columns hidden = left.hidden();
   Append(columns, right.columns());
@@ -80,7 +86,7 @@ ExprPtr BindCondition(const PlanBinder& query, const ExprPtr& written, Relation 
   ExprBinder binder(query, both, Clause::kOther);
   const Term condition = BindPredicate(binder, written, kConditionNotBoolean);
   if (!condition.expr->deterministic()) {
-    FailAt(written->origin(), kRandomCondition, "The join condition \"{}\" is random. Compute that in a SELECT first.",
+    FailAt(written->origin(), if_random, "The join condition \"{}\" is random. Compute that in a SELECT first.",
            condition.text);
   }
   return condition.expr;
@@ -129,7 +135,7 @@ Relation BindJoin(const PlanBinder& query, const UnresolvedJoin& written, const 
         MakeCall("=", {left.keys[i]->reference, right.keys[i]->reference}, query.settings, node.origin()));
   }
   if (written.condition != nullptr) {
-    conditions.push_back(BindCondition(query, written.condition, result, left_scope, right_scope));
+    conditions.push_back(BindCondition(query, written.condition, result, left_scope, right_scope, kRandomCondition));
   }
   Join join{.type = written.type, .condition = conditions.empty() ? nullptr : MakeAnd(conditions)};
   // With a hint on both sides, the optimizer picks the smaller.
@@ -152,6 +158,11 @@ PlanPtr WithCondition(const PlanPtr& lateral, const ExprPtr& condition, OuterSco
   return MakePlan(Filter{predicate}, {lateral});
 }
 
+/// A Python table function does not count, since it is called for each row.
+bool IsRandom(const PlanPtr& plan) {
+  return !plan->Is<PythonGenerate>() && (!IsDeterministic(*plan) || std::ranges::any_of(plan->inputs(), IsRandom));
+}
+
 Relation BindLateralJoin(const PlanBinder& query, const UnresolvedLateralJoin& written, const Plan& node) {
   const Relation left = query.Bind(node.input(0));
   ExprBinder left_binder(query, left, Clause::kOther);
@@ -160,11 +171,17 @@ Relation BindLateralJoin(const PlanBinder& query, const UnresolvedLateralJoin& w
   inner.outer_scope = &scope;
   Relation right = inner.Bind(node.input(1));
   if (right.reused) Renumber(right);
+  // Rows with equal arguments share one run of the query.
+  if (IsRandom(right.plan) && !HasAtMostOneRow(*left.plan)) {
+    Fail(kRandomLateralQuery, "A lateral query cannot be random. Compute the random value in a SELECT outside it.");
+  }
 
   Relation result = Combine(std::array{left, right});
   PlanPtr lateral = right.plan;
   if (written.condition != nullptr) {
-    lateral = WithCondition(lateral, BindCondition(query, written.condition, result, *left.scope, *right.scope), scope);
+    lateral = WithCondition(
+        lateral, BindCondition(query, written.condition, result, *left.scope, *right.scope, kRandomLateralCondition),
+        scope);
   }
   LateralJoin join{.outer = written.type == JoinType::kLeft, .arguments = scope.arguments(), .query = lateral};
   result.plan = MakePlan(std::move(join), {left.plan}, node.origin());

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -24,13 +26,18 @@ class OuterScope {
 
   const std::vector<ExprPtr>& arguments() const { return arguments_; }
 
-  /// Of each use of an argument.
-  const std::vector<std::string>& texts() const { return texts_; }
+  /// Runs `bind` for a node of the subquery. Nodes are bound from the leaves up, but name it from the root down.
+  Relation InNode(const std::function<Relation()>& bind);
+
+  /// Each use of an argument, for the name of the subquery.
+  std::string Text() const;
 
  private:
   ExprBinder& outer_;
   std::vector<ExprPtr> arguments_;
-  std::vector<std::string> texts_;
+  std::multimap<size_t, std::string> texts_by_node_;
+  size_t node_count_ = 0;
+  size_t node_ = 0;
 };
 
 /// What a name means without looking outside the binder's own query.

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "analyzer/outer_scope.h"
+
 namespace firesteel::core {
 namespace {
 
@@ -29,7 +31,8 @@ Relation PlanBinder::Bind(const PlanPtr& plan) const {
   return WithOrigin(plan->origin(), [&] {
     analysis.CountNode();
     const size_t of_parent = std::exchange(analysis.subquery_size, 0);
-    Relation relation = PlanRule::Apply(*this, *plan);
+    const auto apply = [&] { return PlanRule::Apply(*this, *plan); };
+    Relation relation = outer_scope != nullptr ? outer_scope->InNode(apply) : apply();
     relation.size += std::exchange(analysis.subquery_size, of_parent);
     if (++relation.size > kMaxRelationSize) {
       Fail(kQueryTooLarge,

@@ -25,6 +25,8 @@ constexpr ErrorClass kMixedAggregate{
     ErrorKind::kAnalysis};
 constexpr ErrorClass kMisplacedOuterAggregate{"UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.CORRELATED_REFERENCE", "0A000",
                                               ErrorKind::kAnalysis};
+constexpr ErrorClass kSearchInSortKey{"UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.UNSUPPORTED_IN_EXISTS_SUBQUERY",
+                                      "0A000", ErrorKind::kAnalysis};
 
 /// The names in `expr` that are not parameters of a lambda inside it.
 void CollectNames(const ExprPtr& expr, bool case_sensitive, std::vector<ExprPtr>& names) {
@@ -81,20 +83,25 @@ std::string RowText(std::span<const Term> values) {
 }
 
 /// Equal subqueries get one plan. The expressions around them are then equal too, as GROUP BY needs.
-PlanPtr Shared(ExprBinder& binder, const PlanPtr& plan) {
-  return binder.query.analysis.subqueries.try_emplace(FingerprintOf(*plan), plan).first->second;
+PlanPtr Shared(ExprBinder& binder, SubqueryKind kind, const PlanPtr& plan) {
+  const auto [entry, is_new] = binder.query.analysis.subqueries.try_emplace(FingerprintOf(*plan), plan);
+  // A sort key may repeat an item of the SELECT list.
+  if (is_new && kind != SubqueryKind::kScalar && binder.clause == Clause::kOrderBy && !binder.in_aggregate) {
+    Fail(kSearchInSortKey, "ORDER BY cannot hold IN or EXISTS with a subquery. Select it, and sort by its name.");
+  }
+  return entry->second;
 }
 
 Term BindIn(ExprBinder& binder, const Expr& node, const PlanPtr& query, const OuterScope& scope) {
   std::vector<Term> values = binder.BindList(node.children());
-  PlanPtr plan = Shared(binder, MatchTypes(binder.query, values, query));
+  PlanPtr plan = Shared(binder, SubqueryKind::kIn, MatchTypes(binder.query, values, query));
   const bool nullable = std::ranges::any_of(plan->output(), &Attribute::nullable) ||
                         std::ranges::any_of(ExprsOf(values), &Expr::nullable);
   std::vector<ExprPtr> children = scope.arguments();
   for (const Term& value : values) children.push_back(value.expr);
   return {.expr = MakeExpr(Subquery{SubqueryKind::kIn, std::move(plan)}, std::move(children), TypeId::kBoolean,
                            nullable, node.origin()),
-          .text = Format("({} IN (listquery({})))", RowText(values), JoinText(scope.texts(), ", "))};
+          .text = Format("({} IN (listquery({})))", RowText(values), scope.Text())};
 }
 
 Term BindSubquery(ExprBinder& binder, const UnresolvedSubquery& subquery, const Expr& node) {
@@ -114,9 +121,9 @@ Term BindSubquery(ExprBinder& binder, const UnresolvedSubquery& subquery, const 
     Fail(kSeveralColumns, "A subquery that stands for a value must give one column, not {}.", plan->output().size());
   }
   const DataType type = is_scalar ? plan->output().front().type : TypeId::kBoolean;
-  return {.expr = MakeExpr(Subquery{subquery.kind, Shared(binder, plan)}, scope.arguments(), type, is_scalar,
-                           node.origin()),
-          .text = Format("{}({})", is_scalar ? "scalarsubquery" : "exists", JoinText(scope.texts(), ", "))};
+  return {.expr = MakeExpr(Subquery{subquery.kind, Shared(binder, subquery.kind, plan)}, scope.arguments(), type,
+                           is_scalar, node.origin()),
+          .text = Format("{}({})", is_scalar ? "scalarsubquery" : "exists", scope.Text())};
 }
 
 const ExprRule kSubqueryRule(BindSubquery);
@@ -136,6 +143,17 @@ std::optional<Term> OuterScope::Find(const UnresolvedColumn& name, const Origin&
   return Import(*value);
 }
 
+Relation OuterScope::InNode(const std::function<Relation()>& bind) {
+  const ScopedValue entered(node_, ++node_count_);
+  return bind();
+}
+
+std::string OuterScope::Text() const {
+  std::vector<std::string> texts;
+  for (const auto& [node, text] : texts_by_node_) texts.push_back(text);
+  return JoinText(texts, ", ");
+}
+
 Term OuterScope::Import(const Term& value) {
   const DataType& type = value.expr->type();
   // A subquery runs once for equal arguments, yet can tell apart strings that only their collation calls equal.
@@ -143,7 +161,7 @@ Term OuterScope::Import(const Term& value) {
   const auto is_same = [&](const ExprPtr& argument) { return *argument == *passed; };
   const auto index = static_cast<size_t>(std::ranges::find_if(arguments_, is_same) - arguments_.begin());
   if (index == arguments_.size()) arguments_.push_back(passed);
-  texts_.push_back(value.text);
+  texts_by_node_.emplace(node_, value.text);
   outer_.seen.Add(value.contents);
 
   std::vector<std::string> full_name = value.column != nullptr ? value.column->qualifier : std::vector<std::string>();

@@ -13,12 +13,6 @@ Definitions DefinitionsOf(std::span<const NamedExpr> columns) {
   return definitions;
 }
 
-bool IsDeterministic(const Plan& node) {
-  bool deterministic = true;
-  ForEachExpr(node, [&](const ExprPtr& expr) { deterministic = deterministic && expr->deterministic(); });
-  return deterministic;
-}
-
 PlanPtr MapInputs(const PlanPtr& node, const std::function<PlanPtr(const PlanPtr&)>& rewrite) {
   Inputs inputs;
   for (const PlanPtr& input : node->inputs()) inputs.push_back(rewrite(input));

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "plan/plan_nodes.h"
+#include "plan/plan_properties.h"
 
 namespace firesteel::core {
 
@@ -13,9 +14,6 @@ namespace firesteel::core {
 using Definitions = std::unordered_map<ColumnId, ExprPtr>;
 
 Definitions DefinitionsOf(std::span<const NamedExpr> columns);
-
-/// Whether every expression of this one node is.
-bool IsDeterministic(const Plan& node);
 
 /// `node` itself if no input changes.
 PlanPtr MapInputs(const PlanPtr& node, const std::function<PlanPtr(const PlanPtr&)>& rewrite);

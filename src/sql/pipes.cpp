@@ -83,6 +83,11 @@ ExprPtr ParseKey(Cursor& sql) {
   return key;
 }
 
+void RejectWindow(const ExprPtr& expr) {
+  if (!AnyExpr(*expr, &Expr::Is<UnresolvedWindow>)) return;
+  FailAt(expr->origin(), kBeyondAggregate, "AGGREGATE cannot hold a window function. Compute it with EXTEND.");
+}
+
 PlanPtr ParseAggregate(Cursor& sql, PlanPtr input, uint32_t begin) {
   if (EndsItem(sql.Peek()) || sql.At("|>")) {
     FailAt(sql.Since(begin), kNotAllowed, "AGGREGATE needs aggregates, GROUP BY or both.");
@@ -90,10 +95,8 @@ PlanPtr ParseAggregate(Cursor& sql, PlanPtr input, uint32_t begin) {
   UnresolvedPipe pipe{.kind = Kind::kAggregate};
   if (!sql.At({"GROUP", "BY"})) pipe.items = ParseList(sql, ParseAggregateItem);
   if (sql.Accept({"GROUP", "BY"})) pipe.keys = ParseList(sql, ParseKey);
-  for (const ExprPtr& item : pipe.items) {
-    if (pipe.keys.empty() || !AnyExpr(*item, &Expr::Is<UnresolvedWindow>)) continue;
-    FailAt(item->origin(), kBeyondAggregate, "AGGREGATE cannot hold a window function. Compute it with EXTEND.");
-  }
+  std::ranges::for_each(pipe.keys, RejectWindow);
+  if (!pipe.keys.empty()) std::ranges::for_each(pipe.items, RejectWindow);
   return MakePlan(std::move(pipe), {std::move(input)}, sql.Since(begin));
 }
 

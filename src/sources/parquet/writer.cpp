@@ -33,10 +33,10 @@ struct Codec {
 
 /// Hadoop cannot read the LZ4 frames that the library makes of large pages, so both names stand for plain LZ4.
 constexpr Codec kCodecs[] = {
-    {"none", pq::Compression::UNCOMPRESSED, ""},        {"uncompressed", pq::Compression::UNCOMPRESSED, ""},
-    {"snappy", pq::Compression::SNAPPY, ".snappy"},     {"gzip", pq::Compression::GZIP, ".gz"},
-    {"brotli", pq::Compression::BROTLI, ".br"},         {"zstd", pq::Compression::ZSTD, ".zstd"},
-    {"lz4", pq::Compression::LZ4, ".lz4raw"}, {"lz4_raw", pq::Compression::LZ4, ".lz4raw"},
+    {"none", pq::Compression::UNCOMPRESSED, ""},    {"uncompressed", pq::Compression::UNCOMPRESSED, ""},
+    {"snappy", pq::Compression::SNAPPY, ".snappy"}, {"gzip", pq::Compression::GZIP, ".gz"},
+    {"brotli", pq::Compression::BROTLI, ".br"},     {"zstd", pq::Compression::ZSTD, ".zstd"},
+    {"lz4", pq::Compression::LZ4, ".lz4raw"},       {"lz4_raw", pq::Compression::LZ4, ".lz4raw"},
 };
 
 const Codec& FindCodec(const std::string& name) {
@@ -79,7 +79,8 @@ void Writing(const Action& action) {
   }
 }
 
-std::shared_ptr<pq::WriterProperties> PropertiesOf(const std::shared_ptr<pq::schema::GroupNode>& layout, const WriteOptions& options, const Codec& codec) {
+std::shared_ptr<pq::WriterProperties> PropertiesOf(const std::shared_ptr<pq::schema::GroupNode>& layout,
+                                                   const WriteOptions& options, const Codec& codec) {
   pq::WriterProperties::Builder builder;
   builder.memory_pool(BudgetPool())->compression(codec.type)->enable_write_page_index();
   builder.data_pagesize(static_cast<int64_t>(options.page_bytes));
