@@ -154,9 +154,18 @@ std::unique_ptr<Stream> NewStream(Codec codec, bool compresses) {
   return std::make_unique<ZlibStream>(codec == Codec::kGzip, compresses);
 }
 
+/// About what the library allocates for itself.
+size_t CompressorBytes(Codec codec) {
+  constexpr size_t kZlibBytes = size_t{256} << 10U;
+  constexpr size_t kZstdBytes = size_t{4} << 20U;
+  constexpr size_t kBzip2Bytes = size_t{8} << 20U;
+  if (codec == Codec::kZstd) return kZstdBytes;
+  return codec == Codec::kBzip2 ? kBzip2Bytes : kZlibBytes;
+}
+
 class Compressor final : public Transcoder {
  public:
-  explicit Compressor(Codec codec) : stream_(NewStream(codec, /*compresses=*/true)) {}
+  explicit Compressor(Codec codec) : charge_(Buffer::Allocate(CompressorBytes(codec))), stream_(NewStream(codec, /*compresses=*/true)) {}
 
   void Feed(std::string_view input, bool is_last, const Emit& emit) override {
     for (Status status = Status::kGoing; is_last ? status != Status::kEnded : !input.empty();) {
@@ -168,6 +177,7 @@ class Compressor final : public Transcoder {
   }
 
  private:
+  Buffer charge_;  ///< Never touched. A write has a stream for each open file, and the budget must know of them.
   std::unique_ptr<Stream> stream_;
   BudgetVector<char> output_ = BudgetVector<char>(kOutputBytes);
 };

@@ -23,7 +23,7 @@ struct RecordOptions {
   bool stops() const { return mode == ParseMode::kStrict || mode == ParseMode::kFailFast; }
 };
 
-/// The option `mode`. If it is unset, a corrupt-record column in `schema` makes it permissive.
+/// The option `mode`. If it is unset, a corrupt-record column beside others in `schema` makes it permissive.
 ParseMode RecordMode(const OptionMap& options, const Schema& schema, const Settings& settings);
 
 /// Adds Spark's default mode to the options if the session asks for it.

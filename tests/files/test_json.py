@@ -67,6 +67,7 @@ def test_modes(spark: SparkSession, tmp_path: Path) -> None:
         ('{}\n{"o":{"a":[1,"x"]}}', "o struct<a:array<int>>", {}, 'line 2: "x" in `o`.`a` is not a valid INT'),
         ('{"k":1}{"k":2}', None, {}, "more text follows"),
         ('{"k":1}\n{"k":2}', None, {"multiLine": True}, "multiLine to false"),
+        ('{\n"k": 1\n}', None, {}, "line 1: the record is not valid JSON.*multiLine to true"),
         ("[1]", "k int", {}, "neither an object nor"),
         (b'{"k":"\xe9"}', None, {}, "encoding"),
         ('{"k":1}\n{"k":1,"k":2}', None, {}, "COLUMN_ALREADY_EXISTS"),

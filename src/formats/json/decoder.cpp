@@ -8,6 +8,7 @@
 #include "column/vector_builder.h"
 #include "formats/base64.h"
 #include "formats/intervals.h"
+#include "formats/json/plain_bytes.h"
 #include "formats/json/writing.h"
 #include "formats/variant_json.h"
 
@@ -75,7 +76,7 @@ class FieldFinder {
   size_t Find(std::string_view key, size_t position) {
     if (position == recent_.size()) {
       recent_.emplace_back(key, LookUp(key));
-    } else if (recent_[position].first != key) {
+    } else if (!IsSameJsonKey(recent_[position].first, key)) {
       recent_[position] = {key, LookUp(key)};
     }
     return recent_[position].second;
@@ -91,8 +92,17 @@ class FieldFinder {
   BudgetVector<std::pair<std::string_view, size_t>> recent_;
 };
 
+/// The parser has checked the digits, and a few of them cannot overflow.
+[[gnu::always_inline]] inline std::optional<int64_t> ValueOfDigits(std::string_view text) {
+  if (text.size() > std::numeric_limits<int64_t>::digits10) return ParseInteger(text);
+  const bool is_negative = text.front() == '-';
+  int64_t value = 0;
+  for (const char digit : text.substr(is_negative ? 1 : 0)) value = (value * 10) + (digit - '0');
+  return is_negative ? -value : value;
+}
+
 std::optional<int64_t> ReadInteger(const JsonNode& node, int64_t least, int64_t most) {
-  const std::optional<int64_t> value = node.Is(JsonKind::kInteger) ? ParseInteger(node.text()) : std::nullopt;
+  const std::optional<int64_t> value = node.Is(JsonKind::kInteger) ? ValueOfDigits(node.text()) : std::nullopt;
   return value && *value >= least && *value <= most ? value : std::nullopt;
 }
 

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <string_view>
 
 namespace firesteel::core {
 
@@ -21,6 +22,19 @@ inline const char* SkipPlainJsonBytes(const char* next, const char* end, char qu
   }
   while (next != end && static_cast<int8_t>(*next) >= ' ' && *next != quote && *next != '\\') ++next;
   return next;
+}
+
+/// Keys are mostly too short to pay for a call to memcmp.
+inline bool IsSameJsonKey(std::string_view left, std::string_view right) {
+  const size_t size = left.size();
+  if (size != right.size()) return false;
+  const auto have_same_ends = [&]<size_t kBytes> {
+    return std::memcmp(left.data(), right.data(), kBytes) == 0 &&
+           std::memcmp(left.data() + size - kBytes, right.data() + size - kBytes, kBytes) == 0;
+  };
+  if (size < 2 || size > 16) return left == right;
+  if (size < 4) return have_same_ends.operator()<2>();
+  return size < 8 ? have_same_ends.operator()<4>() : have_same_ends.operator()<8>();
 }
 
 }  // namespace firesteel::core

@@ -1,5 +1,6 @@
 #include "formats/json/tape.h"
 
+#include <hwy/highway.h>
 #include <unicode/utf16.h>
 #include <unicode/utf8.h>
 
@@ -27,6 +28,32 @@ bool IsWordByte(char byte) {
   return (letter >= 'a' && letter <= 'z') || IsDigit(byte) || byte == '_' || !IsAscii(byte);
 }
 
+namespace hn = hwy::HWY_NAMESPACE;
+using Block = hn::CappedTag<int8_t, 16>;
+
+/// The first byte that `stops` marks, or a place within a block of `end`. Tokens are too short to pay for run-time
+/// dispatch, so this uses the instructions that every processor has.
+template <typename Stops>
+[[gnu::always_inline]] inline const char* SkipBlocks(const char* next, const char* end, Stops stops, bool& has_stopped) {
+  const auto size = static_cast<ptrdiff_t>(hn::Lanes(Block()));
+  for (; end - next >= size; next += size) {
+    const intptr_t place = hn::FindFirstTrue(Block(), stops(hn::LoadU(Block(), reinterpret_cast<const int8_t*>(next))));
+    has_stopped = place >= 0;
+    if (has_stopped) return next + place;
+  }
+  return next;
+}
+
+[[gnu::always_inline]] inline const char* SkipPlainBytes(const char* next, const char* end, char quote) {
+  const auto stops = [quote](auto bytes) {
+    const auto specials = hn::Or(hn::Eq(bytes, hn::Set(Block(), quote)), hn::Eq(bytes, hn::Set(Block(), '\\')));
+    return hn::Or(specials, hn::Lt(bytes, hn::Set(Block(), ' ')));
+  };
+  bool has_stopped = false;
+  next = SkipBlocks(next, end, stops, has_stopped);
+  return has_stopped ? next : SkipPlainJsonBytes(next, end, quote);
+}
+
 /// The code unit of a \uXXXX at the start of `text`.
 std::optional<uint16_t> ReadUnicodeEscape(std::string_view text) {
   if (text.size() < kUnicodeEscapeSize || !text.starts_with("\\u")) return std::nullopt;
@@ -41,39 +68,65 @@ std::optional<uint16_t> ReadUnicodeEscape(std::string_view text) {
 class JsonTape::Parser {
  public:
   Parser(JsonTape& tape, std::string_view text)
-      : tape_(tape), dialect_(tape.dialect_), begin_(text.data()), end_(text.data() + text.size()) {}
+      : tape_(tape), dialect_(tape.dialect_), begin_(text.data()), end_(text.data() + text.size()),
+        free_(tape.nodes_.data() + tape.size_), full_(tape.nodes_.data() + tape.nodes_.size()) {}
 
   bool saw_other_than_ascii() const { return saw_other_than_ascii_; }
 
   void ReadDocument() {
-    const size_t root = tape_.size_;
+    ReadRoot();
+    tape_.size_ = NodeCount();
+  }
+
+ private:
+  void ReadRoot() {
+    const size_t root = NodeCount();
     const char* next = SkipSpace(begin_);
     tape_.ignored_text_ = false;
     if (next == end_) return Push(JsonKind::kBlank, next, 0);
     next = ReadValue(next, 0);
     tape_.ignored_text_ = next != nullptr && SkipSpace(next) != end_;
     if (next != nullptr && (next == end_ || IsSpace(*next) || !tape_[root].IsNumber())) return;
-    tape_.size_ = root;
+    free_ = tape_.nodes_.data() + root;
     Push(JsonKind::kMalformed, begin_, 0);
   }
 
- private:
+  size_t NodeCount() const { return free_ - tape_.nodes_.data(); }
   char At(const char* place) const { return place != end_ ? *place : '\0'; }
   std::string_view From(const char* place) const { return {place, end_}; }
   bool IsQuote(char byte) const { return byte == '"' || (byte == '\'' && dialect_.single_quotes); }
 
-  void Push(JsonKind kind, const char* bytes, size_t size) {
-    if (tape_.size_ == tape_.nodes_.size()) [[unlikely]] {
-      tape_.nodes_.resize((2 * tape_.size_) + 64);
-      if (tape_.keeps_sources_) tape_.sources_.resize(tape_.nodes_.size());
+  [[gnu::noinline]] void Grow() {
+    const size_t count = NodeCount();
+    tape_.nodes_.resize((2 * count) + 64);
+    if (tape_.keeps_sources_) tape_.sources_.resize(tape_.nodes_.size());
+    free_ = tape_.nodes_.data() + count;
+    full_ = tape_.nodes_.data() + tape_.nodes_.size();
+  }
+
+  [[gnu::always_inline]] void Push(JsonKind kind, const char* bytes, size_t size) {
+    if (free_ == full_) [[unlikely]] {
+      Grow();
     }
-    JsonNode& node = tape_.nodes_[tape_.size_++];
+    JsonNode& node = *free_++;
     node.bytes = bytes;
     node.size = static_cast<uint32_t>(size);
     node.kind = kind;
   }
 
-  const char* SkipSpace(const char* next) {
+  [[gnu::always_inline]] const char* SkipSpace(const char* next) {
+    const auto starts_token = [&] { return next != end_ && *next > ' ' && *next != '/'; };
+    if (starts_token()) return next;
+    if (At(next) == ' ') ++next;
+    return starts_token() ? next : SkipMoreSpace(next);
+  }
+
+  /// The same, where `expected` most likely comes at once.
+  [[gnu::always_inline]] const char* SkipSpaceBefore(char expected, const char* next) {
+    return At(next) == expected ? next : SkipSpace(next);
+  }
+
+  [[gnu::noinline]] const char* SkipMoreSpace(const char* next) {
     while (next != end_ && *next <= '/') {
       if (IsSpace(*next)) {
         ++next;
@@ -95,12 +148,13 @@ class JsonTape::Parser {
 
   [[gnu::always_inline]] const char* ReadValue(const char* next, size_t depth) {
     const char first = At(next);
-    if (IsQuote(first)) return ReadString(next);
+    if (first == '"') return ReadString(next, '"');
     if (IsDigit(first) || first == '-') return ReadNumber(next);
     if (first == '{') return ReadContainer<JsonKind::kObject>(next, depth + 1);
     if (first == '[') return ReadContainer<JsonKind::kArray>(next, depth + 1);
     if (first == 't') return ReadWord(next, "true", JsonKind::kTrue);
     if (first == 'f') return ReadWord(next, "false", JsonKind::kFalse);
+    if (IsQuote(first)) return ReadString(next, first);
     return first == 'n' ? ReadWord(next, "null", JsonKind::kNull) : ReadNonNumericNumber(next);
   }
 
@@ -108,13 +162,13 @@ class JsonTape::Parser {
   const char* ReadContainer(const char* next, size_t depth) {
     constexpr char kClose = kKind == JsonKind::kObject ? '}' : ']';
     if (depth > JsonDialect::kMaxDepth) return nullptr;
-    const size_t place = tape_.size_;
+    const size_t place = NodeCount();
     Push(kKind, next, 0);
     uint32_t count = 0;
     for (next = SkipSpace(next + 1); At(next) != kClose; ++count) {
       if (count > 0) {
         if (At(next) != ',') return nullptr;
-        next = SkipSpace(next + 1);
+        next = SkipSpaceBefore('"', next + 1);
       }
       if constexpr (kKind == JsonKind::kObject) {
         next = ReadKey(next);
@@ -122,23 +176,24 @@ class JsonTape::Parser {
       }
       next = ReadValue(next, depth);
       if (next == nullptr) return nullptr;
-      next = SkipSpace(next);
+      next = SkipSpaceBefore(',', next);
     }
     if (tape_.keeps_sources_) tape_.sources_[place] = {tape_.nodes_[place].bytes, next + 1};
-    tape_.nodes_[place].span = tape_.size_ - place;
+    tape_.nodes_[place].span = NodeCount() - place;
     tape_.nodes_[place].size = count;
     return next + 1;
   }
 
   /// Up to the value.
   [[gnu::always_inline]] const char* ReadKey(const char* next) {
-    next = IsQuote(At(next)) ? ReadString(next) : ReadUnquotedName(next);
+    next = At(next) == '"' ? ReadString(next, '"') : ReadUnusualName(next);
     if (next == nullptr) return nullptr;
-    next = SkipSpace(next);
+    next = SkipSpaceBefore(':', next);
     return At(next) == ':' ? SkipSpace(next + 1) : nullptr;
   }
 
-  [[gnu::noinline]] const char* ReadUnquotedName(const char* begin) {
+  [[gnu::noinline]] const char* ReadUnusualName(const char* begin) {
+    if (IsQuote(At(begin))) return ReadString(begin, *begin);
     const char* end = std::find_if_not(
         begin, end_, [](char byte) { return IsWordByte(byte) || std::string_view("$@#*+-").contains(byte); });
     if (!dialect_.unquoted_names || end == begin) return nullptr;
@@ -147,7 +202,7 @@ class JsonTape::Parser {
     return end;
   }
 
-  const char* ReadWord(const char* begin, std::string_view word, JsonKind kind) {
+  [[gnu::always_inline]] const char* ReadWord(const char* begin, std::string_view word, JsonKind kind) {
     if (!From(begin).starts_with(word) || IsWordByte(At(begin + word.size()))) return nullptr;
     Push(kind, begin, word.size());
     return begin + word.size();
@@ -162,13 +217,17 @@ class JsonTape::Parser {
   }
 
   /// nullptr if there is none.
-  const char* SkipDigits(const char* begin) const {
-    const char* next = begin;
-    while (next != end_ && IsDigit(*next)) ++next;
+  [[gnu::always_inline]] const char* SkipDigits(const char* begin) const {
+    const auto stops = [](auto bytes) {
+      return hn::Or(hn::Lt(bytes, hn::Set(Block(), '0')), hn::Gt(bytes, hn::Set(Block(), '9')));
+    };
+    bool has_stopped = false;
+    const char* next = SkipBlocks(begin, end_, stops, has_stopped);
+    while (!has_stopped && next != end_ && IsDigit(*next)) ++next;
     return next == begin ? nullptr : next;
   }
 
-  const char* ReadNumber(const char* begin) {
+  [[gnu::always_inline]] const char* ReadNumber(const char* begin) {
     const char* digits = begin + (*begin == '-' ? 1 : 0);
     const char* const whole_end = SkipDigits(digits);
     if (whole_end == nullptr) return ReadNonNumericNumber(begin);
@@ -183,9 +242,9 @@ class JsonTape::Parser {
     return next;
   }
 
-  [[gnu::always_inline]] const char* ReadString(const char* quote) {
-    const char* end = SkipPlainJsonBytes(quote + 1, end_, *quote);
-    if (At(end) != *quote) return ReadUnusualString(quote, end);
+  [[gnu::always_inline]] const char* ReadString(const char* quote, char mark) {
+    const char* end = SkipPlainBytes(quote + 1, end_, mark);
+    if (At(end) != mark) return ReadUnusualString(quote, end);
     Push(JsonKind::kString, quote + 1, end - quote - 1);
     return end + 1;
   }
@@ -257,6 +316,8 @@ class JsonTape::Parser {
   const JsonDialect dialect_;
   const char* const begin_;
   const char* const end_;
+  JsonNode* free_;
+  JsonNode* full_;
   bool saw_other_than_ascii_ = false;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/json/inference.h"
+#include "formats/json/plain_bytes.h"
 
 namespace firesteel::core::json {
 namespace {
@@ -10,38 +11,39 @@ namespace {
 /// Tells, without making a type, that a value would not widen the type so far. That is so for nearly every record.
 class Shape {
  public:
-  explicit Shape(DataType type) : type_(std::move(type)) {
+  explicit Shape(DataType type) : type_(std::move(type)), id_(type_.id()) {
     for (const Field& field : type_.fields()) parts_.emplace_back(field.type);
   }
 
   const DataType& type() const { return type_; }
 
-  bool Holds(const JsonNode& value, const JsonReadOptions& options) {
+  [[gnu::always_inline]] bool Holds(const JsonNode& value, const JsonReadOptions& options) {
     constexpr size_t kSureLongDigits = 18;
-    if (value.Is(JsonKind::kNull) || type_.Is(TypeId::kString)) return true;
-    if (value.Is(JsonKind::kObject)) return type_.Is(TypeId::kStruct) && HoldsMembers(value, options);
-    if (value.Is(JsonKind::kArray)) {
-      bool holds = type_.Is(TypeId::kArray);
-      value.ForEachElement([&](const JsonNode& element) { holds = holds && parts_.front().Holds(element, options); });
-      return holds;
-    }
-    if (type_.Is(TypeId::kDouble) && value.IsNumber()) return true;
-    if (type_.Is(TypeId::kLong) && value.Is(JsonKind::kInteger) && value.size <= kSureLongDigits) return true;
-    if (type_.Is(TypeId::kBoolean) && (value.Is(JsonKind::kTrue) || value.Is(JsonKind::kFalse))) return true;
-    return UniteInferredTypes(type_, InferJsonType(value, options)) == type_;
+    return id_ == TypeId::kString || value.Is(JsonKind::kNull) || (id_ == TypeId::kDouble && value.IsNumber()) ||
+           (id_ == TypeId::kLong && value.Is(JsonKind::kInteger) && value.size <= kSureLongDigits) ||
+           (id_ == TypeId::kBoolean && (value.Is(JsonKind::kTrue) || value.Is(JsonKind::kFalse))) ||
+           HoldsOther(value, options);
   }
 
  private:
+  bool HoldsOther(const JsonNode& value, const JsonReadOptions& options) {
+    if (value.Is(JsonKind::kObject)) return id_ == TypeId::kStruct && HoldsMembers(value, options);
+    if (!value.Is(JsonKind::kArray)) return UniteInferredTypes(type_, InferJsonType(value, options)) == type_;
+    bool holds = id_ == TypeId::kArray;
+    value.ForEachElement([&](const JsonNode& element) { holds = holds && parts_.front().Holds(element, options); });
+    return holds;
+  }
+
   bool HoldsMembers(const JsonNode& object, const JsonReadOptions& options) {
     const std::span<const Field> fields = type_.fields();
-    recent_.resize(std::max<size_t>(recent_.size(), object.size));
+    if (recent_.size() < object.size) recent_.resize(object.size);
     ++objects_;
     bool holds = !fields.empty() || object.size == 0;
     size_t position = 0;
     object.ForEachMember([&](std::string_view key, const JsonNode& member) {
       if (!holds) return;
       size_t& field = recent_[position++];
-      if (fields[field].name != key) {
+      if (!IsSameJsonKey(fields[field].name, key)) {
         field = std::ranges::lower_bound(fields.first(fields.size() - 1), key, {}, &Field::name) - fields.begin();
         holds = fields[field].name == key;
       }
@@ -52,6 +54,7 @@ class Shape {
   }
 
   DataType type_;
+  TypeId id_;
   std::vector<Shape> parts_;
   std::vector<size_t> recent_;  ///< The field that each key of the last object named.
   uint64_t objects_ = 0;
