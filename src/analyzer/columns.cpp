@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "analyzer/array_items.h"
+#include "analyzer/file_metadata.h"
 #include "analyzer/grouping.h"
 #include "analyzer/lambdas.h"
 #include "analyzer/outer_scope.h"
@@ -90,6 +91,7 @@ Term BindColumn(ExprBinder& binder, const UnresolvedColumn& name, const Expr& no
     const std::string function = AsciiLower(name.parts.front());
     return binder.Bind(MakeUnresolvedCall(function.ends_with("user") ? "current_user" : function, {}, node.origin()));
   }
+  if (std::optional<Term> file = FindFileMetadata(binder, name.parts, node.origin())) return *std::move(file);
   if (std::optional<Term> variable = FindVariable(binder.query, name.parts, node.origin())) return *std::move(variable);
   scope.FailUnresolved(name.parts);
 }

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "analyzer/columns.h"
+#include "analyzer/file_metadata.h"
 #include "analyzer/outer_scope.h"
 #include "analyzer/special_forms.h"
 #include "catalog/names.h"
@@ -46,7 +47,8 @@ std::vector<Term> ExpandAll(const ExprBinder& binder, const UnresolvedStar& star
   std::ranges::copy_if(scope.columns(), std::back_inserter(qualified), matches);
   if (!qualified.empty()) return TermsOf(qualified);
 
-  const std::optional<Term> value = binder.FindIn(scope, {star.qualifier, star.frame_id}, origin);
+  std::optional<Term> value = binder.FindIn(scope, {star.qualifier, star.frame_id}, origin);
+  if (!value.has_value()) value = FindFileMetadata(binder, star.qualifier, origin);
   if (OuterScope* outer = binder.query.outer_scope; !value.has_value() && outer != nullptr && may_reach_out) {
     std::vector<Term> terms = ExpandAll(outer->outer(), star, origin, /*may_reach_out=*/false);
     for (Term& term : terms) term = outer->Import(term);

@@ -3,6 +3,7 @@
 #include <cctype>
 #include <utility>
 
+#include "column/vector_builder.h"
 #include "functions/registry.h"
 
 namespace firesteel::core {
@@ -10,18 +11,18 @@ namespace {
 
 thread_local InputBlock current_block;
 
-Value CurrentUri() {
-  if (current_block.path.empty()) return Value::String("");
-  std::string uri = "file://";
+std::string EscapedPath() {
+  std::string uri;
   for (const char character : current_block.path) {
     const auto byte = static_cast<unsigned char>(character);
     const bool is_plain =
         byte >= 0x80 || std::isalnum(byte) != 0 || std::string_view("/-_.!~*'():@&=+$,;").contains(character);
     uri += is_plain ? std::string(1, character) : Format("%{:02X}", byte);
   }
-  return Value::String(std::move(uri));
+  return uri;
 }
 
+Value CurrentUri() { return Value::String(current_block.path.empty() ? "" : "file://" + EscapedPath()); }
 Value CurrentStart() { return Value::Long(current_block.start); }
 Value CurrentLength() { return Value::Long(current_block.length); }
 
@@ -32,6 +33,31 @@ ScalarFunction Describing(TypeId type, Value (*describe)()) {
                          }};
   };
   return {.bind = bind, .deterministic = false};
+}
+
+ScalarBinding BindMetadata(const BindRequest& /*request*/) {
+  const DataType type = DataType::Struct({{"file_path", TypeId::kString, false},
+                                          {"file_name", TypeId::kString, false},
+                                          {"file_size", TypeId::kLong, false},
+                                          {"file_block_start", TypeId::kLong, false},
+                                          {"file_block_length", TypeId::kLong, false},
+                                          {"file_modification_time", TypeId::kTimestamp, false}});
+  const auto kernel = [type](const KernelInput& input) {
+    if (current_block.path.empty()) {
+      Fail(kUnsupportedFeature, "These rows no longer know their file. Select _metadata before caching or grouping.");
+    }
+    const std::string path = EscapedPath();
+    VectorBuilder row(type, 1);
+    row.child(0).AppendString("file:" + path);
+    row.child(1).AppendString(path.substr(path.rfind('/') + 1));
+    row.child(2).Append(current_block.file_size);
+    row.child(3).Append(current_block.start);
+    row.child(4).Append(current_block.length);
+    row.child(5).Append(current_block.modified_micros);
+    row.CloseNested();
+    return row.Finish().Repeat(0, input.rows);
+  };
+  return {.signature = {{}, type, false}, .kernel = kernel};
 }
 
 void Declare(std::vector<Function>& functions) {
@@ -50,6 +76,11 @@ void Declare(std::vector<Function>& functions) {
                        .example = "SELECT input_file_block_length()",
                        .result = "-1",
                        .body = Describing(TypeId::kLong, CurrentLength)});
+  functions.push_back({.names = {"input_file_metadata"},
+                       .summary = "The column _metadata: the path, size and time of the file that is being read.",
+                       .example = "SELECT if(input_file_name() = '', 'none', input_file_metadata().file_name)",
+                       .result = "none",
+                       .body = ScalarFunction{.bind = BindMetadata, .deterministic = false}});
 }
 
 const FunctionFamily kInputFile{"Miscellaneous", Declare};

@@ -10,6 +10,8 @@ struct InputBlock {
   std::string_view path;  ///< Absolute, and valid while the scan exists. Empty if there is no file.
   int64_t start = -1;
   int64_t length = -1;
+  int64_t file_size = 0;
+  int64_t modified_micros = 0;
 };
 
 /// What input_file_name() and its two companions describe on this thread.

@@ -165,7 +165,8 @@ size_t CompressorBytes(Codec codec) {
 
 class Compressor final : public Transcoder {
  public:
-  explicit Compressor(Codec codec) : charge_(Buffer::Allocate(CompressorBytes(codec))), stream_(NewStream(codec, /*compresses=*/true)) {}
+  explicit Compressor(Codec codec)
+      : charge_(Buffer::Allocate(CompressorBytes(codec))), stream_(NewStream(codec, /*compresses=*/true)) {}
 
   void Feed(std::string_view input, bool is_last, const Emit& emit) override {
     for (Status status = Status::kGoing; is_last ? status != Status::kEnded : !input.empty();) {

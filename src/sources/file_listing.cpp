@@ -23,6 +23,7 @@ namespace fs = std::filesystem;
 constexpr ErrorClass kPathNotFound{"PATH_NOT_FOUND", "42K03", ErrorKind::kAnalysis};
 
 constexpr int64_t kNanosPerSecond = 1'000'000'000;
+constexpr int64_t kNanosPerMilli = 1'000'000;
 constexpr int64_t kNanosPerMicro = 1000;
 
 std::vector<std::string> ExpandGlob(const std::string& pattern) {
@@ -124,14 +125,13 @@ class Lister {
     if (!S_ISREG(status.st_mode)) {
       Fail(kUnsupportedFeature, "{} is a pipe or a device. Save its data to a file and read that.", path.string());
     }
-    const int64_t modified_nanos = (status.st_mtim.tv_sec * kNanosPerSecond) + status.st_mtim.tv_nsec;
-    const int64_t modified = modified_nanos / kNanosPerMicro;
-    if ((modified_before_ && modified >= *modified_before_) || (modified_after_ && modified <= *modified_after_))
-      return;
-    files_.push_back({.path = path.string(),
-                      .size = static_cast<uint64_t>(status.st_size),
-                      .modified_nanos = modified_nanos,
-                      .partition_folders = partition_folders});
+    ListedFile file{.path = path.string(),
+                    .size = static_cast<uint64_t>(status.st_size),
+                    .modified_nanos = (status.st_mtim.tv_sec * kNanosPerSecond) + status.st_mtim.tv_nsec,
+                    .partition_folders = partition_folders};
+    if (modified_before_ && ModifiedMicros(file) >= *modified_before_) return;
+    if (modified_after_ && ModifiedMicros(file) <= *modified_after_) return;
+    files_.push_back(std::move(file));
   }
 
   /// fnmatch has no {a,b}, so each alternative is tried.
@@ -184,6 +184,10 @@ std::vector<ListedFile> ListFiles(const ReadRequest& request, const QueryContext
     return std::tie(right.size, left.path) < std::tie(left.size, right.path);
   });
   return files;
+}
+
+int64_t ModifiedMicros(const ListedFile& file) {
+  return (file.modified_nanos - (file.modified_nanos % kNanosPerMilli)) / kNanosPerMicro;
 }
 
 uint64_t TotalBytes(std::span<const ListedFile> files) {

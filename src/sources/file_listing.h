@@ -26,6 +26,9 @@ std::string LocalPath(std::string_view path);
 /// files are left out. Throws PATH_NOT_FOUND if a path matches nothing.
 std::vector<ListedFile> ListFiles(const ReadRequest& request, const QueryContext& context);
 
+/// As Spark knows it: to the millisecond.
+int64_t ModifiedMicros(const ListedFile& file);
+
 uint64_t TotalBytes(std::span<const ListedFile> files);
 
 }  // namespace firesteel::core

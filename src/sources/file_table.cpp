@@ -89,9 +89,12 @@ class TableSource final : public Source {
    private:
     void ReadWithPartitions(size_t morsel, const BatchCallback& emit) {
       const FileMorsels::Morsel block = source_.data_->morsels().BlockOf(morsel);
-      const ScopedInputBlock input({.path = source_.files_->read.files[block.file].path,
+      const ListedFile& file = source_.files_->read.files[block.file];
+      const ScopedInputBlock input({.path = file.path,
                                     .start = static_cast<int64_t>(block.begin),
-                                    .length = static_cast<int64_t>(block.end - block.begin)});
+                                    .length = static_cast<int64_t>(block.end - block.begin),
+                                    .file_size = static_cast<int64_t>(file.size),
+                                    .modified_micros = ModifiedMicros(file)});
       if (std::ranges::none_of(source_.columns_, &ColumnSource::is_partition)) return data_->Read(morsel, emit);
       const std::vector<Value>& values = source_.files_->partitions.values_by_file[block.file];
       data_->Read(morsel, [&](const Batch& batch) {

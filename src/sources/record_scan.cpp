@@ -135,7 +135,8 @@ void CheckNestedNames(const DataType& type, const Settings& settings) {
 ParseMode RecordMode(const OptionMap& options, const Schema& schema, const Settings& settings) {
   const bool keeps_corrupt = FindCorruptColumn(schema, CorruptColumnName(options, settings)).has_value();
   // Inference gives that column alone if no record could be read, as when multiLine was forgotten.
-  return FindParseMode(options).value_or(keeps_corrupt && schema.size() > 1 ? ParseMode::kPermissive : ParseMode::kStrict);
+  return FindParseMode(options).value_or(keeps_corrupt && schema.size() > 1 ? ParseMode::kPermissive
+                                                                            : ParseMode::kStrict);
 }
 
 void ApplyRecordDefaults(FileRead& read, const Settings& settings) {

@@ -53,7 +53,7 @@ def test_missing_files(spark: SparkSession, tmp_path: Path) -> None:
 def test_corrupt_files(spark: SparkSession, tmp_path: Path, file_format: str) -> None:
     spark.range(3).write.save(str(tmp_path / "out"), file_format)
     (tmp_path / "out/damaged.gz").write_bytes(gzip.compress(b'{"id":')[:12] * 500)
-    with pytest.raises(PySparkException, match="damaged.gz"):
+    with pytest.raises(PySparkException, match=r"damaged\.gz"):
         spark.read.load(str(tmp_path / "out"), file_format).collect()
     spark.conf.set("spark.sql.files.ignoreCorruptFiles", "true")
     assert sorted(row.id for row in spark.read.load(str(tmp_path / "out"), file_format).collect()) == [0, 1, 2]
@@ -63,3 +63,23 @@ def test_a_bad_record_does_not_make_a_file_corrupt(spark: SparkSession, tmp_path
     (tmp_path / "a").write_text("1\nx\n")
     with pytest.raises(PySparkException, match="line 2"):
         spark.read.option("ignoreCorruptFiles", True).csv(str(tmp_path), "n int").collect()
+
+
+def test_the_metadata_column(spark: SparkSession, tmp_path: Path) -> None:
+    for name, text in {"a b.csv": "1\n2\n", "c.csv": "3\n"}.items():
+        (tmp_path / name).write_text(text)
+        os.utime(tmp_path / name, (NOON, NOON))
+    frame = spark.read.csv(str(tmp_path), "n int")
+    assert frame.columns == ["n"]
+    known = frame.where("n > 1").select("n", "_metadata.file_name", "_metadata").orderBy("n")
+    assert [tuple(row) for row in known.selectExpr("n", "file_name", "_metadata.file_size").collect()] == [
+        (2, "a%20b.csv", 4),
+        (3, "c.csv", 2),
+    ]
+    [row] = frame.where("_metadata.file_size = 2").select("_metadata.*").collect()
+    assert row[:5] == (f"file:{tmp_path}/c.csv", "c.csv", 2, 0, 2)
+    assert row.file_modification_time.timestamp() == NOON
+    with pytest.raises(PySparkException, match="UNRESOLVED_COLUMN"):
+        frame.join(spark.range(2)).select("_metadata").collect()
+    with pytest.raises(PySparkException, match="before caching"):
+        frame.cache().select("_metadata").collect()

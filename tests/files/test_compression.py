@@ -70,5 +70,5 @@ def test_other_codecs_are_refused_by_name(spark: SparkSession, tmp_path: Path) -
     (tmp_path / "a.csv.snappy").write_bytes(b"1")
     with pytest.raises(PySparkException, match="compressed with snappy"):
         spark.read.csv(str(tmp_path)).count()
-    with pytest.raises(PySparkException, match="CODEC_NOT_AVAILABLE.*lz4"):
+    with pytest.raises(PySparkException, match=r"CODEC_NOT_AVAILABLE.*lz4"):
         spark.range(1).write.json(str(tmp_path / "out"), compression="lz4")

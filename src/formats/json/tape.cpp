@@ -34,7 +34,8 @@ using Block = hn::CappedTag<int8_t, 16>;
 /// The first byte that `stops` marks, or a place within a block of `end`. Tokens are too short to pay for run-time
 /// dispatch, so this uses the instructions that every processor has.
 template <typename Stops>
-[[gnu::always_inline]] inline const char* SkipBlocks(const char* next, const char* end, Stops stops, bool& has_stopped) {
+[[gnu::always_inline]] inline const char* SkipBlocks(const char* next, const char* end, Stops stops,
+                                                     bool& has_stopped) {
   const auto size = static_cast<ptrdiff_t>(hn::Lanes(Block()));
   for (; end - next >= size; next += size) {
     const intptr_t place = hn::FindFirstTrue(Block(), stops(hn::LoadU(Block(), reinterpret_cast<const int8_t*>(next))));
@@ -68,8 +69,12 @@ std::optional<uint16_t> ReadUnicodeEscape(std::string_view text) {
 class JsonTape::Parser {
  public:
   Parser(JsonTape& tape, std::string_view text)
-      : tape_(tape), dialect_(tape.dialect_), begin_(text.data()), end_(text.data() + text.size()),
-        free_(tape.nodes_.data() + tape.size_), full_(tape.nodes_.data() + tape.nodes_.size()) {}
+      : tape_(tape),
+        dialect_(tape.dialect_),
+        begin_(text.data()),
+        end_(text.data() + text.size()),
+        free_(tape.nodes_.data() + tape.size_),
+        full_(tape.nodes_.data() + tape.nodes_.size()) {}
 
   bool saw_other_than_ascii() const { return saw_other_than_ascii_; }
 

@@ -1,7 +1,6 @@
 // The format `binaryFile`: a row for each file that is not empty.
 #include <algorithm>
 
-#include "column/vector_builder.h"
 #include "sources/file_table.h"
 #include "sources/text_window.h"
 
@@ -25,17 +24,10 @@ Vector ReadContent(const ListedFile& file) {
 }
 
 Vector ReadColumn(const ListedFile& file, size_t ordinal) {
-  constexpr int64_t kNanosPerMilli = 1'000'000;
-  constexpr int64_t kMicrosInMilli = 1000;
   if (ordinal == kContent) return ReadContent(file);
-  VectorBuilder value(ordinal == kPath ? TypeId::kString : ordinal == kLength ? TypeId::kLong : TypeId::kTimestamp, 1);
-  if (ordinal == kPath) {
-    value.AppendString("file:" + file.path);
-  } else {
-    value.Append<int64_t>(ordinal == kLength ? static_cast<int64_t>(file.size)
-                                             : file.modified_nanos / kNanosPerMilli * kMicrosInMilli);
-  }
-  return value.Finish();
+  if (ordinal == kPath) return Vector::Constant(Value::String("file:" + file.path), 1);
+  if (ordinal == kLength) return Vector::Constant(Value::Long(static_cast<int64_t>(file.size)), 1);
+  return Vector::Constant(Value::Long(ModifiedMicros(file)), 1).Flatten().WithType(TypeId::kTimestamp);
 }
 
 class BinaryScan final : public FileSource {
