@@ -15,6 +15,7 @@ dependencies:
   - libgrpc
   - libarrow=24
   - libparquet
+  - orc
   - simdjson
   - lz4-c
   - libboost-headers
@@ -43,6 +44,7 @@ dependencies:
   - pytest
   - postgresql
   - psycopg
+  - fastavro
   - ruff
   - mypy
   - pip:
