@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "sources/column_matching.h"
 #include "sources/parquet/library.h"
 #include "sources/parquet/variants.h"
 
@@ -40,14 +41,8 @@ Buffer AsNulls(BudgetVector<uint8_t> flags) {
 }  // namespace
 
 const FileColumn* RowGroup::FindField(const FileColumn& parent, const std::string& name) const {
-  const FileColumn* found = nullptr;
-  for (const FileColumn& child : parent.children) {
-    if (options.is_case_sensitive ? child.name != name : !EqualsIgnoreCase(child.name, name)) continue;
-    if (found != nullptr)
-      FailCorrupt(Format("it has two columns named {}. Set spark.sql.caseSensitive.", QuoteName(name)));
-    found = &child;
-  }
-  return found;
+  const std::optional<size_t> found = FindStoredField(parent.type.fields(), name, options.is_case_sensitive);
+  return found.has_value() ? &parent.children[*found] : nullptr;
 }
 
 ValueDecoder RowGroup::NewDecoder(const FileColumn& leaf, const DataType& wanted) const {

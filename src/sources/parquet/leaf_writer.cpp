@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "formats/calendar.h"
-#include "sources/parquet/calendars.h"
+#include "sources/calendars.h"
 #include "sources/parquet/library.h"
 #include "sources/parquet/slots.h"
 

@@ -74,8 +74,6 @@ std::unique_ptr<pq::ParquetFileReader> OpenParquet(const ListedFile& file) {
   }
 }
 
-void FailCorrupt(std::string_view problem) { throw pq::ParquetException(std::string(problem)); }
-
 void FailFromLibrary(const std::exception& error, const ErrorClass& error_class, std::string_view doing) {
   const auto* failed = dynamic_cast<const pq::ParquetStatusException*>(&error);
   if (failed != nullptr && failed->status().IsOutOfMemory()) {

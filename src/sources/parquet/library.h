@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "base/error.h"
-#include "sources/file_listing.h"
+#include "sources/module_support.h"
 
 namespace arrow {
 class MemoryPool;
@@ -24,9 +24,6 @@ arrow::MemoryPool* BudgetPool();
 
 /// Reads the footer. Throws if the file is no whole Parquet file, or is not the one that was listed.
 std::unique_ptr<pq::ParquetFileReader> OpenParquet(const ListedFile& file);
-
-/// For use within NamingFile.
-[[noreturn]] void FailCorrupt(std::string_view problem);
 
 /// Throws what the library threw as a QueryError.
 [[noreturn]] void FailFromLibrary(const std::exception& error, const ErrorClass& error_class, std::string_view doing);

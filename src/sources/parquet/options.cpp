@@ -1,44 +1,20 @@
 #include "sources/parquet/options.h"
 
 #include "formats/option_map.h"
+#include "sources/module_support.h"
 
 namespace firesteel::core::parquet_files {
 namespace {
 
-// These are not declared as Settings, since a module loads while other threads read the list of those.
-std::string Text(const Settings& settings, std::string_view key, std::string_view otherwise) {
-  return settings.Find(key).value_or(std::string(otherwise));
-}
-
-bool Flag(const Settings& settings, std::string_view key, std::string_view otherwise) {
-  return ParseSetting<bool>(key, Text(settings, key, otherwise));
-}
-
-void Refuse(const Settings& settings, std::string_view key, std::string_view supported) {
-  if (!EqualsIgnoreCase(Text(settings, key, supported), supported)) {
-    Fail(kUnsupportedFeature, "{} can only be {}.", key, supported);
-  }
-}
-
-Calendar FindCalendar(const OptionMap& options, std::string_view name, std::string_view direction,
-                      const Settings& settings) {
-  const std::string key = Format("spark.sql.parquet.{}In{}", name, direction);
-  const std::string mode = AsciiUpper(options.Find(name).value_or(Text(settings, key, "CORRECTED")));
-  if (mode == "CORRECTED") return Calendar::kGregorian;
-  if (mode == "LEGACY") return Calendar::kJulian;
-  if (mode == "EXCEPTION") return Calendar::kUnknown;
-  FailInvalidOption(name, mode, "CORRECTED, LEGACY or EXCEPTION");
-}
-
 Calendars FindCalendars(const OptionMap& options, std::string_view direction, const Settings& settings) {
-  return {.datetimes = FindCalendar(options, "datetimeRebaseMode", direction, settings),
-          .int96 = FindCalendar(options, "int96RebaseMode", direction, settings),
+  return {.datetimes = FindCalendar("parquet", options, "datetimeRebaseMode", direction, settings),
+          .int96 = FindCalendar("parquet", options, "int96RebaseMode", direction, settings),
           .zone = SessionTimeZone(settings)};
 }
 
 TimestampLayout FindTimestampLayout(const Settings& settings) {
   constexpr std::string_view kKey = "spark.sql.parquet.outputTimestampType";
-  const std::string name = AsciiUpper(Text(settings, kKey, "INT96"));
+  const std::string name = AsciiUpper(SettingText(settings, kKey, "INT96"));
   if (name == "INT96") return TimestampLayout::kInt96;
   if (name == "TIMESTAMP_MICROS") return TimestampLayout::kMicros;
   if (name == "TIMESTAMP_MILLIS") return TimestampLayout::kMillis;
@@ -49,24 +25,25 @@ TimestampLayout FindTimestampLayout(const Settings& settings) {
 
 ReadOptions::ReadOptions(std::span<const Option> options, const Settings& settings)
     : is_case_sensitive(settings.Get(kCaseSensitive)),
-      reads_binary_as_string(Flag(settings, "spark.sql.parquet.binaryAsString", "false")),
-      reads_nanos_as_long(Flag(settings, "spark.sql.legacy.parquet.nanosAsLong", "false")),
-      infers_local_timestamps(Flag(settings, "spark.sql.parquet.inferTimestampNTZ.enabled", "true")) {
+      reads_binary_as_string(SettingFlag(settings, "spark.sql.parquet.binaryAsString", "false")),
+      reads_nanos_as_long(SettingFlag(settings, "spark.sql.legacy.parquet.nanosAsLong", "false")),
+      infers_local_timestamps(SettingFlag(settings, "spark.sql.parquet.inferTimestampNTZ.enabled", "true")) {
   const OptionMap given(options);
-  merges_schemas = given.FindBoolean("mergeSchema").value_or(Flag(settings, "spark.sql.parquet.mergeSchema", "false"));
+  merges_schemas =
+      given.FindBoolean("mergeSchema").value_or(SettingFlag(settings, "spark.sql.parquet.mergeSchema", "false"));
   calendars = FindCalendars(given, "Read", settings);
-  Refuse(settings, "spark.sql.parquet.fieldId.read.enabled", "false");
-  Refuse(settings, "spark.sql.parquet.int96TimestampConversion", "false");
-  Refuse(settings, "spark.sql.legacy.parquet.returnNullStructIfAllFieldsMissing", "false");
+  RefuseSetting(settings, "spark.sql.parquet.fieldId.read.enabled", "false");
+  RefuseSetting(settings, "spark.sql.parquet.int96TimestampConversion", "false");
+  RefuseSetting(settings, "spark.sql.legacy.parquet.returnNullStructIfAllFieldsMissing", "false");
 }
 
 WriteOptions::WriteOptions(std::span<const Option> options, const Settings& settings)
     : timestamps(FindTimestampLayout(settings)),
-      uses_legacy_layout(Flag(settings, "spark.sql.parquet.writeLegacyFormat", "false")),
+      uses_legacy_layout(SettingFlag(settings, "spark.sql.parquet.writeLegacyFormat", "false")),
       calendars(FindCalendars({}, "Write", settings)) {
   constexpr uint64_t kMebibyte = uint64_t{1} << 20U;
   const OptionMap given(options);
-  const std::string usual_codec = Text(settings, "spark.sql.parquet.compression.codec", "snappy");
+  const std::string usual_codec = SettingText(settings, "spark.sql.parquet.compression.codec", "snappy");
   codec = AsciiLower(given.Find("compression", "parquet.compression").value_or(usual_codec));
   uses_dictionaries = given.FindBoolean("parquet.enable.dictionary").value_or(true);
   row_group_bytes = given.FindCount("parquet.block.size").value_or(128 * kMebibyte);

@@ -7,18 +7,13 @@
 #include "column/vector.h"
 #include "formats/time_zone.h"
 #include "plan/data_source.h"
+#include "sources/calendars.h"
 
 namespace firesteel::core::parquet_files {
 
 // What Spark notes in a footer.
 inline const std::string kSchemaKey = "org.apache.spark.sql.parquet.row.metadata";
-inline const std::string kVersionKey = "org.apache.spark.version";
-inline const std::string kTimeZoneKey = "org.apache.spark.timeZone";
-inline const std::string kJulianKey = "org.apache.spark.legacyDateTime";
 inline const std::string kJulianInt96Key = "org.apache.spark.legacyINT96";
-
-/// How a file counts days before 1582 and instants before 1900.
-enum class Calendar : uint8_t { kGregorian, kJulian, kUnknown };
 
 struct Calendars {
   Calendar datetimes = Calendar::kGregorian;

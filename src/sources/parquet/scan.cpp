@@ -2,10 +2,9 @@
 #include <parquet/page_index.h>
 
 #include <algorithm>
-#include <mutex>
 
-#include "optimizer/expr_properties.h"
-#include "sources/parquet/filtered_rows.h"
+#include "sources/filtered_rows.h"
+#include "sources/open_file_set.h"
 #include "sources/parquet/format.h"
 #include "sources/parquet/library.h"
 #include "sources/parquet/statistics.h"
@@ -14,13 +13,6 @@
 // middle.
 namespace firesteel::core::parquet_files {
 namespace {
-
-constexpr uint64_t kMorselBytes = uint64_t{1} << 20U;
-
-uint64_t MorselBytes(const Settings& settings) {
-  const int64_t bytes = settings.Get(kTestChunkBytes);
-  return bytes > 0 ? bytes : kMorselBytes;
-}
 
 uint64_t MiddleOf(const pq::RowGroupMetaData& group) {
   if (group.num_columns() == 0) return 0;
@@ -53,27 +45,14 @@ struct OpenFile {
   std::vector<uint64_t> middles;
 };
 
-/// The rows of [0, rows) that lie in none of `ruled_out`.
-std::vector<RowRange> Complement(std::vector<RowRange> ruled_out, uint64_t rows) {
-  std::ranges::sort(ruled_out, {}, &RowRange::begin);
-  ruled_out.emplace_back(rows, rows);
-  std::vector<RowRange> left;
-  uint64_t next = 0;
-  for (const RowRange& range : ruled_out) {
-    if (const uint64_t end = std::min(range.begin, rows); next < end) left.emplace_back(next, end);
-    next = std::max({next, range.begin, range.end});
-  }
-  return left;
-}
-
 class Scan final : public FileSource {
  public:
   Scan(const FileRead& read, std::span<const size_t> ordinals, QueryContext& context)
       : files_(read.files),
         context_(context),
         options_(read.options, context.settings()),
-        morsels_(read.files, MorselBytes(context.settings()), context),
-        slots_(read.files.size()) {
+        morsels_(read.files, StoredMorselBytes(context.settings()), context),
+        open_files_(read.files.size(), morsels_) {
     for (const size_t ordinal : ordinals) fields_.push_back(read.schema[ordinal]);
   }
 
@@ -81,13 +60,7 @@ class Scan final : public FileSource {
   std::unique_ptr<MorselReader> NewReader() override { return std::make_unique<Reader>(*this); }
 
   bool AddFilter(const ExprPtr& predicate, std::span<const Attribute> columns) override {
-    ScanTest& test = tests_.emplace_back(predicate);
-    const ColumnSet read = ColumnsOf(*predicate);
-    for (size_t place = 0; place < columns.size(); ++place) {
-      if (!read.contains(columns[place].id)) continue;
-      test.places.push_back(place);
-      test.columns.push_back(columns[place]);
-    }
+    tests_.emplace_back(predicate, columns);
     return true;
   }
 
@@ -99,7 +72,8 @@ class Scan final : public FileSource {
     void Read(size_t morsel, const BatchCallback& emit) override {
       const FileMorsels::Morsel piece = scan_.morsels_[morsel];
       const ListedFile& listed = scan_.files_[piece.file];
-      const std::shared_ptr<OpenFile> file = NamingFile(listed, [&] { return scan_.StartMorselOf(piece.file); });
+      const std::shared_ptr<OpenFile> file =
+          NamingFile(listed, [&] { return scan_.open_files_.StartMorselOf(piece.file, listed, scan_.options_); });
       for (int group = file->GroupAt(piece.begin); group < file->GroupAt(piece.end); ++group) {
         if (NamingFile(listed, [&] { return ReadGroup(listed, *file, group, emit); }) == Flow::kEnough) break;
       }
@@ -123,7 +97,10 @@ class Scan final : public FileSource {
           scan_.context_.ThrowIfCancelled();
           const size_t count = std::min<uint64_t>(kBatchRows, range.end - next);
           next += count;
-          Batch batch = rows_.Read(columns, count);
+          Batch batch = rows_.Read({.columns = columns.size(),
+                                    .rows = count,
+                                    .read = [&](size_t place) { return columns[place].Read(count); },
+                                    .skip = [&](size_t place) { columns[place].Skip(count); }});
           if (batch.size() > 0 && emit(std::move(batch)) == Flow::kEnough) return Flow::kEnough;
         }
       }
@@ -133,20 +110,6 @@ class Scan final : public FileSource {
     Scan& scan_;
     FilteredRows rows_;
   };
-
-  struct Slot {
-    std::mutex mutex;
-    std::shared_ptr<OpenFile> file;
-    size_t started_morsels = 0;
-  };
-
-  /// A file is open only from its first morsel to its last.
-  std::shared_ptr<OpenFile> StartMorselOf(size_t file) {
-    Slot& slot = slots_[file];
-    const std::scoped_lock lock(slot.mutex);
-    if (slot.file == nullptr) slot.file = std::make_shared<OpenFile>(files_[file], options_);
-    return ++slot.started_morsels == morsels_.CountIn(file) ? std::move(slot.file) : slot.file;
-  }
 
   std::vector<RowRange> RowsThatMayMatch(const OpenFile& file, const RowGroup& group, int number) const {
     const int64_t rows = group.reader.metadata()->num_rows();
@@ -173,7 +136,7 @@ class Scan final : public FileSource {
   FileMorsels morsels_;
   Schema fields_;
   std::vector<ScanTest> tests_;
-  std::vector<Slot> slots_;
+  OpenFileSet<OpenFile> open_files_;
 };
 
 }  // namespace

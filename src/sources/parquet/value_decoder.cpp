@@ -7,10 +7,11 @@
 
 #include "column/vector_builder.h"
 #include "formats/calendar.h"
-#include "functions/coercion.h"
-#include "sources/parquet/calendars.h"
+#include "sources/calendars.h"
+#include "sources/column_matching.h"
 #include "sources/parquet/library.h"
 #include "sources/parquet/slots.h"
+#include "sources/stored_decimals.h"
 
 // Values are first decoded as they are stored, with each kind of byte string as BINARY, and then given their meaning.
 namespace firesteel::core::parquet_files {
@@ -131,15 +132,6 @@ Vector DecodeRaw(const pq::ColumnDescriptor& descriptor, pq::Encoding::type enco
   }
 }
 
-Int128 FromBigEndian(const StringRef& stored) {
-  std::string_view bytes = stored.view();
-  if (bytes.empty()) return 0;
-  bytes.remove_prefix(bytes.size() - std::min(bytes.size(), sizeof(Int128)));  // These only repeat the sign.
-  UInt128 word = 0;
-  std::memcpy(&word, bytes.data(), bytes.size());
-  return static_cast<Int128>(std::byteswap(word)) >> (8 * (sizeof(Int128) - bytes.size()));
-}
-
 int64_t FromInt96(const StringRef& stored) {
   const char* const bytes = stored.view().data();
   const auto days = static_cast<uint64_t>(Load<int32_t>(bytes + sizeof(int64_t)) - kJulianDayOfEpoch);
@@ -175,17 +167,6 @@ bool IsStoredAlike(const DataType& stored, const DataType& wanted) {
   }
   if (stored.Is(TypeId::kBoolean) || wanted.Is(TypeId::kBoolean)) return stored.id() == wanted.id();
   return true;
-}
-
-bool Widens(const DataType& stored, const DataType& wanted) {
-  if (wanted.Is(TypeId::kDecimal) && (stored.IsIntegral() || stored.Is(TypeId::kDecimal))) {
-    const DataType from = AsDecimal(stored);
-    return wanted.scale() >= from.scale() && wanted.precision() - wanted.scale() >= from.precision() - from.scale();
-  }
-  if (stored.IsIntegral() && wanted.IsIntegral()) return stored.id() < wanted.id();
-  if (wanted.Is(TypeId::kDouble))
-    return stored.Is(TypeId::kFloat) || (stored.IsIntegral() && !stored.Is(TypeId::kLong));
-  return stored.Is(TypeId::kDate) && wanted.Is(TypeId::kTimestampNtz);
 }
 
 }  // namespace
@@ -225,7 +206,7 @@ Vector ValueDecoder::ToStoredType(const Vector& raw) const {
   if (raw.type().physical() == stored_.physical()) return raw.WithType(stored_);
   if (descriptor_.physical_type() == pq::Type::INT96) return ConvertSlots<StringRef>(raw, stored_, FromInt96);
   if (raw.type().Is(TypeId::kBinary))
-    return ToIntegers<StringRef>(raw, stored_, [](const StringRef& bytes) { return FromBigEndian(bytes); });
+    return ToIntegers<StringRef>(raw, stored_, [](const StringRef& bytes) { return FromBigEndian(bytes.view()); });
   const bool is_unsigned = descriptor_.sort_order() == pq::SortOrder::UNSIGNED;
   if (raw.type().Is(TypeId::kInt)) {
     return is_unsigned ? ToIntegers<uint32_t>(raw, stored_, std::identity())

@@ -2,11 +2,10 @@
 
 #include <parquet/schema.h>
 
-#include <cmath>
-
 #include "column/variant.h"
 #include "sources/file_table.h"
 #include "sources/parquet/library.h"
+#include "sources/stored_decimals.h"
 
 namespace firesteel::core::parquet_files {
 namespace {
@@ -27,8 +26,7 @@ LeafType DecimalType(const DataType& type, const WriteOptions& options) {
   constexpr int kMostDigitsInInt = 9;
   const auto logical = LogicalType::Decimal(type.precision(), type.scale());
   if (options.uses_legacy_layout || type.precision() > DataType::kMaxShortPrecision) {
-    const double bits = (type.precision() * std::log2(10.0)) + 1;
-    return {pq::Type::FIXED_LEN_BYTE_ARRAY, logical, static_cast<int>(std::ceil(bits / 8))};
+    return {pq::Type::FIXED_LEN_BYTE_ARRAY, logical, BytesForDigits(type.precision())};
   }
   return {type.precision() <= kMostDigitsInInt ? pq::Type::INT32 : pq::Type::INT64, logical};
 }

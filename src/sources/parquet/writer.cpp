@@ -9,6 +9,8 @@
 #include "base/spark_version.h"
 #include "formats/option_map.h"
 #include "formats/type_json.h"
+#include "sources/folder_commit.h"
+#include "sources/module_support.h"
 #include "sources/parquet/format.h"
 #include "sources/parquet/leaf_writer.h"
 #include "sources/parquet/library.h"
@@ -17,10 +19,6 @@
 
 namespace firesteel::core::parquet_files {
 namespace {
-
-constexpr ErrorClass kWriteFailed{"TASK_WRITE_FAILED", "58030"};
-constexpr ErrorClass kUnknownCodec{"CODEC_NOT_AVAILABLE.WITH_AVAILABLE_CODECS_SUGGESTION", "56038",
-                                   ErrorKind::kIllegalArgument};
 
 /// Row groups are what readers share among their threads.
 constexpr int64_t kMostRowsInGroup = int64_t{1} << 20U;
@@ -38,15 +36,6 @@ constexpr Codec kCodecs[] = {
     {"brotli", pq::Compression::BROTLI, ".br"},     {"zstd", pq::Compression::ZSTD, ".zstd"},
     {"lz4", pq::Compression::LZ4, ".lz4raw"},       {"lz4_raw", pq::Compression::LZ4, ".lz4raw"},
 };
-
-const Codec& FindCodec(const std::string& name) {
-  const Codec* found = std::ranges::find(kCodecs, name, &Codec::name);
-  if (found != std::end(kCodecs)) return *found;
-  std::vector<std::string> names;
-  for (const Codec& codec : kCodecs) names.emplace_back(codec.name);
-  Fail(kUnknownCodec, "Parquet cannot be written with the codec {}. Choose from: {}.", QuoteName(name),
-       JoinText(names, ", "));
-}
 
 /// Once closed it drops what it is given: the library finishes a file in its destructor, also after a failure.
 class FileStream final : public arrow::io::OutputStream {
@@ -110,7 +99,7 @@ std::shared_ptr<arrow::KeyValueMetadata> FooterNotes(const Schema& schema, const
 class ParquetEncoding final : public FileEncoding {
  public:
   ParquetEncoding(const Schema& schema, WriteOptions options)
-      : options_(std::move(options)), codec_(FindCodec(options_.codec)) {
+      : options_(std::move(options)), codec_(FindCodec("Parquet", kCodecs, options_.codec)) {
     const DataType nullable = DataType::Struct(schema).AsNullable();
     schema_.assign(nullable.fields().begin(), nullable.fields().end());
     Writing([&] { layout_ = ToParquetSchema(schema_, options_); });

@@ -1,19 +1,28 @@
 #pragma once
 
-#include <optional>
+#include <functional>
 #include <span>
 #include <vector>
 
 #include "eval/evaluator.h"
-#include "sources/parquet/column_reader.h"
 
-namespace firesteel::core::parquet_files {
+namespace firesteel::core {
 
 /// One conjunct of a scan's filter, and the places among the scan's columns of those that it reads.
 struct ScanTest {
+  ScanTest(ExprPtr test, std::span<const Attribute> scanned);
+
   ExprPtr predicate;
   std::vector<size_t> places;
   std::vector<Attribute> columns;
+};
+
+/// Some rows of a file. Each column is either read or skipped, once.
+struct StoredRows {
+  size_t columns = 0;
+  size_t rows = 0;
+  std::function<Vector(size_t place)> read;
+  std::function<void(size_t place)> skip = [](size_t /*place*/) {};
 };
 
 /// Reads rows that pass some tests. A column is decoded only once a test needs it or a row has passed them all, and
@@ -23,12 +32,12 @@ class FilteredRows {
   /// Both must outlive it.
   FilteredRows(std::span<const ScanTest> tests, const Settings& settings);
 
-  /// Those of the next `rows` rows that pass.
-  Batch Read(std::span<ColumnReader> readers, size_t rows);
+  /// The rows that pass.
+  Batch Read(const StoredRows& stored);
 
  private:
   std::span<const ScanTest> tests_;
   std::vector<RowFilter> filters_;
 };
 
-}  // namespace firesteel::core::parquet_files
+}  // namespace firesteel::core

@@ -1,19 +1,23 @@
-#include "sources/parquet/filtered_rows.h"
+#include "sources/filtered_rows.h"
 
-namespace firesteel::core::parquet_files {
+#include <optional>
+
+#include "optimizer/expr_properties.h"
+
+namespace firesteel::core {
 namespace {
 
 /// The columns of some rows, read on demand.
 class LazyBatch {
  public:
-  LazyBatch(std::span<ColumnReader> readers, size_t rows) : readers_(readers), columns_(readers.size()), rows_(rows) {}
+  explicit LazyBatch(const StoredRows& stored) : stored_(stored), columns_(stored.columns) {}
 
-  size_t size() const { return live_.has_value() ? live_->size() : rows_; }
+  size_t size() const { return live_.has_value() ? live_->size() : stored_.rows; }
 
   const Vector& column(size_t place) {
     Vector& values = columns_[place];
     if (values.exists()) return values;
-    values = readers_[place].Read(rows_);
+    values = stored_.read(place);
     // Work on a string is worth doing once for each entry of its dictionary. Work on a number is quicker done flat.
     const bool flattens = values.is_dictionary() && values.type().physical() != PhysicalType::kString;
     if (live_.has_value()) values = values.Select(*live_);
@@ -32,26 +36,34 @@ class LazyBatch {
   Batch Finish() && {
     for (size_t place = 0; place < columns_.size(); ++place) {
       if (size() > 0) column(place);
-      if (!columns_[place].exists()) readers_[place].Skip(rows_);
+      if (!columns_[place].exists()) stored_.skip(place);
     }
     return size() > 0 ? Batch(std::move(columns_), size()) : Batch();
   }
 
  private:
-  std::span<ColumnReader> readers_;
+  const StoredRows& stored_;
   std::vector<Vector> columns_;  ///< Of the live rows.
-  size_t rows_;
   std::optional<Selection> live_;
 };
 
 }  // namespace
 
+ScanTest::ScanTest(ExprPtr test, std::span<const Attribute> scanned) : predicate(std::move(test)) {
+  const ColumnSet read = ColumnsOf(*predicate);
+  for (size_t place = 0; place < scanned.size(); ++place) {
+    if (!read.contains(scanned[place].id)) continue;
+    places.push_back(place);
+    columns.push_back(scanned[place]);
+  }
+}
+
 FilteredRows::FilteredRows(std::span<const ScanTest> tests, const Settings& settings) : tests_(tests) {
   for (const ScanTest& test : tests) filters_.emplace_back(test.predicate, test.columns, settings);
 }
 
-Batch FilteredRows::Read(std::span<ColumnReader> readers, size_t rows) {
-  LazyBatch batch(readers, rows);
+Batch FilteredRows::Read(const StoredRows& stored) {
+  LazyBatch batch(stored);
   for (size_t test = 0; test < tests_.size() && batch.size() > 0; ++test) {
     std::vector<Vector> operands;
     for (const size_t place : tests_[test].places) operands.push_back(batch.column(place));
@@ -60,4 +72,4 @@ Batch FilteredRows::Read(std::span<ColumnReader> readers, size_t rows) {
   return std::move(batch).Finish();
 }
 
-}  // namespace firesteel::core::parquet_files
+}  // namespace firesteel::core
