@@ -45,6 +45,7 @@ dependencies:
   - postgresql
   - psycopg
   - fastavro
+  - cramjam # Snappy for fastavro.
   - ruff
   - mypy
   - pip:

@@ -16,7 +16,7 @@ from tools.project import BUILD, ROOT, cache_folder
 
 TOOLCHAIN = Path(sys.prefix)
 PROGRAMS = [BUILD / "bin/firesteel", BUILD / "bin/firesteel-server"]
-MODULES = [BUILD / "lib/libfiresteel_parquet.so"]
+MODULES = [BUILD / f"lib/libfiresteel_{name}.so" for name in ("avro", "orc", "parquet")]
 NO_CACHES = shutil.ignore_patterns("__pycache__")
 
 

@@ -5,6 +5,8 @@ find_package(pugixml REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(zstd CONFIG REQUIRED)
-firesteel_layer(sources EXCEPT parquet
+firesteel_layer(sources EXCEPT "(avro|orc|parquet)"
                 LINKS BZip2::BZip2 hwy::hwy ICU::uc pugixml::pugixml simdjson::simdjson ZLIB::ZLIB zstd::libzstd_shared)
+add_subdirectory(avro)
+add_subdirectory(orc)
 add_subdirectory(parquet)

@@ -5,8 +5,9 @@
 
 namespace firesteel::core {
 
-/// A format that needs Arrow lives in a library of its own, which is loaded when the format is first used: that takes
-/// longer than a small query does. The library `firesteel_NAME` has one of these as `extern "C" kFiresteelFormat`.
+/// A format with large dependencies lives in a library of its own, which is loaded when the format is first used: that
+/// takes longer than a small query does. The library `firesteel_NAME` has one of these as `extern "C"
+/// kFiresteelFormat`.
 struct FormatModule {
   FileFormat::Inspect inspect;
   FileFormat::Scan scan;

@@ -20,20 +20,33 @@ const FormatModule& Load(std::string_view name) {
   return *static_cast<const FormatModule*>(module);
 }
 
-const FormatModule& Parquet() {
-  static const FormatModule& module = Load("parquet");
+template <const std::string_view& kModule>
+const FormatModule& Loaded() {
+  static const FormatModule& module = Load(kModule);
   return module;
 }
 
-template <const FormatModule& (*kModule)(), auto kFunction, typename... Arguments>
+template <const std::string_view& kModule, auto kFunction, typename... Arguments>
 auto Call(Arguments... arguments) {
-  return (kModule().*kFunction)(std::forward<Arguments>(arguments)...);
+  return (Loaded<kModule>().*kFunction)(std::forward<Arguments>(arguments)...);
 }
 
-const FileFormat kReading("parquet", Call<Parquet, &FormatModule::inspect, FileRead&, bool, QueryContext&>,
-                          Call<Parquet, &FormatModule::scan, const FileRead&, std::span<const size_t>, QueryContext&>);
-const DataSinkFormat kWriting(
-    "parquet", Call<Parquet, &FormatModule::prepare, const Schema&, const std::vector<Option>&, const Settings&>);
+/// Makes a module readable and writable without loading it.
+template <const std::string_view& kModule>
+struct LazyFormat {
+  FileFormat reading{kModule, Call<kModule, &FormatModule::inspect, FileRead&, bool, QueryContext&>,
+                     Call<kModule, &FormatModule::scan, const FileRead&, std::span<const size_t>, QueryContext&>};
+  DataSinkFormat writing{
+      kModule, Call<kModule, &FormatModule::prepare, const Schema&, const std::vector<Option>&, const Settings&>};
+};
+
+constexpr std::string_view kParquet = "parquet";
+constexpr std::string_view kOrc = "orc";
+constexpr std::string_view kAvro = "avro";
+
+const LazyFormat<kParquet> kParquetFormat;
+const LazyFormat<kOrc> kOrcFormat;
+const LazyFormat<kAvro> kAvroFormat;
 
 }  // namespace
 }  // namespace firesteel::core

@@ -1,0 +1,5 @@
+find_package(nlohmann_json REQUIRED)
+find_package(Snappy CONFIG REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(zstd CONFIG REQUIRED)
+firesteel_layer(avro MODULE LINKS nlohmann_json::nlohmann_json Snappy::snappy ZLIB::ZLIB zstd::libzstd_shared)
