@@ -1,9 +1,15 @@
 import argparse
 import sys
 
-from bench import csv_files, functions, movielens, pyspark_suite
+from bench import csv_files, functions, movielens, parquet_files, pyspark_suite
 
-SUITES = {"movielens": movielens, "csv": csv_files, "pyspark": pyspark_suite, "functions": functions}
+SUITES = {
+    "movielens": movielens,
+    "csv": csv_files,
+    "parquet": parquet_files,
+    "pyspark": pyspark_suite,
+    "functions": functions,
+}
 
 parser = argparse.ArgumentParser(prog="./dev bench", description="Compares Firesteel with other engines.")
 commands = parser.add_subparsers(dest="suite", title="suites; the default is movielens")
