@@ -1,0 +1,50 @@
+#include "formats/snappy.h"
+
+#include <gtest/gtest.h>
+#include <snappy.h>
+
+#include <random>
+
+namespace firesteel::core {
+namespace {
+
+/// Noise, runs, and repeats of earlier bytes from near and far.
+std::string RandomText(std::mt19937& random) {
+  std::string text;
+  for (const size_t size = random() % (size_t{1} << (random() % 14)); text.size() < size;) {
+    const size_t distance = text.empty() ? 0 : random() % (std::min<size_t>(text.size(), 2U << (random() % 13)) + 1);
+    for (size_t count = random() % (2U << (random() % 8)); count > 0; --count) {
+      text += distance == 0 ? static_cast<char>(random()) : text[text.size() - distance];
+    }
+  }
+  return text;
+}
+
+std::optional<std::string> Ours(const std::string& block) {
+  const std::vector<char> unpadded(block.begin(), block.end());
+  const std::optional<Buffer> bytes = DecompressSnappy({unpadded.data(), unpadded.size()});
+  return bytes.transform([](const Buffer& buffer) { return std::string(buffer.data(), buffer.size()); });
+}
+
+std::optional<std::string> Theirs(const std::string& block) {
+  std::string text;
+  const bool is_valid = snappy::IsValidCompressedBuffer(block.data(), block.size());
+  return is_valid && snappy::Uncompress(block.data(), block.size(), &text) ? std::optional(text) : std::nullopt;
+}
+
+TEST(SnappyTest, AgreesWithTheLibraryOnWholeAndDamagedBlocks) {
+  std::mt19937 random(1);
+  for (int round = 0; round < 3000; ++round) {
+    const std::string text = RandomText(random);
+    std::string block;
+    snappy::Compress(text.data(), text.size(), &block);
+    ASSERT_EQ(Ours(block), text);
+    block[random() % block.size()] = static_cast<char>(random());
+    ASSERT_EQ(Ours(block), Theirs(block));
+    block.resize(random() % block.size());
+    ASSERT_EQ(Ours(block), Theirs(block));
+  }
+}
+
+}  // namespace
+}  // namespace firesteel::core
