@@ -5,6 +5,7 @@
 #include "functions/coercion.h"
 #include "functions/collections/element_types.h"
 #include "functions/collections/elements.h"
+#include "functions/collections/set_members.h"
 #include "functions/registry.h"
 
 namespace firesteel::core {
@@ -21,7 +22,7 @@ class ArrayPairs {
 
   explicit ArrayPairs(const KernelInput& input)
       : both_(ConcatenateLists(input.arguments)), left_(input.arguments[0]), holders_(both_.child().size(), 0) {
-    const BudgetVector<uint32_t> first = FirstWithSameKey(both_, both_.child());
+    const BudgetVector<uint32_t> first = FirstOfSameMember(both_);
     for (size_t row = 0; row < both_.size(); ++row) {
       const ListEntry list = ListOf(row);
       for (uint32_t i = 0; i < list.size; ++i)

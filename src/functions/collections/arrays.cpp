@@ -7,6 +7,7 @@
 #include "functions/argument_checks.h"
 #include "functions/coercion.h"
 #include "functions/collections/elements.h"
+#include "functions/collections/set_members.h"
 #include "functions/nested_rows.h"
 #include "functions/registry.h"
 #include "functions/row_batch.h"
@@ -41,7 +42,7 @@ ScalarBinding BindArrayDistinct(const BindRequest& request) {
   ExpectOrderable(request, type);
   return ArrayBinding(request, {type}, [](const KernelInput& input) {
     const Vector lists = CompactLists(input.arguments[0]);
-    BudgetVector<uint32_t> kept = FirstWithSameKey(lists, lists.child());
+    BudgetVector<uint32_t> kept = FirstOfSameMember(lists);
     size_t count = 0;
     for (uint32_t element = 0; element < kept.size(); ++element) {
       if (kept[element] == element) kept[count++] = element;
