@@ -26,6 +26,7 @@ dependencies:
   - openssl
   - zlib
   - zstd
+  - snappy
   - bzip2
   - pugixml
   - libhwy

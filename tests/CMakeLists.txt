@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 find_package(hwy REQUIRED)
 find_package(rapidcheck REQUIRED)
+find_package(Snappy CONFIG REQUIRED)
 
 add_compile_options(-O0) # Tests build sooner, and their time is spent in the library.
 
@@ -11,7 +12,8 @@ add_dependencies(firesteel_test_support firesteel_modules)
 
 file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(firesteel_tests ${unit_tests})
-target_link_libraries(firesteel_tests PRIVATE firesteel_test_support GTest::gmock GTest::gtest_main hwy::hwy rapidcheck)
+target_link_libraries(firesteel_tests PRIVATE firesteel_test_support GTest::gmock GTest::gtest_main hwy::hwy rapidcheck
+                                              Snappy::snappy)
 add_test(NAME unit COMMAND firesteel_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
 add_executable(firesteel_logic_tests logic/logic_file.cpp logic/main.cpp logic/run_record.cpp)

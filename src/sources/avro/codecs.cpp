@@ -7,6 +7,8 @@
 
 #include <bit>
 
+#include "formats/snappy.h"
+
 namespace firesteel::core::avro_files {
 namespace {
 
@@ -38,18 +40,13 @@ class Snappy final : public BlockCodec {
   }
 
   std::string_view Decompress(std::string_view bytes) override {
-    constexpr size_t kBestRatio = 32;
     ByteReader in(bytes);
-    const std::string_view packed = in.Take(bytes.size() - sizeof(uint32_t));
-    size_t size = 0;
-    if (!snappy::GetUncompressedLength(packed.data(), packed.size(), &size) || size > kBestRatio * packed.size())
-      FailDamaged();
-    CheckSize(size);
-    out_.Clear();
-    if (!snappy::RawUncompress(packed.data(), packed.size(), out_.Room(size))) FailDamaged();
-    out_.Keep(size);
-    if (Checksum(out_.view()) != in.Raw<uint32_t>()) FailDamaged();
-    return out_.view();
+    block_ = DecompressSnappy(in.Take(bytes.size() - sizeof(uint32_t)));
+    if (!block_.has_value()) FailDamaged();
+    CheckSize(block_->size());
+    const std::string_view block(block_->data(), block_->size());
+    if (Checksum(block) != in.Raw<uint32_t>()) FailDamaged();
+    return block;
   }
 
  private:
@@ -58,6 +55,7 @@ class Snappy final : public BlockCodec {
   }
 
   ByteWriter out_;
+  std::optional<Buffer> block_;
 };
 
 class Deflate final : public BlockCodec {

@@ -1,6 +1,5 @@
 #include "sources/parquet/column_reader.h"
 
-#include <parquet/column_reader.h>
 #include <parquet/file_reader.h>
 
 #include <algorithm>
@@ -57,7 +56,8 @@ ColumnReader::ColumnReader(const RowGroup& group, const FileColumn* column, Data
   levels_ = column->levels;
   if (column->leaf >= 0) {
     ValueDecoder decoder = group.NewDecoder(*column, type_);
-    leaf_ = std::make_unique<LeafReader>(group.reader.GetColumnPageReader(column->leaf), std::move(decoder), levels_);
+    leaf_ =
+        std::make_unique<LeafReader>(Pages(group.open_file, group.reader, column->leaf), std::move(decoder), levels_);
     return;
   }
   if (type_.Is(TypeId::kVariant)) {

@@ -15,6 +15,7 @@ namespace firesteel::core::parquet_files {
 /// What the readers of one row group's columns need.
 struct RowGroup {
   const ListedFile& file;
+  const ParquetFile& open_file;
   ::parquet::RowGroupReader& reader;
   const ReadOptions& options;
   const Calendars& calendars;

@@ -18,7 +18,7 @@ struct Footer {
 
 Footer ReadFooter(const ListedFile& file, const ReadOptions& options, bool wants_schema) {
   return NamingFile(file, [&] {
-    const std::shared_ptr<pq::FileMetaData> footer = OpenParquet(file)->metadata();
+    const std::shared_ptr<pq::FileMetaData> footer = OpenParquet(file).reader->metadata();
     return Footer{.schema = wants_schema ? SchemaOfFile(*footer, options, file.path) : Schema(),
                   .rows = static_cast<double>(footer->num_rows())};
   });

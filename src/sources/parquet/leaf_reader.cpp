@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "column/vector_builder.h"
 #include "sources/parquet/library.h"
@@ -12,11 +13,12 @@
 namespace firesteel::core::parquet_files {
 namespace {
 
-/// The library reuses its buffer for the next page, and does not pad it.
-Buffer CopyOf(const pq::Page& page, size_t offset) {
-  Buffer bytes = Buffer::Allocate(page.size() - offset);
-  if (bytes.size() > 0) std::memcpy(bytes.mutable_data(), page.data() + offset, bytes.size());
-  return bytes;
+/// What follows a page's levels. Numbers are used where they lie, so they move back to a multiple of their size.
+Buffer Aligned(Buffer page, size_t levels) {
+  const size_t size = page.size() - levels;
+  const size_t start = levels - (levels % sizeof(int64_t));
+  if (start != levels) std::memmove(page.mutable_data() + start, page.data() + levels, size);
+  return page.Slice(start, size);
 }
 
 /// The first dictionary's entries keep their places in the later ones.
@@ -32,18 +34,15 @@ Vector Join(const DataType& type, std::span<const Vector> pieces) {
 
 }  // namespace
 
-LeafReader::LeafReader(std::unique_ptr<pq::PageReader> pages, ValueDecoder decoder, Levels levels)
+LeafReader::LeafReader(Pages pages, ValueDecoder decoder, Levels levels)
     : pages_(std::move(pages)), decoder_(std::move(decoder)), levels_(levels) {
   if (levels_.repetition > 0) return;  // The header of such a page need not tell its rows.
-  pages_->set_data_page_filter([this](const pq::DataPageStats& page) {
-    const auto rows = static_cast<size_t>(page.num_values);
+  pages_.SkipIf([this](size_t rows) {
     const bool is_skipped = rows <= rows_to_skip_;
     if (is_skipped) rows_to_skip_ -= rows;
     return is_skipped;
   });
 }
-
-LeafReader::~LeafReader() = default;
 
 /// Passes over `rows` rows, counting them down.
 template <typename Visit>
@@ -81,14 +80,14 @@ Vector LeafReader::Read(size_t rows, Entries* entries) {
 }
 
 bool LeafReader::LoadPage() {
-  while (const std::shared_ptr<pq::Page> page = pages_->NextPage()) {
+  while (const std::shared_ptr<pq::Page> page = pages_.Next()) {
     if (page->type() != pq::PageType::DICTIONARY_PAGE) {
       LoadData(static_cast<const pq::DataPage&>(*page));
       return true;
     }
     if (dictionary_.exists()) FailCorrupt("a column has two dictionaries");
     dictionary_size_ = static_cast<const pq::DictionaryPage&>(*page).num_values();
-    dictionary_ = decoder_.Decode(pq::Encoding::PLAIN, CopyOf(*page, 0), dictionary_size_);
+    dictionary_ = decoder_.Decode(pq::Encoding::PLAIN, pages_.Decompress(*page, 0), dictionary_size_);
   }
   return false;
 }
@@ -98,7 +97,14 @@ void LeafReader::LoadData(const pq::DataPage& page) {
   page_entries_ = page.num_values();
   next_entry_ = 0;
   next_value_ = 0;
-  const Buffer bytes = CopyOf(page, LoadLevels(page));
+  Buffer bytes;
+  if (page.type() == pq::PageType::DATA_PAGE_V2) {
+    bytes = pages_.Decompress(page, LoadLevels(page, page.data(), page.size()));
+  } else {
+    bytes = pages_.Decompress(page, 0);
+    if (!std::in_range<int>(bytes.size())) FailCorrupt("a page is too large");
+    bytes = Aligned(bytes, LoadLevels(page, bytes.data<uint8_t>(), static_cast<int>(bytes.size())));
+  }
   if (is_first && !page_levels_.repetitions.empty() && page_levels_.repetitions.front() != 0) {
     FailCorrupt("a column starts in the middle of a row");
   }
@@ -115,7 +121,7 @@ void LeafReader::LoadData(const pq::DataPage& page) {
 }
 
 /// Gives the number of bytes that they take.
-size_t LeafReader::LoadLevels(const pq::DataPage& page) {
+size_t LeafReader::LoadLevels(const pq::DataPage& page, const uint8_t* bytes, int byte_count) {
   const int count = page.num_values();
   int offset = 0;
   for (const bool are_repetitions : {true, false}) {
@@ -124,14 +130,14 @@ size_t LeafReader::LoadLevels(const pq::DataPage& page) {
     if (page.type() == pq::PageType::DATA_PAGE_V2) {
       const auto& sized = static_cast<const pq::DataPageV2&>(page);
       const int size = are_repetitions ? sized.repetition_levels_byte_length() : sized.definition_levels_byte_length();
-      if (size < 0 || size > page.size() - offset) FailCorrupt("a page's levels are longer than the page");
-      if (highest > 0) decoder.SetDataV2(size, highest, count, page.data() + offset);
+      if (size < 0 || size > byte_count - offset) FailCorrupt("a page's levels are longer than the page");
+      if (highest > 0) decoder.SetDataV2(size, highest, count, bytes + offset);
       offset += size;
     } else if (highest > 0) {
       const auto& unsized = static_cast<const pq::DataPageV1&>(page);
       const auto encoding = are_repetitions ? unsized.repetition_level_encoding() : unsized.definition_level_encoding();
-      offset += decoder.SetData(encoding, highest, count, page.data() + offset, page.size() - offset);
-      if (offset > page.size()) FailCorrupt("a page's levels are longer than the page");
+      offset += decoder.SetData(encoding, highest, count, bytes + offset, byte_count - offset);
+      if (offset > byte_count) FailCorrupt("a page's levels are longer than the page");
     }
     if (highest == 0) continue;
     BudgetVector<int16_t>& levels = are_repetitions ? page_levels_.repetitions : page_levels_.definitions;

@@ -4,11 +4,11 @@
 #include <span>
 
 #include "sources/parquet/index_decoder.h"
+#include "sources/parquet/pages.h"
 #include "sources/parquet/value_decoder.h"
 
 namespace parquet {
 class DataPage;
-class PageReader;
 }  // namespace parquet
 
 namespace firesteel::core::parquet_files {
@@ -22,8 +22,9 @@ struct Entries {
 /// Reads one leaf of one row group, some rows at a time. A page is decompressed only if a row of it is read.
 class LeafReader {
  public:
-  LeafReader(std::unique_ptr<::parquet::PageReader> pages, ValueDecoder decoder, Levels levels);
-  ~LeafReader();
+  LeafReader(Pages pages, ValueDecoder decoder, Levels levels);
+  LeafReader(const LeafReader&) = delete;
+  LeafReader& operator=(const LeafReader&) = delete;
 
   /// The values of the next rows: one each, unless the leaf is inside a list. Those of a dictionary's pages stay
   /// indices. Their levels are added to `entries`, if that is given.
@@ -42,7 +43,7 @@ class LeafReader {
   void ForEachSpan(size_t& rows, const Visit& visit);
   bool LoadPage();
   void LoadData(const ::parquet::DataPage& page);
-  size_t LoadLevels(const ::parquet::DataPage& page);
+  size_t LoadLevels(const ::parquet::DataPage& page, const uint8_t* bytes, int byte_count);
   size_t CountValues(Span span) const;
   void SkipValues(size_t count);
   Vector ReadValues(size_t count);
@@ -50,7 +51,7 @@ class LeafReader {
   Vector ReadWithGaps(Span span);
   void AddEntries(Span span, Entries& entries) const;
 
-  std::unique_ptr<::parquet::PageReader> pages_;
+  Pages pages_;
   ValueDecoder decoder_;
   Levels levels_;
   size_t rows_to_skip_ = 0;

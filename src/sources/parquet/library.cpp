@@ -56,19 +56,23 @@ arrow::MemoryPool* BudgetPool() {
   return pool;
 }
 
-std::unique_ptr<pq::ParquetFileReader> OpenParquet(const ListedFile& file) {
-  constexpr int64_t kReadAheadBytes = int64_t{256} << 10U;
+pq::ReaderProperties ReadingProperties() {
+  constexpr int64_t kReadAheadBytes = int64_t{32} << 10U;  // What lies in this buffer is copied once more.
+  pq::ReaderProperties properties(BudgetPool());
+  properties.enable_buffered_stream();
+  properties.set_buffer_size(kReadAheadBytes);
+  return properties;
+}
+
+ParquetFile OpenParquet(const ListedFile& file) {
   const auto opened = arrow::io::ReadableFile::Open(file.path, BudgetPool());
   if (!opened.ok())
     Fail(kFileGone, "{} If it was replaced, read it again or REFRESH TABLE.", opened.status().message());
   if ((*opened)->GetSize().ValueOr(-1) != static_cast<int64_t>(file.size)) {
     Fail(kFailedReadFile, "{} has changed since it was listed. Read it again or REFRESH TABLE.", file.path);
   }
-  pq::ReaderProperties properties(BudgetPool());
-  properties.enable_buffered_stream();
-  properties.set_buffer_size(kReadAheadBytes);
   try {
-    return pq::ParquetFileReader::Open(*opened, properties);
+    return {*opened, pq::ParquetFileReader::Open(*opened, ReadingProperties())};
   } catch (const std::exception& error) {
     FailFromLibrary(error, kBadFooter, Format("{} is not a whole Parquet file", file.path));
   }

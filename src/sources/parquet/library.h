@@ -9,10 +9,14 @@
 
 namespace arrow {
 class MemoryPool;
+namespace io {
+class RandomAccessFile;
 }
+}  // namespace arrow
 namespace parquet {
 class ParquetFileReader;
-}
+class ReaderProperties;
+}  // namespace parquet
 
 // Apache's Parquet library parses footers and page headers, decompresses, and writes. Decoding is ours.
 namespace firesteel::core::parquet_files {
@@ -22,8 +26,15 @@ namespace pq = ::parquet;
 /// Draws on the memory budget.
 arrow::MemoryPool* BudgetPool();
 
+pq::ReaderProperties ReadingProperties();
+
+struct ParquetFile {
+  std::shared_ptr<arrow::io::RandomAccessFile> bytes;
+  std::shared_ptr<pq::ParquetFileReader> reader;
+};
+
 /// Reads the footer. Throws if the file is no whole Parquet file, or is not the one that was listed.
-std::unique_ptr<pq::ParquetFileReader> OpenParquet(const ListedFile& file);
+ParquetFile OpenParquet(const ListedFile& file);
 
 /// Throws what the library threw as a QueryError.
 [[noreturn]] void FailFromLibrary(const std::exception& error, const ErrorClass& error_class, std::string_view doing);

@@ -20,9 +20,9 @@ uint64_t MiddleOf(const pq::RowGroupMetaData& group) {
   return static_cast<uint64_t>(first->data_page_offset()) + (static_cast<uint64_t>(group.total_compressed_size()) / 2);
 }
 
-struct OpenFile {
+struct OpenFile : ParquetFile {
   OpenFile(const ListedFile& listed, const ReadOptions& options)
-      : reader(OpenParquet(listed)),
+      : ParquetFile(OpenParquet(listed)),
         columns(DescribeColumns(*reader->metadata(), options)),
         calendars(CalendarsOf(*reader->metadata(), options)),
         page_index(reader->GetPageIndexReader()) {
@@ -38,7 +38,6 @@ struct OpenFile {
     return static_cast<int>(std::ranges::lower_bound(middles, offset) - middles.begin());
   }
 
-  std::unique_ptr<pq::ParquetFileReader> reader;
   FileColumn columns;
   Calendars calendars;
   std::shared_ptr<pq::PageIndexReader> page_index;
@@ -83,7 +82,7 @@ class Scan final : public FileSource {
    private:
     Flow ReadGroup(const ListedFile& listed, const OpenFile& file, int number, const BatchCallback& emit) {
       const std::shared_ptr<pq::RowGroupReader> reader = file.reader->RowGroup(number);
-      const RowGroup group{listed, *reader, scan_.options_, file.calendars, scan_.context_.settings()};
+      const RowGroup group{listed, file, *reader, scan_.options_, file.calendars, scan_.context_.settings()};
       const std::vector<RowRange> ranges = scan_.RowsThatMayMatch(file, group, number);
       if (ranges.empty()) return Flow::kMore;
       std::vector<ColumnReader> columns;

@@ -6,7 +6,9 @@
 
 #include <algorithm>
 
+#include "base/hash.h"
 #include "base/spark_version.h"
+#include "column/key_encoder.h"
 #include "formats/option_map.h"
 #include "formats/type_json.h"
 #include "sources/folder_commit.h"
@@ -68,8 +70,22 @@ void Writing(const Action& action) {
   }
 }
 
+/// The library would fill a dictionary with a megabyte of such values before it gave up.
+bool AreNearlyAllDistinct(const Vector& values) {
+  constexpr size_t kLeastValues = 500;
+  constexpr size_t kValuesForEachRepeat = 100;
+  if (values.size() < kLeastValues || values.type().Is(TypeId::kNull)) return false;
+  const EncodedKeys keys({&values, 1}, values.size());
+  std::vector<uint64_t> hashes(keys.size());
+  for (size_t row = 0; row < keys.size(); ++row) hashes[row] = HashBytes(keys[row]);
+  std::ranges::sort(hashes);
+  return std::ranges::unique(hashes).size() * kValuesForEachRepeat < values.size();
+}
+
+/// `first_values` has some values of each leaf, or none.
 std::shared_ptr<pq::WriterProperties> PropertiesOf(const std::shared_ptr<pq::schema::GroupNode>& layout,
-                                                   const WriteOptions& options, const Codec& codec) {
+                                                   const WriteOptions& options, const Codec& codec,
+                                                   std::span<const Vector> first_values) {
   pq::WriterProperties::Builder builder;
   builder.memory_pool(BudgetPool())->compression(codec.type)->enable_write_page_index();
   builder.data_pagesize(static_cast<int64_t>(options.page_bytes));
@@ -77,8 +93,9 @@ std::shared_ptr<pq::WriterProperties> PropertiesOf(const std::shared_ptr<pq::sch
   pq::SchemaDescriptor leaves;
   leaves.Init(layout);
   for (int index = 0; index < leaves.num_columns(); ++index) {
-    // The library's bounds leave NaN out. Spark counts it as the greatest number, and would skip the rows that have it.
     const pq::ColumnDescriptor& leaf = *leaves.Column(index);
+    if (!first_values.empty() && AreNearlyAllDistinct(first_values[index])) builder.disable_dictionary(leaf.path());
+    // The library's bounds leave NaN out. Spark counts it as the greatest number, and would skip the rows that have it.
     if (leaf.physical_type() == pq::Type::FLOAT || leaf.physical_type() == pq::Type::DOUBLE) {
       builder.disable_statistics(leaf.path());
     }
@@ -103,7 +120,6 @@ class ParquetEncoding final : public FileEncoding {
     const DataType nullable = DataType::Struct(schema).AsNullable();
     schema_.assign(nullable.fields().begin(), nullable.fields().end());
     Writing([&] { layout_ = ToParquetSchema(schema_, options_); });
-    properties_ = PropertiesOf(layout_, options_, codec_);
     notes_ = FooterNotes(schema_, options_.calendars);
   }
 
@@ -116,15 +132,12 @@ class ParquetEncoding final : public FileEncoding {
   class Encoder final : public FileEncoder {
    public:
     Encoder(const ParquetEncoding& encoding, OutputFile& file)
-        : encoding_(encoding), stream_(std::make_shared<FileStream>(file)) {
-      Writing([&] {
-        writer_ = pq::ParquetFileWriter::Open(stream_, encoding.layout_, encoding.properties_, encoding.notes_);
-      });
-    }
+        : encoding_(encoding), stream_(std::make_shared<FileStream>(file)) {}
     ~Encoder() override { std::ignore = stream_->Close(); }
 
     void Append(const Batch& batch) override {
       Writing([&] {
+        if (writer_ == nullptr) Open(batch);
         if (group_ == nullptr || IsGroupFull()) group_ = writer_->AppendBufferedRowGroup();
         int leaf = 0;
         for (size_t index = 0; index < batch.column_count(); ++index) {
@@ -136,10 +149,23 @@ class ParquetEncoding final : public FileEncoding {
     }
 
     void Finish() override {
-      Writing([&] { writer_->Close(); });
+      Writing([&] {
+        if (writer_ == nullptr) Open(Batch());
+        writer_->Close();
+      });
     }
 
    private:
+    void Open(const Batch& first) {
+      std::vector<Vector> leaves;
+      for (size_t index = 0; index < first.column_count(); ++index) {
+        Shred(encoding_.schema_[index], first.column(index),
+              [&](const Entries& /*entries*/, const Vector& values) { leaves.push_back(values); });
+      }
+      const auto properties = PropertiesOf(encoding_.layout_, encoding_.options_, encoding_.codec_, leaves);
+      writer_ = pq::ParquetFileWriter::Open(stream_, encoding_.layout_, properties, encoding_.notes_);
+    }
+
     bool IsGroupFull() const {
       const auto bytes =
           static_cast<uint64_t>(group_->total_compressed_bytes() + group_->total_compressed_bytes_written());
@@ -154,7 +180,6 @@ class ParquetEncoding final : public FileEncoding {
 
   WriteOptions options_;
   const Codec& codec_;
-  std::shared_ptr<pq::WriterProperties> properties_;
   Schema schema_;
   std::shared_ptr<pq::schema::GroupNode> layout_;
   std::shared_ptr<arrow::KeyValueMetadata> notes_;

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "base/memory.h"
+#include "sources/parquet/library.h"
+
+namespace parquet {
+class Page;
+class PageReader;
+class RowGroupReader;
+}  // namespace parquet
+
+namespace firesteel::core::parquet_files {
+
+/// The pages of one leaf of one row group.
+class Pages {
+ public:
+  Pages(const ParquetFile& file, pq::RowGroupReader& group, int leaf);
+  Pages(Pages&&) noexcept;
+  ~Pages();
+
+  /// `skips` is told the entries of each data page, before that is decompressed.
+  void SkipIf(std::function<bool(size_t entries)> skips);
+
+  /// nullptr after the last. Its bytes may still be compressed, and last until the next call.
+  std::shared_ptr<pq::Page> Next();
+
+  /// What follows the bytes at the start of a page that are never compressed.
+  Buffer Decompress(const pq::Page& page, size_t plain_bytes) const;
+
+ private:
+  std::unique_ptr<pq::PageReader> reader_;
+  bool is_snappy_;  ///< The library decompresses all other codecs.
+};
+
+}  // namespace firesteel::core::parquet_files
