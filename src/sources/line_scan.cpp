@@ -67,6 +67,10 @@ LineOptions ParseLineOptions(const OptionMap& options, bool is_whole_file) {
           .requires_utf8 = !encoding && !EqualsIgnoreCase(options.Find("mode").value_or(""), "PERMISSIVE")};
 }
 
+std::optional<std::string> MarkedEncoding(std::string_view start) {
+  return start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF") ? std::optional("UTF-16") : std::nullopt;
+}
+
 FileMorsels LineMorsels(std::span<const ListedFile> files, const LineOptions& options, const QueryContext& context) {
   const int64_t test_bytes = context.settings().Get(kTestChunkBytes);
   // The first line starts after any byte-order mark, and must start in the first morsel.
@@ -87,8 +91,7 @@ Vector Lines::ToStrings() const {
 
 void LineReader::Read(size_t morsel, const std::function<Flow(const Lines&)>& consume) {
   const FileMorsels::Morsel place = morsels_[morsel];
-  if (!file_ || file_index_ != place.file) file_.emplace(files_[place.file], options_.encoding, context_);
-  file_index_ = place.file;
+  if (!file_ || file_index_ != place.file) Open(place.file);
   context_.CompleteWork(place.end - place.begin);
   splitter_ = options_.splitter;
   const uint64_t end = file_->is_decoded() ? FileMorsels::kWholeFiles : place.end;
@@ -112,6 +115,15 @@ void LineReader::Read(size_t morsel, const std::function<Flow(const Lines&)>& co
     const uint64_t least = std::min(end - next, kMorselBytes) + kLookahead;
     window_.Load(*file_, next, next + std::clamp<uint64_t>(2 * seen, least, TextWindow::kMaxBytes));
   }
+}
+
+void LineReader::Open(size_t file) {
+  file_.emplace(files_[file], options_.encoding, context_);
+  file_index_ = file;
+  if (options_.stated_encoding == nullptr) return;
+  window_.Load(*file_, 0, kLookahead);
+  const std::optional<std::string> stated = options_.stated_encoding(window_.From(0));
+  if (stated && !IsUtf8(*stated)) file_.emplace(files_[file], *stated, context_);
 }
 
 uint64_t LineReader::FindFirstLine(uint64_t begin, uint64_t end) {

@@ -25,11 +25,16 @@ struct LineOptions {
   bool is_whole_file = false;
   std::string encoding;
   bool requires_utf8 = true;
+  /// The encoding that the start of a file states, if any. Only for files that are not cut into morsels.
+  std::optional<std::string> (*stated_encoding)(std::string_view start) = nullptr;
   RecordSplitter splitter;  ///< For records that are not lines.
 };
 
 /// Reads lineSep, encoding and mode.
 LineOptions ParseLineOptions(const OptionMap& options, bool is_whole_file);
+
+/// UTF-16, if `start` has its byte-order mark.
+std::optional<std::string> MarkedEncoding(std::string_view start);
 
 /// A morsel has the lines that start in it.
 FileMorsels LineMorsels(std::span<const ListedFile> files, const LineOptions& options, const QueryContext& context);
@@ -54,6 +59,7 @@ class LineReader {
   void Read(size_t morsel, const std::function<Flow(const Lines&)>& consume);
 
  private:
+  void Open(size_t file);
   uint64_t FindFirstLine(uint64_t begin, uint64_t end);
   uint64_t SplitWindow(uint64_t begin, uint64_t end);
   void CheckUtf8(uint64_t begin, uint64_t end) const;

@@ -86,6 +86,7 @@ def test_one_array_in_a_file(spark: SparkSession, tmp_path: Path, encoding: str)
     text = json.dumps([{"id": row, "s": "é"} for row in range(9000)], indent=2, ensure_ascii=False)
     frame = read(spark, tmp_path, text.encode(encoding), multiLine=True, encoding=encoding)
     assert rows(frame) == [(row, "é") for row in range(9000)]
+    assert read(spark, tmp_path, text.encode("utf-16"), multiLine=True).count() == 9000
 
 
 def test_a_sample_may_miss_a_field(spark: SparkSession, tmp_path: Path) -> None:

@@ -28,6 +28,12 @@ def test_prefixes_may_be_ignored(spark: SparkSession, tmp_path: Path) -> None:
     assert rows(spark, tmp_path, text, ignoreNamespace=True) == [{"n": 1}]
 
 
+@pytest.mark.parametrize("encoding", ["UTF-8", "windows-1252", "UTF-16"])
+def test_the_declared_encoding_is_used(spark: SparkSession, tmp_path: Path, encoding: str) -> None:
+    (tmp_path / "a.xml").write_text(f"<?xml version='1.0' encoding='{encoding}'?><p><s>é€</s></p>", encoding)
+    assert spark.read.xml(str(tmp_path), rowTag="p").head()["s"] == "é€"
+
+
 def test_modes(spark: SparkSession, tmp_path: Path) -> None:
     text = "<all>\n<p><n>1</n></p>\n<p><n>one</n></p>\n</all>"
     with pytest.raises(PySparkException, match="line 3: the value of `n` is not a valid INT"):

@@ -137,9 +137,9 @@ class Decoder {
       case TypeId::kNull:
         return {Vector::Null(type, nodes.size())};
       case TypeId::kString:
-        return Each<StringRef>(nodes, type, [&](const JsonNode& node) {
-          return std::optional(sources_ != nullptr ? sources_->SourceOf(node) : JsonAsText(node, scratch_));
-        });
+        if (sources_ != nullptr) return SourceTexts(nodes, type);
+        return Each<StringRef>(nodes, type,
+                               [&](const JsonNode& node) { return std::optional(JsonAsText(node, scratch_)); });
       case TypeId::kBinary:
         return Each<StringRef>(nodes, type, [&](const JsonNode& node) {
           return node.Is(JsonKind::kString) ? ReadBytes(node.text(), scratch_) : std::nullopt;
@@ -250,6 +250,20 @@ class Decoder {
       }
     }
     return flaws.Finish(Vector::List(type, nodes.size(), std::move(buffer), flaws.nulls(), std::move(column.values)));
+  }
+
+  Column SourceTexts(Nodes nodes, const DataType& type) const {
+    VectorBuilder texts(type, nodes.size());
+    for (const JsonNode* node : nodes) {
+      if (IsAbsent(node)) {
+        texts.AppendNull();
+      } else if (const std::string_view text = sources_->SourceOf(*node); text.size() <= StringRef::kInlineSize) {
+        texts.Append(StringRef::FromPadded(text.data(), text.size()));
+      } else {
+        texts.AppendString(text);
+      }
+    }
+    return {texts.Finish()};
   }
 
   /// A JSON null is a value here.

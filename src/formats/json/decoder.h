@@ -22,7 +22,8 @@ struct DecodedJson {
 /// A nullptr or a blank document gives NULL. A value that does not fit makes NULL the nearest field around it, or else
 /// the whole row; but a row that is a struct only has NULL fields. The corrupt-record column is left NULL.
 ///
-/// With `sources`, the tape of the documents, a value that is read as a STRING is spelled as it was written.
+/// With `sources`, the tape of the documents, a value that is read as a STRING is spelled as it was written. Their
+/// text must then lie in a Buffer, which is padded.
 DecodedJson DecodeJson(std::span<const JsonNode* const> documents, const DataType& type, const JsonReadOptions& options,
                        const JsonTape* sources = nullptr);
 

@@ -25,12 +25,13 @@ FileOptions ParseOptions(const FileRead& read, const Settings& settings) {
   std::erase_if(of_values, [](const Option& option) { return EqualsIgnoreCase(option.key, kVariantOption); });
   const JsonReadOptions json =
       ParseJsonReadOptions(OptionMap(of_values), RecordMode(options, read.schema, settings), settings);
-  return {.records = {.lines = ParseLineOptions(options, options.FindBoolean("multiLine").value_or(false)),
-                      .mode = json.mode,
-                      .corrupt_column = json.corrupt_column},
+  const bool has_encoding = options.Find("encoding", "charset").has_value();
+  LineOptions lines = ParseLineOptions(options, options.FindBoolean("multiLine").value_or(false));
+  if (lines.is_whole_file && !has_encoding) lines.stated_encoding = MarkedEncoding;
+  return {.records = {.lines = lines, .mode = json.mode, .corrupt_column = json.corrupt_column},
           .json = json,
           .variant_column = options.Find(kVariantOption),
-          .keeps_spelling = settings.Get(kKeepsSpelling) && !options.Find("encoding", "charset")};
+          .keeps_spelling = settings.Get(kKeepsSpelling) && !has_encoding};
 }
 
 class Decoder final : public RecordDecoder {

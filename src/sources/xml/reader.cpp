@@ -1,4 +1,5 @@
 // Reads the format `xml`: a row for each element named rowTag.
+#include <algorithm>
 #include <functional>
 
 #include "formats/xml/inference.h"
@@ -16,11 +17,22 @@ struct FileOptions {
   RecordReader::BinaryParser parse_binary;
 };
 
+std::optional<std::string> DeclaredEncoding(std::string_view start) {
+  if (!start.starts_with("<?xml")) return MarkedEncoding(start);
+  pugi::xml_document declaration;
+  declaration.load_buffer(start.data(), std::min(start.find('>'), start.size() - 1) + 1,
+                          pugi::parse_declaration | pugi::parse_fragment, pugi::encoding_utf8);
+  const std::string name = AsciiLower(declaration.first_child().attribute("encoding").value());
+  // Some programs declare UTF-16 in any encoding, but then this text could not have been read.
+  return name.empty() || name.starts_with("utf-16") ? std::nullopt : std::optional(name);
+}
+
 FileOptions ParseOptions(const FileRead& read, const Settings& settings) {
   const OptionMap options(read.options);
   const ReadOptions xml = ParseReadOptions(options, RecordMode(options, read.schema, settings), settings);
   LineOptions lines = ParseLineOptions(options, /*is_whole_file=*/false);
   lines.requires_utf8 = true;  // Other bytes are not well-formed XML, in any mode.
+  if (!options.Find("encoding", "charset")) lines.stated_encoding = DeclaredEncoding;
   lines.splitter = RowFinder(RequireRowTag(options), xml.ignores_namespaces);
   return {.records = {.lines = lines, .mode = xml.values.mode, .corrupt_column = xml.corrupt_column},
           .xml = xml,
