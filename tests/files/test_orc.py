@@ -28,6 +28,21 @@ def rows_of(frame):
     return [tuple(row) for row in frame.collect()]
 
 
+def test_wall_clocks_around_1970_keep_their_fraction_in_another_zone(start_server, tmp_path, monkeypatch):
+    clocks = ["1969-12-31 20:00:00.5", "1970-01-01 03:00:00.25", "1970-01-01 12:00:00.75", "2024-07-01 12:00:00.5"]
+
+    def session_in(zone):
+        monkeypatch.setenv("TZ", zone)
+        session = start_server().connect()
+        session.conf.set("spark.sql.session.timeZone", zone)
+        return session
+
+    written = session_in("Asia/Tokyo").createDataFrame([(clock,) for clock in clocks], "t string")
+    written.selectExpr("array(timestamp(t)) AS t").write.orc(str(tmp_path / "out"))
+    read = session_in("America/Chicago").read.orc(str(tmp_path / "out"))
+    assert sorted(rows_of(read.selectExpr("string(t[0])"))) == [(clock,) for clock in clocks]
+
+
 def modern(value):
     """Moves dates to where pyarrow and Spark count alike, and where pyarrow's nanoseconds reach."""
     if isinstance(value, datetime.date):

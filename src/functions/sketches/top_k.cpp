@@ -185,7 +185,7 @@ class TopAccumulator final : public Accumulator {
   BudgetVector<Group> groups_;
 };
 
-const DataType& ExpectItemType(const BindRequest& request, const DataType& type) {
+DataType ExpectItemType(const BindRequest& request, const DataType& type) {
   if (type.Is(TypeId::kString) && Collation::Of(type.collation()).kind == Collation::Kind::kIcu) {
     Fail(kUnsupportedFeature, "`{}` would give ICU's sort keys in place of the strings. Use UTF8_LCASE.", request.name);
   }
@@ -237,7 +237,7 @@ AggregateBinding Bind(const Job& job) {
 }
 
 AggregateBinding BindTop(const BindRequest& request) {
-  const DataType& item = ExpectItemType(request, request.arguments[0].type);
+  const DataType item = ExpectItemType(request, request.arguments[0].type);
   const int32_t k = ExpectPositive(request, 1);
   const int32_t size = ExpectSize(request, 2);
   ExpectRoomFor(k, size);

@@ -5,6 +5,7 @@
 
 #include "formats/calendar.h"
 #include "sources/module_support.h"
+#include "sources/orc/types.h"
 
 namespace firesteel::core::orc_files {
 namespace {
@@ -39,13 +40,16 @@ Vector ReadDates(const orc::LongVectorBatch& batch, size_t rows) {
   return FlatOf(TypeId::kDate, batch, rows, [days](size_t row) { return static_cast<int32_t>(days[row]); });
 }
 
-Vector ReadTimestamps(const orc::TimestampVectorBatch& batch, size_t rows) {
+/// Keeps each wall clock. The library could do that, but would lose a second of fractional ones around 1970-01-01.
+Vector ReadTimestamps(const orc::TimestampVectorBatch& batch, size_t rows, const std::optional<TimeZone>& written_in) {
+  const TimeZone here = TimeZone::Named(SystemTimeZoneId());
   constexpr int64_t kNanosPerMicro = 1000;
   const int64_t* const seconds = batch.data.data();
   const int64_t* const nanos = batch.nanoseconds.data();
   return FlatOf(TypeId::kTimestamp, batch, rows, [=](size_t row) {
     const uint64_t whole = static_cast<uint64_t>(seconds[row]) * kMicrosPerSecond;
-    return static_cast<int64_t>(whole + FloorDivide(nanos[row], kNanosPerMicro));
+    const auto micros = static_cast<int64_t>(whole + FloorDivide(nanos[row], kNanosPerMicro));
+    return written_in.has_value() ? here.ToInstant(written_in->ToLocal(micros)).value_or(micros) : micros;
   });
 }
 
@@ -102,17 +106,18 @@ Buffer ListEntriesOf(const int64_t* offsets, size_t rows) {
 
 }  // namespace
 
-ColumnReader::ColumnReader(DataType type) : type_(std::move(type)) {
-  if (!type_.IsNested()) return;
-  for (const Field& part : (type_.Is(TypeId::kMap) ? type_.element() : type_).fields()) {
-    children_.emplace_back(part.type);
-  }
+ColumnReader::ColumnReader(const orc::Type& stored, const std::optional<TimeZone>& written_in)
+    : type_(ToSparkType(stored)) {
+  if (stored.getKind() == orc::TIMESTAMP) written_in_ = written_in;
+  for (uint64_t part = 0; part < stored.getSubtypeCount(); ++part)
+    children_.emplace_back(*stored.getSubtype(part), written_in);
 }
 
 Vector ColumnReader::Read(const orc::ColumnVectorBatch& batch, size_t rows) {
   if (rows > batch.capacity) FailCorrupt("a column has fewer values than it should");
   if (type_.Is(TypeId::kDate)) return ReadDates(dynamic_cast<const orc::LongVectorBatch&>(batch), rows);
-  if (type_.Is(TypeId::kTimestamp)) return ReadTimestamps(dynamic_cast<const orc::TimestampVectorBatch&>(batch), rows);
+  if (type_.Is(TypeId::kTimestamp))
+    return ReadTimestamps(dynamic_cast<const orc::TimestampVectorBatch&>(batch), rows, written_in_);
   if (type_.Is(TypeId::kDecimal)) return ReadDecimals(type_, batch, rows);
   switch (type_.physical()) {
     case PhysicalType::kStruct:

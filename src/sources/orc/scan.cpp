@@ -66,11 +66,18 @@ class OpenFile {
     return static_cast<size_t>(std::ranges::lower_bound(fields_, column.field) - fields_.begin());
   }
 
-  std::unique_ptr<orc::RowReader> OpenStripe(size_t stripe) {
+  /// The id of the zone in which a stripe was written, if it names one that is known. Else the machine's.
+  std::string ZoneIdOf(size_t stripe) {
+    const std::scoped_lock lock(mutex_);
+    const std::string id = reader_->getStripe(stripe)->getWriterTimezone();
+    return TimeZone::Find(id).has_value() ? id : SystemTimeZoneId();
+  }
+
+  std::unique_ptr<orc::RowReader> OpenStripe(size_t stripe, const std::string& zone_id) {
     orc::RowReaderOptions options;
     options.include(std::list<uint64_t>(fields_.begin(), fields_.end())).range(stripes_[stripe].offset, 1);
     options.setUseTightNumericVector(true).setEnableLazyDecoding(true);
-    options.forcedScaleOnHive11Decimal(kScaleOfOldDecimals).setTimezoneName(SystemTimeZoneId());
+    options.forcedScaleOnHive11Decimal(kScaleOfOldDecimals).setTimezoneName(zone_id);
     const std::scoped_lock lock(mutex_);
     return reader_->createRowReader(options);
   }
@@ -160,10 +167,13 @@ class StripeReader {
       : file_(file),
         wanted_(wanted),
         first_row_(file.FirstRowOf(stripe)),
-        reader_(file.OpenStripe(stripe)),
+        zone_id_(file.ZoneIdOf(stripe)),
+        reader_(file.OpenStripe(stripe, zone_id_)),
         batch_(reader_->createRowBatch(kBatchRows)) {
+    const std::optional<TimeZone> zone = zone_id_ != SystemTimeZoneId() ? TimeZone::Find(zone_id_) : std::nullopt;
     for (const StoredColumn& column : file.columns()) {
-      columns_.emplace_back(column.type != nullptr ? ToSparkType(*column.type) : DataType());
+      columns_.emplace_back();
+      if (column.type != nullptr) columns_.back().emplace(*column.type, zone);
     }
   }
 
@@ -190,16 +200,17 @@ class StripeReader {
     if (column.type == nullptr) return Vector::Null(wanted_[place].type, batch_->numElements);
     const orc::ColumnVectorBatch& stored =
         *static_cast<const orc::StructVectorBatch&>(*batch_).fields.at(file_.PlaceInBatch(column));
-    return column.match(columns_[place].Read(stored, batch_->numElements));
+    return column.match(columns_[place]->Read(stored, batch_->numElements));
   }
 
   const OpenFile& file_;
   const Schema& wanted_;
   uint64_t first_row_;
   uint64_t position_ = 0;
+  std::string zone_id_;
   std::unique_ptr<orc::RowReader> reader_;
   std::unique_ptr<orc::ColumnVectorBatch> batch_;
-  std::vector<ColumnReader> columns_;
+  std::vector<std::optional<ColumnReader>> columns_;
 };
 
 class Scan final : public FileSource {
