@@ -193,7 +193,7 @@ DataType ExpectItemType(const BindRequest& request, const DataType& type) {
   Fail(kTypeCheckFailure, "`{}` cannot count values of type {}.", request.name, type.ToSql());
 }
 
-const DataType& ExpectStateItemType(const BindRequest& request) {
+DataType ExpectStateItemType(const BindRequest& request) {
   const DataType& type = request.arguments[0].type;
   if (!type.Is(TypeId::kStruct)) FailArgumentType(request, 0, "STRUCT");
   const std::span<const Field> fields = type.fields();
