@@ -43,10 +43,9 @@ PlanPtr JoinInConnectedOrder(JoinGraph graph) {
   ColumnSet joined;
   while (!graph.relations.empty()) {
     const auto next = graph.relations.begin() + static_cast<ptrdiff_t>(NextRelation(joined, graph));
-    const PlanPtr relation = *next;
+    joined.merge(IdsOf((*next)->output()));
+    plan = plan == nullptr ? *next : MakePlan(Join{}, {plan, *next});
     graph.relations.erase(next);
-    joined.merge(IdsOf(relation->output()));
-    plan = plan == nullptr ? relation : MakePlan(Join{}, {plan, relation});
   }
   return plan;
 }
