@@ -29,6 +29,7 @@ dependencies:
   - snappy
   - bzip2
   - pugixml
+  - libsqlite
   - libhwy
   - fast_float
   - xxhash

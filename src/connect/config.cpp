@@ -7,12 +7,12 @@
 #include "connect/errors.h"
 #include "connect/requests.h"
 #include "formats/time_zone.h"
+#include "session/warehouse.h"
 
 namespace firesteel::core {
 namespace {
 
 constexpr ErrorClass kSettingNotFound{"SQL_CONF_NOT_FOUND", "42K0I"};
-constexpr ErrorClass kStaticSetting{"CANNOT_MODIFY_STATIC_CONFIG", "46110", ErrorKind::kAnalysis};
 
 // Settings that clients and programs read, with Spark's defaults. Those that the engine reads are declared there.
 const Setting<bool> kSwitches[] = {
@@ -72,8 +72,6 @@ const Setting<std::string> kTexts[] = {
     {"spark.sql.timestampType", "TIMESTAMP_LTZ", ValidateTimestampType},
 };
 
-constexpr std::string_view kWarehouseKey = "spark.sql.warehouse.dir";
-
 /// These are fixed when the server starts.
 constexpr auto kStaticKeys = std::to_array<std::string_view>({
     "spark.firesteel.classicBinding",
@@ -81,6 +79,7 @@ constexpr auto kStaticKeys = std::to_array<std::string_view>({
     "spark.sql.catalogImplementation",
     "spark.sql.extensions",
     "spark.sql.globalTempDatabase",
+    kCatalogPathKey,
     kWarehouseKey,
 });
 
@@ -111,6 +110,9 @@ void Set(const pb::ConfigRequest::Set& request, ClientSession& client, pb::Confi
       if (!is_classic_start) CheckNotStatic(pair.key());
       if (!pair.has_value()) FailInvalidSetting(pair.key(), "None", "a value");
       client.session().Set(pair.key(), pair.value());
+      if (pair.key() == kWarehouseKey || pair.key() == kCatalogPathKey) {
+        SwitchWarehouse(client.session().catalog(), client.session().settings());
+      }
     } catch (const QueryError& error) {
       if (!request.silent() || is_classic_start) throw;
       response.add_warnings(Format("Failed to set {}: {}", pair.key(), error.what()));

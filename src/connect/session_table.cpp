@@ -83,7 +83,7 @@ SessionState& ClientSession::FindState(std::type_index type, std::unique_ptr<Ses
 
 void StartSessions(const Settings& settings) {
   table.settings = settings;
-  table.shared = NewSharedCatalog();
+  table.shared = NewSharedCatalog(settings);
 }
 
 std::shared_ptr<ClientSession> OpenClientSession(std::string_view user_id, std::string_view session_id) {

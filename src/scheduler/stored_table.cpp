@@ -8,7 +8,7 @@
 namespace firesteel::core {
 
 StoredTable::StoredTable(Schema schema, const Settings& settings)
-    : ResidentTable(std::move(schema)), file_(std::make_shared<ScratchFile>(settings)) {}
+    : WritableTable(std::move(schema)), file_(std::make_shared<ScratchFile>(settings)) {}
 
 std::vector<BlockSet::Lease> StoredTable::segments() const {
   const std::scoped_lock lock(mutex_);
@@ -33,8 +33,8 @@ std::unique_ptr<Source> StoredTable::Open(std::span<const size_t> ordinals, Quer
   return MakeBlockSource(std::move(leases), ordinals, context);
 }
 
-std::unique_lock<std::timed_mutex> StoredTable::LockForWriting(const QueryContext& context) const {
-  return WaitForTurn(writing_, context);
+WriteLock StoredTable::LockForWriting(const QueryContext& context) const {
+  return std::make_shared<std::unique_lock<std::timed_mutex>>(WaitForTurn(writing_, context));
 }
 
 void StoredTable::Append(const PlanPtr& rows, QueryContext& context) const {

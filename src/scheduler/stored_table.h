@@ -10,9 +10,25 @@
 
 namespace firesteel::core {
 
-/// The rows of a managed table: in memory, and in a scratch file where memory runs short. Unlike other tables it
-/// changes, as a folder of files would. Each scan sees one whole version, and a write that fails changes nothing.
-class StoredTable final : public ResidentTable {
+/// Other writers wait for as long as it lives.
+using WriteLock = std::shared_ptr<void>;
+
+/// The rows of a managed table. Unlike other tables it changes. Each scan sees one whole version, and a write that
+/// fails changes nothing.
+class WritableTable : public ResidentTable {
+ public:
+  using ResidentTable::ResidentTable;
+
+  /// Hold this around the two below, and around any reading that a write depends on.
+  virtual WriteLock LockForWriting(const QueryContext& context) const = 0;
+
+  /// The plans are analysed, have the table's types, and may read the table itself. Call these on a deep stack.
+  virtual void Append(const PlanPtr& rows, QueryContext& context) const = 0;
+  virtual void Replace(std::span<const PlanPtr> rows, QueryContext& context) const = 0;
+};
+
+/// Rows in memory, and in a scratch file where memory runs short.
+class StoredTable final : public WritableTable {
  public:
   StoredTable(Schema schema, const Settings& settings);
 
@@ -20,12 +36,9 @@ class StoredTable final : public ResidentTable {
   TableSize Size() const override;
   std::unique_ptr<Source> Open(std::span<const size_t> ordinals, QueryContext& context) const override;
 
-  /// Hold this around the two below, and around any reading that a write depends on.
-  std::unique_lock<std::timed_mutex> LockForWriting(const QueryContext& context) const;
-
-  /// The plans are analysed, have the table's types, and may read the table itself. Call these on a deep stack.
-  void Append(const PlanPtr& rows, QueryContext& context) const;
-  void Replace(std::span<const PlanPtr> rows, QueryContext& context) const;
+  WriteLock LockForWriting(const QueryContext& context) const override;
+  void Append(const PlanPtr& rows, QueryContext& context) const override;
+  void Replace(std::span<const PlanPtr> rows, QueryContext& context) const override;
 
  private:
   std::vector<BlockSet::Lease> segments() const;

@@ -1,4 +1,5 @@
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(nlohmann_json REQUIRED)
 find_package(re2 REQUIRED)
-firesteel_layer(session PLANNING LINKS ICU::uc nlohmann_json::nlohmann_json re2::re2)
+find_package(SQLite3 3.35 REQUIRED)
+firesteel_layer(session PLANNING LINKS ICU::uc nlohmann_json::nlohmann_json re2::re2 SQLite::SQLite3)

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <filesystem>
 
 #include "analyzer/inserts.h"
 #include "analyzer/scope.h"
@@ -7,10 +8,12 @@
 #include "column/collation.h"
 #include "plan/expr_nodes.h"
 #include "plan/plan_nodes.h"
+#include "scheduler/plan_cache.h"
 #include "session/command.h"
 #include "session/named_caching.h"
 #include "session/string_columns.h"
 #include "session/tables.h"
+#include "session/warehouse.h"
 
 namespace firesteel::core {
 namespace {
@@ -43,6 +46,17 @@ void RenameTemporaryView(const RenameTable& rename, View view, Session& session,
   store.Drop(rename.name.back(), settings);
 }
 
+/// As in Spark, a table that was cached is cached under its new name.
+void RenameWithFolder(const CatalogTablePtr& old, CatalogTable table, Session& session, QueryContext& context) {
+  table.location = std::filesystem::path(old->location).replace_filename(table.name).string();
+  const NameParts name = table.FullName();
+  const StorageLevel level = PlanCache::Get().LevelOf(*GetNamedPlan(session, old->FullName(), context).plan);
+  const WriteLock lock = LockForWriting(session, *old, context);
+  Commit(session, old, std::move(table));
+  RemoveCacheOf(*old, session, context);
+  CacheByName(session, name, level, context);
+}
+
 PlanPtr RunRename(const Plan& statement, Session& session, QueryContext& context) {
   const auto& rename = *statement.As<RenameTable>();
   if (const ViewPtr view = session.catalog().Find(rename.name, context.settings())) {
@@ -57,7 +71,11 @@ PlanPtr RunRename(const Plan& statement, Session& session, QueryContext& context
   CheckNewName(place.name);
   CatalogTable table = *old;
   table.name = place.name;
-  Commit(session, old, std::move(table));
+  if (old->kind == TableKind::kManaged && !old->location.empty()) {
+    RenameWithFolder(old, std::move(table), session, context);
+  } else {
+    Commit(session, old, std::move(table));
+  }
   return NoResult();
 }
 
@@ -74,20 +92,19 @@ PlanPtr RunSetProperties(const Plan& statement, Session& session, QueryContext& 
   return NoResult();
 }
 
-/// The rows of `old` under a schema with other collations or more columns, which get their defaults.
-TablePtr WidenRows(const CatalogTable& old, const Schema& schema, Session& session, QueryContext& context) {
+/// Gives `table` the rows of `old`. It has other collations, or more columns, which get their defaults.
+void CopyRows(const CatalogTable& old, CatalogTable& table, Session& session, QueryContext& context) {
   const PlanPtr scan = MakeScan(old.rows);
   Project project;
-  for (const Field& column : schema) {
+  for (const Field& column : table.schema) {
     const std::optional<size_t> ordinal = FindColumn(old.schema, column.name, context.settings());
     const ExprPtr value = ordinal.has_value()
                               ? MakeCast(MakeColumnRef(scan->output()[*ordinal]), column.type, ErrorMode::kAnsi)
                               : MakeLiteral(DefaultOf(column, session.catalog(), context));
     project.columns.push_back(NameExpr(column.name, value));
   }
-  auto rows = std::make_shared<StoredTable>(schema, context.settings());
-  rows->Append(MakePlan(std::move(project), {scan}), context);
-  return rows;
+  StartRows(table, context.settings());
+  RowsOf(table).Append(MakePlan(std::move(project), {scan}), context);
 }
 
 PlanPtr RunAddColumns(const Plan& statement, Session& session, QueryContext& context) {
@@ -102,8 +119,8 @@ PlanPtr RunAddColumns(const Plan& statement, Session& session, QueryContext& con
                         DefineColumn(WithDefaultCollation(column, table), session, context));
   }
   CheckDistinctColumns(table.schema, context.settings());
-  const std::unique_lock lock = LockForWriting(session, *old, context);
-  table.rows = WidenRows(*old, table.schema, session, context);
+  const WriteLock lock = LockForWriting(session, *old, context);
+  CopyRows(*old, table, session, context);
   RemoveCacheOf(*old, session, context);
   Commit(session, old, std::move(table));
   return NoResult();
@@ -134,11 +151,11 @@ PlanPtr RunAlterColumn(const Plan& statement, Session& session, QueryContext& co
   if (alter.drop_default) SetMetadata(column.metadata, kDefaultKey, std::nullopt);
   column =
       DefineColumn({.field = column, .comment = alter.comment, .default_sql = alter.default_sql}, session, context);
-  std::unique_lock<std::timed_mutex> lock;
+  WriteLock lock;
   if (changes_collation) table.rows = nullptr;
   if (changes_collation && table.kind == TableKind::kManaged) {
     lock = LockForWriting(session, *old, context);
-    table.rows = WidenRows(*old, table.schema, session, context);
+    CopyRows(*old, table, session, context);
   }
   RemoveCacheOf(*old, session, context);
   Commit(session, old, std::move(table));
@@ -149,16 +166,18 @@ PlanPtr RunSetStorage(const Plan& statement, Session& session, QueryContext& con
   const auto& [name, location, options] = *statement.As<SetTableStorage>();
   const CatalogTablePtr old = GetTable(session, name, context);
   if (old->kind == TableKind::kManaged && location.has_value()) {
-    Fail(kCannotAlter, "A managed table has no files to move. Use CREATE OR REPLACE TABLE with a LOCATION.");
+    Fail(kCannotAlter,
+         "A managed table stays in the folder of its database. Use CREATE OR REPLACE TABLE with a LOCATION.");
   }
   CatalogTable table = *old;
-  table.location = location.value_or(table.location);
+  table.location = AbsoluteLocation(location.value_or(table.location));
   for (const Option& option : options) {
     std::erase_if(table.options, [&](const Option& other) { return EqualsIgnoreCase(other.key, option.key); });
     table.options.push_back(option);
   }
   if (table.kind == TableKind::kExternal) table.rows = nullptr;
   table.statistics.reset();
+  const WriteLock lock = LockForWriting(session, *old, context);
   RemoveCacheOf(*old, session, context);
   Commit(session, old, std::move(table));
   return NoResult();

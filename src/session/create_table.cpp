@@ -11,6 +11,7 @@
 #include "session/string_columns.h"
 #include "session/table_writes.h"
 #include "session/tables.h"
+#include "session/warehouse.h"
 
 namespace firesteel::core {
 namespace {
@@ -37,7 +38,7 @@ void SetStorage(const CreateTable& create, const Settings& settings, CatalogTabl
     }
   }
   table.kind = location.has_value() ? TableKind::kExternal : TableKind::kManaged;
-  table.location = location.value_or("");
+  table.location = AbsoluteLocation(location.value_or(""));
   if (location.has_value() && (!create.layout.bucket_columns.empty() || create.layout.cluster_columns.has_value())) {
     Fail(kUnsupportedFeature, "The files of an external table cannot be bucketed or clustered.");
   }
@@ -109,10 +110,19 @@ void SetLayout(TableLayout layout, const Settings& settings, CatalogTable& table
   table.layout = std::move(layout);
 }
 
-void CheckDatabaseHoldsRows(const CatalogTable& table, Session& session, const Settings& settings) {
-  if (session.catalog().GetDatabase({&table.database, 1}, settings).location.empty()) return;
-  Fail(kUnsupportedFeature, "A managed table writes no files to the LOCATION of its database. Give {} one of its own.",
-       QuoteName(table.name));
+/// A managed table that replaces another takes over its folder.
+void SetManagedLocation(const CatalogTablePtr& old, Session& session, const Settings& settings, CatalogTable& table) {
+  const Database database = session.catalog().GetDatabase({&table.database, 1}, settings);
+  if (old != nullptr && old->kind == TableKind::kManaged) {
+    table.location = old->location;
+  } else if (IsStored(session.catalog())) {
+    table.location = (FolderOf(database, session.catalog()) / table.name).string();
+    CheckLocationIsFree(table);
+  } else if (!database.location.empty()) {
+    Fail(kUnsupportedFeature,
+         "A catalog in memory writes no files to the LOCATION of a database. Give {} one of its own.",
+         QuoteName(table.name));
+  }
 }
 
 /// A bad format or option is an error now, unless it is one of Spark's formats that has no reader here.
@@ -158,7 +168,7 @@ CatalogTable Define(const CreateTable& create, const PlanPtr& query, Session& se
   return table;
 }
 
-PlanPtr RunCreateTable(const Plan& statement, Session& session, QueryContext& context) {
+PlanPtr Create(const Plan& statement, Session& session, QueryContext& context) {
   const CreateTable& create = *statement.As<CreateTable>();
   const CatalogTablePtr old = session.catalog().FindTable(create.name, context.settings());
   if (old == nullptr && create.must_exist) session.catalog().FailNotFound(create.name, context.settings());
@@ -170,8 +180,8 @@ PlanPtr RunCreateTable(const Plan& statement, Session& session, QueryContext& co
   const PlanPtr query = statement.inputs().empty() ? nullptr : session.Analyze(statement.input(), context).plan;
   CatalogTable table = Define(create, query, session, context);
   if (table.kind == TableKind::kManaged) {
-    CheckDatabaseHoldsRows(table, session, context.settings());
-    table.rows = std::make_shared<StoredTable>(table.schema, context.settings());
+    SetManagedLocation(old, session, context.settings(), table);
+    StartRows(table, context.settings());
     if (query != nullptr) {
       RowsOf(table).Append(WithPartitionNulls(InTableOrder(query, table), table, context.settings()), context);
     }
@@ -180,9 +190,25 @@ PlanPtr RunCreateTable(const Plan& statement, Session& session, QueryContext& co
   } else {
     CheckFilesOpen(table, context);
   }
+  const WriteLock lock = old != nullptr ? LockForWriting(session, *old, context) : nullptr;
   if (old != nullptr) RemoveCacheOf(*old, session, context);
   Commit(session, old, std::move(table));
   return NoResult();
+}
+
+PlanPtr RunCreateTable(const Plan& statement, Session& session, QueryContext& context) {
+  const CreateTable& create = *statement.As<CreateTable>();
+  try {
+    return Create(statement, session, context);
+  } catch (const QueryError& error) {
+    // IF NOT EXISTS is content too if another statement has made the table meanwhile.
+    const std::string_view name = error.error_class().name;
+    const bool is_taken = name == kTableExists.name || name == kLocationExists.name;
+    if (!is_taken || create.if_exists != IfExists::kIgnore ||
+        session.catalog().FindTable(create.name, context.settings()) == nullptr)
+      throw;
+    return NoResult();
+  }
 }
 
 PlanPtr RunCluster(const Plan& statement, Session& session, QueryContext& context) {

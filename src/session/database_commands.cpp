@@ -2,6 +2,7 @@
 #include "session/command.h"
 #include "session/named_caching.h"
 #include "session/tables.h"
+#include "session/warehouse.h"
 
 namespace firesteel::core {
 namespace {
@@ -16,7 +17,7 @@ PlanPtr RunCreate(const Plan& statement, Session& session, QueryContext& context
   const auto& create = *statement.As<CreateDatabase>();
   Database database{.name = ResolveDatabaseName(create.name, context.settings()),
                     .comment = create.comment,
-                    .location = create.location};
+                    .location = AbsoluteLocation(create.location)};
   CheckNewName(database.name);
   if (database.name == kGlobalViewDatabase)
     Fail(kReservedSchema, "{} is kept for global temporary views.", database.name);
@@ -31,7 +32,7 @@ PlanPtr RunAlter(const Plan& statement, Session& session, QueryContext& context)
   const auto& alter = *statement.As<AlterDatabase>();
   Database database = session.catalog().GetDatabase(alter.name, context.settings());
   database.comment = alter.comment.value_or(database.comment);
-  database.location = alter.location.value_or(database.location);
+  database.location = AbsoluteLocation(alter.location.value_or(database.location));
   PutProperties(alter.properties, database.properties);
   session.catalog().metastore().UpdateDatabase(std::move(database));
   return NoResult();
@@ -48,7 +49,12 @@ PlanPtr RunDrop(const Plan& statement, Session& session, QueryContext& context) 
     Fail(kSchemaNotEmpty, "The schema {} still has tables, views or functions. Add CASCADE to drop them too.",
          QuoteName(name));
   }
-  for (const CatalogTablePtr& table : tables) RemoveCacheOf(*table, session, context);
+  // One at a time, since each waits for its writers.
+  for (const CatalogTablePtr& table : tables) {
+    const WriteLock lock = LockForWriting(session, *table, context);
+    RemoveCacheOf(*table, session, context);
+    Commit(session, table, std::nullopt);
+  }
   metastore.RemoveDatabase(name);
   return NoResult();
 }
@@ -77,8 +83,9 @@ PlanPtr RunDescribe(const Plan& statement, Session& session, QueryContext& conte
   const auto& [name, extended] = *statement.As<DescribeDatabase>();
   const Database database = session.catalog().GetDatabase(name, context.settings());
   ResultRows rows{TextRow("Catalog Name", kCatalogName), TextRow("Namespace Name", database.name),
-                  TextRow("Comment", database.comment), TextRow("Lifetime", kLifetimeNote)};
-  if (!database.location.empty()) rows.push_back(TextRow("Location", database.location));
+                  TextRow("Comment", database.comment)};
+  if (!IsStored(session.catalog())) rows.push_back(TextRow("Lifetime", kLifetimeNote));
+  rows.push_back(TextRow("Location", ShownLocation(database, session.catalog())));
   if (extended) {
     std::vector<std::string> pairs;
     for (const auto& [key, value] : database.properties) pairs.push_back(Format("({},{})", key, Redact(key, value)));

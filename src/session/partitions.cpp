@@ -76,7 +76,7 @@ PlanPtr RunRename(const Plan& statement, Session& session, QueryContext& context
   if (table->kind == TableKind::kExternal) {
     Fail(kCannotAlter, "{} is an external table, whose files Firesteel never moves.", QuoteParts(table->FullName()));
   }
-  const std::unique_lock lock = LockForWriting(session, *table, context);
+  const WriteLock lock = LockForWriting(session, *table, context);
   const PartitionTexts old_texts = GetPartition(from, *table, session, context);
   const PartitionTexts new_texts = NamePartition(to, *table, session, context);
   if (!ListPartitions(to, *table, session, context).empty()) FailPartitionExists(*table, new_texts);

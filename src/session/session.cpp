@@ -12,6 +12,7 @@
 #include "scheduler/plan_cache.h"
 #include "session/command.h"
 #include "session/parsing.h"
+#include "session/warehouse.h"
 
 namespace firesteel::core {
 namespace {
@@ -48,12 +49,14 @@ const PlanRunner kRunner(Session::Execute);
 
 }  // namespace
 
-std::shared_ptr<SharedCatalog> NewSharedCatalog() {
-  return {new SharedCatalog, [](SharedCatalog* shared) {
+std::shared_ptr<SharedCatalog> NewSharedCatalog(const Settings& settings) {
+  return {new SharedCatalog{.metastore = MakeWarehouseMetastore(settings)}, [](SharedCatalog* shared) {
             PlanCache::Get().Release(shared);
             delete shared;
           }};
 }
+
+Session::Session(const Settings& settings) : Session(settings, NewSharedCatalog(settings)) {}
 
 Session::Session(Settings settings, std::shared_ptr<SharedCatalog> shared)
     : initial_settings_(settings), settings_(std::move(settings)), catalog_(std::move(shared)) {}

@@ -28,13 +28,15 @@ enum class ExplainMode : uint8_t {
   kAnalyze,   ///< Runs the plan, and gives the rows, bytes and time of each operator.
 };
 
-/// Sessions that are given the same one share their databases, tables and global temporary views.
-std::shared_ptr<SharedCatalog> NewSharedCatalog();
+/// Sessions that are given the same one share their databases, tables and global temporary views. `settings`
+/// say where it is stored.
+std::shared_ptr<SharedCatalog> NewSharedCatalog(const Settings& settings);
 
 /// Settings, temporary views, and the way from a statement to its rows. Thread-safe: queries may run at the same time.
 class Session {
  public:
-  explicit Session(Settings settings = {}, std::shared_ptr<SharedCatalog> shared = NewSharedCatalog());
+  explicit Session(const Settings& settings = {});
+  Session(Settings settings, std::shared_ptr<SharedCatalog> shared);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session();

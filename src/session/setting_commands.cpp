@@ -1,6 +1,7 @@
 #include "catalog/column_names.h"
 #include "plan/statements.h"
 #include "session/command.h"
+#include "session/warehouse.h"
 
 namespace firesteel::core {
 namespace {
@@ -17,6 +18,9 @@ PlanPtr RunSet(const Plan& statement, Session& session, QueryContext& context) {
   const auto& [key, value] = *statement.As<SetSetting>();
   if (!key.contains('`') && session.catalog().variables().Find(SplitColumnName(key), context.settings()).has_value()) {
     Fail(kVariableAsSetting, "{} is a variable, not a setting. Use SET VAR.", key);
+  }
+  if (key == kWarehouseKey || key == kCatalogPathKey) {
+    Fail(kStaticSetting, "The setting \"{}\" is static. Pass it with --conf at the start.", key);
   }
   constexpr std::string_view kHivePrefix = "hivevar:";
   session.Set(key.starts_with(kHivePrefix) ? key.substr(kHivePrefix.size()) : key, value);

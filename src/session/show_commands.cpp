@@ -169,7 +169,7 @@ std::string CreateStatement(const CatalogTable& table, const Schema& schema, con
   }
   return Format("CREATE TABLE {}.{}USING {}\n{}{}{}{}{}", kCatalogName, head, table.format,
                 PairsSql("OPTIONS", table.options), LayoutSql(table), comment,
-                table.location.empty() ? "" : Format("LOCATION {}\n", TextSql(table.location)), properties);
+                table.kind == TableKind::kManaged ? "" : Format("LOCATION {}\n", TextSql(table.location)), properties);
 }
 
 PlanPtr ShowCreate(const ShowOfTable& show, Session& session, QueryContext& context) {

@@ -36,11 +36,6 @@ void AddIfAny(std::vector<TableDetail>& details, std::string label, Contents val
   if (!value.empty()) details.push_back({std::move(label), std::move(value)});
 }
 
-std::string LifetimeOf(TableKind kind) {
-  if (kind == TableKind::kView) return std::string(kLifetimeNote);
-  return Format("{}{}", kLifetimeNote, kind == TableKind::kManaged ? ", and so do its rows" : "; its files stay");
-}
-
 void AddViewDetails(const CatalogTable& table, const Settings& settings, std::vector<TableDetail>& details) {
   const ViewDefinition& view = *table.view->definition;
   details.push_back({"View Text", table.view_text});
@@ -158,7 +153,8 @@ std::vector<TableDetail> DetailsOf(const CatalogTable& table, QueryContext& cont
   AddIfAny(details, "Location", table.location);
   AddIfAny(details, "Storage Properties", Redacted(table.options));
   if (!table.partition_columns.empty()) details.push_back({"Partition Provider", "Catalog"});
-  details.push_back({"Lifetime", LifetimeOf(table.kind)});
+  if (table.kind == TableKind::kManaged && table.location.empty())
+    details.push_back({"Lifetime", std::string(kLifetimeNote)});
   return details;
 }
 

@@ -13,6 +13,7 @@
 #include "session/named_caching.h"
 #include "session/partitions.h"
 #include "session/tables.h"
+#include "session/warehouse_table.h"
 #include "session/writing.h"
 
 namespace firesteel::core {
@@ -59,19 +60,41 @@ bool IsDynamic(const Insert& insert, const CatalogTable& table, const Settings& 
   return insert.mode == Insert::Mode::kOverwritePartitions || EqualsIgnoreCase(mode, "DYNAMIC");
 }
 
+/// Rows for one whole partition replace it as a dynamic overwrite does, provided that there are some.
+bool IsOnePartition(const Insert& insert, const CatalogTable& table) {
+  return insert.condition == nullptr && !table.partition_columns.empty() &&
+         CountFixedColumns(insert) == table.partition_columns.size();
+}
+
+TablePtr Hold(const PlanPtr& rows, const CatalogTable& table, QueryContext& context) {
+  auto held = std::make_shared<StoredTable>(table.schema, context.settings());
+  held->Append(rows, context);
+  return held;
+}
+
 void InsertIntoManaged(const Insert& insert, const CatalogTable& table, const PlanPtr& rows, Session& session,
                        QueryContext& context) {
-  const StoredTable& stored = RowsOf(table);
-  const std::unique_lock lock = LockForWriting(session, table, context);
+  const WritableTable& stored = RowsOf(table);
+  const WriteLock lock = LockForWriting(session, table, context);
   const ExprPtr replaced =
       insert.condition != nullptr ? insert.condition : PartitionCondition(insert.partition, table, session, context);
   if (insert.if_partition_is_new && !ListPartitions(insert.partition, table, session, context).empty()) return;
 
+  const auto* files = dynamic_cast<const WarehouseTable*>(&stored);
+  const bool is_dynamic = IsDynamic(insert, table, context.settings());
   if (insert.mode == Insert::Mode::kAppend) {
     stored.Append(rows, context);
-  } else if (IsDynamic(insert, table, context.settings())) {
-    const auto added = std::make_shared<StoredTable>(table.schema, context.settings());
-    added->Append(rows, context);
+  } else if (files != nullptr && is_dynamic) {
+    files->ReplacePartitions(rows, context);
+  } else if (files != nullptr && IsOnePartition(insert, table)) {
+    const TablePtr added = Hold(rows, table, context);
+    if (added->Size().rows > 0) {
+      files->ReplacePartitions(MakeScan(added), context);
+    } else {
+      stored.Replace(std::array{RowsOutside(table, replaced, session, context)}, context);
+    }
+  } else if (is_dynamic) {
+    const TablePtr added = Hold(rows, table, context);
     stored.Replace(std::array{RowsOfOtherPartitions(table, added, session, context), MakeScan(added)}, context);
   } else if (insert.condition == nullptr && CountFixedColumns(insert) == 0) {
     stored.Replace({&rows, 1}, context);
@@ -86,8 +109,7 @@ void InsertIntoExternal(const Insert& insert, const CatalogTable& table, const P
   const bool overwrites = insert.mode != Insert::Mode::kAppend;
   const bool is_dynamic = IsDynamic(insert, table, context.settings());
   const bool has_fixed_columns = CountFixedColumns(insert) > 0;
-  // Rows for one whole partition replace it as a dynamic overwrite does, provided that there are some.
-  const bool is_one_partition = has_fixed_columns && CountFixedColumns(insert) == table.partition_columns.size();
+  const bool is_one_partition = IsOnePartition(insert, table);
   if (insert.condition != nullptr || insert.if_partition_is_new ||
       (overwrites && has_fixed_columns && !is_dynamic && !is_one_partition)) {
     Fail(kCannotAlter, "Overwrite all of the external table {}, one partition, or with {}=DYNAMIC.",
@@ -97,8 +119,7 @@ void InsertIntoExternal(const Insert& insert, const CatalogTable& table, const P
   target.options.push_back({"partitionOverwriteMode", is_dynamic || is_one_partition ? "dynamic" : "static"});
   PlanPtr written = rows;
   if (overwrites && is_one_partition) {
-    const auto held = std::make_shared<StoredTable>(table.schema, context.settings());
-    held->Append(rows, context);
+    const TablePtr held = Hold(rows, table, context);
     if (held->Size().rows == 0)
       Fail(kCannotAlter, "A partition of the external table {} cannot be overwritten with no rows.",
            QuoteParts(table.FullName()));
@@ -187,7 +208,7 @@ PlanPtr RunDeletePartitions(const Plan& statement, Session& session, QueryContex
   if (is_external && (deletion.only_rows || HasRowsWhere(*table, deleted, session, context))) {
     Fail(kCannotAlter, "{} is an external table, whose files Firesteel never deletes.", QuoteParts(table->FullName()));
   }
-  const std::unique_lock lock = LockForWriting(session, *table, context);
+  const WriteLock lock = LockForWriting(session, *table, context);
   const std::set<PartitionTexts> partitions = PartitionsToDelete(deletion, *table, session, context);
   if (!is_external) {
     std::vector<PlanPtr> kept;

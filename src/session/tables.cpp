@@ -11,6 +11,7 @@
 #include "functions/query_clock.h"
 #include "plan/unresolved_plans.h"
 #include "session/string_columns.h"
+#include "session/warehouse_table.h"
 
 namespace firesteel::core {
 namespace {
@@ -106,12 +107,19 @@ void UpdateEntry(Session& session, const CatalogTable& table, const std::functio
   }
 }
 
-const StoredTable& RowsOf(const CatalogTable& managed) { return dynamic_cast<const StoredTable&>(*managed.rows); }
+const WritableTable& RowsOf(const CatalogTable& managed) { return dynamic_cast<const WritableTable&>(*managed.rows); }
 
-std::unique_lock<std::timed_mutex> LockForWriting(Session& session, const CatalogTable& table,
-                                                  const QueryContext& context) {
+void StartRows(CatalogTable& managed, const Settings& settings) {
+  if (managed.location.empty()) {
+    managed.rows = std::make_shared<StoredTable>(managed.schema, settings);
+  } else {
+    managed.rows = WarehouseTable::NewDraft(managed, settings);
+  }
+}
+
+WriteLock LockForWriting(Session& session, const CatalogTable& table, const QueryContext& context) {
   if (table.kind != TableKind::kManaged) return {};
-  std::unique_lock lock = RowsOf(table).LockForWriting(context);
+  WriteLock lock = RowsOf(table).LockForWriting(context);
   const CatalogTablePtr current = session.catalog().metastore().FindTable(table.database, table.name);
   if (current == nullptr || current->rows != table.rows) FailChangedMeanwhile(table);
   return lock;

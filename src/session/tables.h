@@ -21,7 +21,7 @@ inline constexpr ErrorClass kNoSuchColumn{"COLUMN_NOT_FOUND", "42703", ErrorKind
 inline constexpr ErrorClass kCannotAlter{"UNSUPPORTED_FEATURE.TABLE_OPERATION", "0A000", ErrorKind::kAnalysis};
 inline constexpr ErrorClass kWrongKindOfObject{"WRONG_COMMAND_FOR_OBJECT_TYPE", "42809", ErrorKind::kAnalysis};
 
-/// What DESCRIBE says of everything in the metastore, so that no one takes it to be stored.
+/// What DESCRIBE says of everything in a catalog in memory, so that no one takes it to be stored.
 inline constexpr std::string_view kLifetimeNote = "Lasts only as long as this engine runs";
 
 /// All rows of a table or of any kind of view.
@@ -57,10 +57,12 @@ void UpdateEntry(Session& session, const CatalogTable& table, const std::functio
 
 /// Waits for other writers of a managed table. Throws if the table has been dropped or replaced meanwhile.
 /// An external table has no lock.
-std::unique_lock<std::timed_mutex> LockForWriting(Session& session, const CatalogTable& table,
-                                                  const QueryContext& context);
+WriteLock LockForWriting(Session& session, const CatalogTable& table, const QueryContext& context);
 
-const StoredTable& RowsOf(const CatalogTable& managed);
+const WritableTable& RowsOf(const CatalogTable& managed);
+
+/// Gives a managed table new `rows`, to which one Append may add before the table is committed.
+void StartRows(CatalogTable& managed, const Settings& settings);
 
 /// With its comment, default and length in the metadata. Throws if the default is invalid.
 Field DefineColumn(const ColumnDefinition& column, Session& session, QueryContext& context);

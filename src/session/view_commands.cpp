@@ -166,6 +166,7 @@ PlanPtr Drop(const NameParts& name, bool if_exists, bool wants_view, Session& se
       Fail(kWrongKindOfObject, "{} is a {}. Use DROP {}.", QuoteParts(table->FullName()), wants_view ? "table" : "view",
            wants_view ? "TABLE" : "VIEW");
     }
+    const WriteLock lock = LockForWriting(session, *table, context);
     RemoveCacheOf(*table, session, context);
     Commit(session, table, std::nullopt);
   } else if (!if_exists) {

@@ -135,8 +135,8 @@ def test_a_script_takes_parameters_and_reports_its_mistakes(spark: SparkSession)
             spark.sql(wrong)
 
 
-def test_describe_says_that_a_table_is_not_stored(spark: SparkSession) -> None:
+def test_describe_gives_the_folder_and_hides_secrets(spark: SparkSession) -> None:
     spark.sql("CREATE TABLE notes (text STRING) TBLPROPERTIES (password = 'hunter2')")
     details = {row[0]: row[1] for row in spark.sql("DESCRIBE EXTENDED notes").collect()}
-    assert "only as long as this engine runs" in details["Lifetime"]
+    assert details["Location"].endswith("/spark-warehouse/shop.db/notes")
     assert "hunter2" not in details["Table Properties"]

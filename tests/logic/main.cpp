@@ -52,7 +52,9 @@ Settings SettingsFor(const Mode& mode) {
 }
 
 void RunFile(const std::string& path, const Mode& mode, const std::string& folder, Progress& progress) {
-  Session session(SettingsFor(mode));
+  Settings settings = SettingsFor(mode);
+  settings.Set("spark.sql.warehouse.dir", folder + "/warehouse");
+  Session session(settings);
   for (const LogicRecord& record : ReadLogicFile(path)) {
     progress.current_line = record.line;
     alarm(kSecondsUntilHung);

@@ -16,6 +16,7 @@
 #include "session/named_caching.h"
 #include "session/tables.h"
 #include "session/temporary_views.h"
+#include "session/warehouse.h"
 #include "sql/parser.h"
 
 namespace firesteel::core {
@@ -71,11 +72,13 @@ PlanPtr Catalogs(const std::optional<std::string>& pattern) {
   return CommandResult({OptionalText("name"), OptionalText("description")}, rows);
 }
 
-PlanPtr Databases(const std::vector<Database>& databases, const std::optional<std::string>& pattern) {
+PlanPtr Databases(const Catalog& catalog, const std::vector<Database>& databases,
+                  const std::optional<std::string>& pattern) {
   ResultRows rows;
   for (const Database& database : databases) {
     if (!MatchesPattern(database.name, pattern)) continue;
-    rows.push_back({Text(database.name), Text(kCatalogName), Text(database.comment), Text("memory:/" + database.name)});
+    rows.push_back(
+        {Text(database.name), Text(kCatalogName), Text(database.comment), Text(ShownLocation(database, catalog))});
   }
   return CommandResult(
       {OptionalText("name"), OptionalText("catalog"), OptionalText("description"), OptionalText("locationUri")}, rows);
@@ -176,9 +179,10 @@ class CatalogRequest {
       case pb::Catalog::kSetCurrentDatabase:
         return Run(UseDatabase{ParseLeniently(request.set_current_database().db_name())});
       case pb::Catalog::kListDatabases:
-        return Databases(catalog().metastore().ListDatabases(), PatternOf(request.list_databases()));
+        return Databases(catalog(), catalog().metastore().ListDatabases(), PatternOf(request.list_databases()));
       case pb::Catalog::kGetDatabase:
-        return Databases({catalog().GetDatabase(ParseLeniently(request.get_database().db_name()), settings())}, {});
+        return Databases(catalog(),
+                         {catalog().GetDatabase(ParseLeniently(request.get_database().db_name()), settings())}, {});
       case pb::Catalog::kDatabaseExists: {
         const std::string name = ResolveDatabaseName(ParseLeniently(request.database_exists().db_name()), settings());
         return YesOrNo(catalog().metastore().FindDatabase(name).has_value());

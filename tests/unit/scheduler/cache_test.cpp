@@ -15,6 +15,12 @@
 namespace firesteel::core {
 namespace {
 
+Settings WithCatalogInMemory() {
+  Settings settings;
+  settings.Set("spark.firesteel.catalog.path", ":memory:");
+  return settings;
+}
+
 using testing::HasSubstr;
 using testing::Not;
 
@@ -67,7 +73,7 @@ class CacheTest : public testing::Test {
   std::string Cell(std::string_view sql) { return RunToText(session_, sql).rows.at(0).at(0).value(); }
   static void LeaveRoomFor(size_t mebibytes) { MemoryBudget::SetLimit(MemoryBudget::Used() + (mebibytes * kMebibyte)); }
 
-  Session session_;
+  Session session_{WithCatalogInMemory()};
   size_t old_limit_ = MemoryBudget::Limit();
 };
 
@@ -227,7 +233,7 @@ TEST_F(CacheTest, ACheckpointLetsGoOfItsHistory) {
 }
 
 TEST(SharedCatalogTest, SessionsShareTablesButNotTheCurrentDatabase) {
-  const auto shared = NewSharedCatalog();
+  const auto shared = NewSharedCatalog(WithCatalogInMemory());
   Session first({}, shared);
   Session second({}, shared);
   for (const char* sql : {"CREATE DATABASE d", "USE d", "CREATE TABLE t (n BIGINT)"}) RunToText(first, sql);
