@@ -42,7 +42,7 @@ off_t LockedByteOf(std::string_view name) {
 
 /// The rows of all plans, under the names of `schema`.
 PlanPtr AllRows(std::span<const PlanPtr> plans, const Schema& schema) {
-  const PlanPtr nothing = MakeScan(MakeMemoryTable(schema, {}));
+  PlanPtr nothing = MakeScan(MakeMemoryTable(schema, {}));
   if (plans.empty()) return nothing;
   if (plans.size() > 1) return MakePlan(Union{nothing->output()}, Inputs(plans.begin(), plans.end()));
   Project project;

@@ -252,9 +252,12 @@ void EvolveRecord(Node& stored, const Node& given) {
 /// A union that is read as one type stands for its first branch that is not null.
 template <typename SomeNode>
 SomeNode& ValueOf(SomeNode& node) {
-  if (node.kind != Kind::kUnion || node.has_members) return node;
-  const auto value = std::ranges::find_if(node.children, [](const Node& branch) { return branch.kind != Kind::kNull; });
-  return value != node.children.end() ? *value : node;
+  SomeNode* value = &node;
+  if (node.kind == Kind::kUnion && !node.has_members) {
+    const auto branch = std::ranges::find_if(node.children, [](const Node& each) { return each.kind != Kind::kNull; });
+    if (branch != node.children.end()) value = &*branch;
+  }
+  return *value;
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ using Json = nlohmann::ordered_json;
 
 constexpr ErrorClass kBadName{"INVALID_COLUMN_NAME_AS_PATH", "46121", ErrorKind::kAnalysis};
 
-const std::string& CheckedName(const std::string& name) {
+std::string CheckedName(const std::string& name) {
   const auto is_digit = [](char byte) { return byte >= '0' && byte <= '9'; };
   const auto is_allowed = [&](char byte) {
     return is_digit(byte) || byte == '_' || (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') ||
