@@ -45,6 +45,7 @@ dependencies:
   - rapidcheck
   - pytest
   - postgresql
+  - minio-server
   - psycopg
   - fastavro
   - cramjam # Snappy for fastavro.
