@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "column/batch.h"
+#include "exec/spill/scratch_file.h"
 #include "plan/table.h"
-#include "scheduler/scratch_file.h"
 #include "scheduler/storage_level.h"
 
 namespace firesteel::core {

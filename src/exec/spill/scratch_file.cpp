@@ -1,4 +1,4 @@
-#include "scheduler/scratch_file.h"
+#include "exec/spill/scratch_file.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -38,16 +38,21 @@ ScratchFile::~ScratchFile() {
   if (descriptor_ >= 0) close(descriptor_);
 }
 
-uint64_t ScratchFile::Append(const Buffer& bytes) {
-  const std::scoped_lock lock(writing_);
+uint64_t ScratchFile::Reserve(size_t bytes) {
+  const std::scoped_lock lock(reserving_);
   if (descriptor_ < 0) Create();
+  return std::exchange(size_, size_ + bytes);
+}
+
+uint64_t ScratchFile::Append(const Buffer& bytes) {
+  const uint64_t offset = Reserve(bytes.size());
   for (size_t done = 0; done < bytes.size();) {
     const ssize_t count =
-        pwrite(descriptor_, bytes.data() + done, bytes.size() - done, static_cast<off_t>(size_ + done));
+        pwrite(descriptor_, bytes.data() + done, bytes.size() - done, static_cast<off_t>(offset + done));
     if (count <= 0) FailTo("write");
     done += static_cast<size_t>(count);
   }
-  return std::exchange(size_, size_ + bytes.size());
+  return offset;
 }
 
 Buffer ScratchFile::Read(uint64_t offset, size_t size) const {

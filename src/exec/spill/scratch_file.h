@@ -29,10 +29,11 @@ class ScratchFile {
 
  private:
   void Create();
+  uint64_t Reserve(size_t bytes);
   [[noreturn]] void FailTo(std::string_view action) const;
 
   const std::string folder_;
-  std::mutex writing_;
+  std::mutex reserving_;
   int descriptor_ = -1;
   uint64_t size_ = 0;
 };
