@@ -20,6 +20,7 @@ LAYERS = (
     "sources",
     "scheduler",
     "session",
+    "rdd",
     "api",
     "connect",
     "cli",

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "scheduler/job_status.h"
+#include "scheduler/rdd_node.h"
+
+namespace firesteel::core {
+
+/// Attempts at a task before its job fails. The master local[N,F] overrides it.
+inline const Setting<int64_t> kMaxTaskFailures{"spark.task.maxFailures", "1"};
+
+class Job;
+
+struct JobRequest {
+  RddPtr rdd;
+  std::optional<std::vector<uint32_t>> partitions;  ///< All, if it is not set.
+  JobLabels labels;
+};
+
+/// Runs the jobs of one SparkContext, and holds its broadcasts. Thread-safe: jobs may run at the same time.
+class JobScheduler {
+ public:
+  /// Gets each update of an accumulator exactly once, one call at a time, from any thread, before its job returns.
+  using UpdateCallback = std::function<void(int64_t accumulator, std::string update)>;
+  using ResultCallback = std::function<void(uint32_t partition, Buffer block)>;
+
+  explicit JobScheduler(UpdateCallback on_update) : on_update_(std::move(on_update)) {}
+
+  /// Runs the shuffles that are missing and then the chosen partitions, on the threads that `context` allows. `emit`
+  /// gets the blocks of tasks that succeeded, in the order of the request, one call at a time, from any thread.
+  ///
+  /// A task that has used up its attempts cancels `context`, and its last error is thrown as it is. So each job needs
+  /// a context of its own. Cancelling that ends the job with kCancelled.
+  void Run(const JobRequest& request, QueryContext& context, const ResultCallback& emit);
+
+  /// Computes `rdd` now, keeps its blocks in memory or the scratch folder, and forgets its lineage.
+  void CheckpointLocally(const RddPtr& rdd, const JobLabels& labels, QueryContext& context);
+
+  /// Cancels the running jobs that pass the test.
+  void Cancel(const std::function<bool(int64_t job, const JobLabels& labels)>& test);
+
+  /// The running jobs and the last thousand, oldest first.
+  std::vector<JobStatus> Jobs() const;
+
+  /// Of all jobs so far.
+  Traffic TotalTraffic() const;
+
+  int64_t AddBroadcast(Buffer bytes);
+  void RemoveBroadcast(int64_t id);
+  Buffer FindBroadcast(int64_t id) const;
+
+ private:
+  friend class Job;
+
+  struct Record {
+    JobStatus status;
+    QueryContext* context = nullptr;  ///< While it runs.
+  };
+
+  std::mutex updating_;
+  const UpdateCallback on_update_;
+  std::atomic<int64_t> next_attempt_ = 0;
+
+  mutable std::mutex mutex_;  ///< Guards what follows.
+  std::map<int64_t, Record> jobs_;
+  std::map<int64_t, Buffer> broadcasts_;
+  Traffic traffic_;
+  int64_t next_job_ = 0;
+  int64_t next_stage_ = 0;
+  int64_t next_broadcast_ = 0;
+};
+
+}  // namespace firesteel::core

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "scheduler/storage_level.h"
+#include "scheduler/task.h"
+
+// The lineage of RDDs. A front end fuses its narrow steps into one function, and makes a node for each function,
+// source and shuffle. Nothing is computed until a job needs it (job_scheduler.h).
+namespace firesteel::core {
+
+class Attempt;
+class PartitionCache;
+class RddNode;
+using RddPtr = std::shared_ptr<RddNode>;
+
+/// How the partitions of a node come about. Thread-safe.
+class Recipe {
+ public:
+  explicit Recipe(std::vector<RddPtr> inputs = {}) : inputs_(std::move(inputs)) {}
+  virtual ~Recipe() = default;
+
+  const std::vector<RddPtr>& inputs() const { return inputs_; }
+  virtual void Compute(uint32_t partition, Attempt& attempt, const BlockCallback& emit) const = 0;
+
+ private:
+  std::vector<RddPtr> inputs_;
+};
+
+/// Keeps its inputs alive. Its cached partitions and its shuffle's output are freed with it. Thread-safe.
+class RddNode {
+ public:
+  /// `name` is for people: it names the stage that ends here.
+  RddNode(std::string name, uint32_t partitions, std::shared_ptr<const Recipe> recipe);
+
+  const std::string& name() const { return name_; }
+  uint32_t partitions() const { return partitions_; }
+  std::shared_ptr<const Recipe> recipe() const;
+
+  /// From now on, a partition is kept when it is first computed. kNotStored frees them.
+  void Persist(StorageLevel level);
+
+  /// The partitions that are kept at this moment.
+  uint32_t CachedPartitions() const;
+
+  /// Forgets the lineage in favour of a checkpoint that gives the same blocks.
+  void Replace(std::shared_ptr<const Recipe> recipe);
+
+  /// From the cache, or else from the recipe.
+  void Read(uint32_t partition, Attempt& attempt, const BlockCallback& emit) const;
+
+ private:
+  const std::string name_;
+  const uint32_t partitions_;
+
+  mutable std::mutex mutex_;
+  std::shared_ptr<const Recipe> recipe_;
+  std::shared_ptr<PartitionCache> cache_;
+};
+
+/// Blocks from the driver, for each partition. They spill when memory runs short.
+RddPtr MakeBlocksRdd(std::string name, std::vector<std::vector<Buffer>> partitions, const Settings& settings);
+
+/// Calls `function` for each partition. It chooses which partitions of `inputs` to read.
+RddPtr MakeFunctionRdd(std::string name, uint32_t partitions, TaskFunction function, std::vector<RddPtr> inputs);
+
+struct PartitionOfInput {
+  uint32_t input = 0;
+  uint32_t partition = 0;
+};
+
+/// Each partition is the blocks of the listed ones, in turn: a union or a coalesce, with no function to run.
+RddPtr MakeRegroupedRdd(std::string name, std::vector<std::vector<PartitionOfInput>> partitions,
+                        std::vector<RddPtr> inputs);
+
+/// Partition p has the blocks of `input` whose target is p, in the order of the partitions that emitted them. `input`
+/// is computed by a stage of its own, once, and must not be persisted.
+RddPtr MakeShuffledRdd(std::string name, uint32_t partitions, RddPtr input);
+
+}  // namespace firesteel::core
