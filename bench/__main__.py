@@ -1,12 +1,11 @@
 import argparse
 import sys
 
-from bench import csv_files, functions, movielens, parquet_files, pyspark_suite
+from bench import files, functions, movielens, pyspark_suite
 
 SUITES = {
     "movielens": movielens,
-    "csv": csv_files,
-    "parquet": parquet_files,
+    "files": files,
     "pyspark": pyspark_suite,
     "functions": functions,
 }

@@ -52,8 +52,8 @@ def _same_cell(left: str, right: str) -> bool:
         return False
 
 
-def warm_page_cache(folder: Path) -> None:
-    for path in folder.glob("*.csv"):
+def warm_page_cache(file_or_folder: Path) -> None:
+    for path in filter(Path.is_file, [file_or_folder, *file_or_folder.glob("*")]):
         with path.open("rb") as file:
             while file.read(1 << 20):
                 pass
