@@ -29,6 +29,10 @@ class FileSource : public Source {
   /// Whether it will give only rows that pass `predicate`, tried after those added before. `columns` are its own.
   virtual bool AddFilter(const ExprPtr& /*predicate*/, std::span<const Attribute> /*columns*/) { return false; }
 
+  /// Whether each batch will have one more, last, column: the BIGINT number of the row in its file. Asked before any
+  /// filter is added.
+  virtual bool AddRowIndex() { return false; }
+
   size_t MorselCount() const final { return morsels().size(); }
   uint32_t PartitionCount() const final { return morsels().PartitionCount(); }
   uint32_t PartitionOf(size_t morsel) const final { return morsels().PartitionOf(morsel); }
