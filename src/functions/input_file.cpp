@@ -3,6 +3,7 @@
 #include <cctype>
 #include <utility>
 
+#include "base/file_uri.h"
 #include "column/vector_builder.h"
 #include "functions/registry.h"
 
@@ -22,7 +23,7 @@ std::string EscapedPath() {
   return uri;
 }
 
-Value CurrentUri() { return Value::String(current_block.path.empty() ? "" : "file://" + EscapedPath()); }
+Value CurrentUri() { return Value::String(current_block.path.empty() ? "" : FileUri(EscapedPath())); }
 Value CurrentStart() { return Value::Long(current_block.start); }
 Value CurrentLength() { return Value::Long(current_block.length); }
 
@@ -48,7 +49,7 @@ ScalarBinding BindMetadata(const BindRequest& /*request*/) {
     }
     const std::string path = EscapedPath();
     VectorBuilder row(type, 1);
-    row.child(0).AppendString("file:" + path);
+    row.child(0).AppendString(ShortFileUri(path));
     row.child(1).AppendString(path.substr(path.rfind('/') + 1));
     row.child(2).Append(current_block.file_size);
     row.child(3).Append(current_block.start);

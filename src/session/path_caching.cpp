@@ -13,6 +13,7 @@ namespace firesteel::core {
 std::string AsFolder(std::string_view path) {
   constexpr std::string_view kScheme = "file:";
   if (path.starts_with(kScheme)) path.remove_prefix(kScheme.size());
+  if (path.contains(":/") && !path.starts_with('/')) return std::string(path) + (path.ends_with('/') ? "" : "/");
   return (std::filesystem::absolute(path.empty() ? "." : path) / "").lexically_normal().string();
 }
 

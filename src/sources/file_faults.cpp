@@ -1,6 +1,7 @@
 #include "sources/file_faults.h"
 
 #include "formats/option_map.h"
+#include "sources/file_listing.h"
 
 namespace firesteel::core {
 namespace {
@@ -9,6 +10,15 @@ const Setting<bool> kIgnoresMissingFiles{"spark.sql.files.ignoreMissingFiles", "
 const Setting<bool> kIgnoresCorruptFiles{"spark.sql.files.ignoreCorruptFiles", "false"};
 
 }  // namespace
+
+void FailVanished(std::string_view path) {
+  Fail(kFileVanished, "{} no longer exists. If it was replaced, read it again or REFRESH TABLE.", path);
+}
+
+void FailChanged(std::string_view path) {
+  throw RecordError(kFailedReadFile,
+                    Format("{} has changed since it was listed. Read it again or REFRESH TABLE.", path));
+}
 
 IgnoredFaults::IgnoredFaults(std::span<const Option> options, const Settings& settings)
     : missing_files_(OptionMap(options).FindBoolean("ignoreMissingFiles").value_or(settings.Get(kIgnoresMissingFiles))),

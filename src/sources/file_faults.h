@@ -15,6 +15,9 @@ class RecordError : public QueryError {
   using QueryError::QueryError;
 };
 
+[[noreturn]] void FailVanished(std::string_view path);
+[[noreturn]] void FailChanged(std::string_view path);
+
 /// The options ignoreMissingFiles and ignoreCorruptFiles, else the settings of those names.
 class IgnoredFaults {
  public:

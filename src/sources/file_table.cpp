@@ -5,6 +5,7 @@
 #include <mutex>
 #include <set>
 
+#include "base/file_uri.h"
 #include "column/vector_builder.h"
 #include "eval/evaluator.h"
 #include "formats/option_map.h"
@@ -15,6 +16,7 @@
 #include "plan/node_definition.h"
 #include "plan/plan_identity.h"
 #include "sources/file_faults.h"
+#include "sources/file_system.h"
 #include "sources/partition_folders.h"
 
 namespace firesteel::core {
@@ -120,12 +122,12 @@ auto FindNamed(const Schema& schema, std::string_view name) {
   return std::ranges::find_if(schema, [&](const Field& field) { return EqualsIgnoreCase(field.name, name); });
 }
 
-std::vector<std::string> RootsOf(const ReadRequest& request) {
+std::vector<std::string> RootsOf(const ReadRequest& request, const Settings& settings) {
   std::vector<std::string> roots = request.paths;
   const std::optional<std::string> path = OptionMap(request.options).Find("path");
   if (path && !std::ranges::contains(roots, *path)) roots.push_back(*path);
   for (std::string& root : roots) {
-    root = LocalPath(root);
+    root = FullPath(root, settings);
     while (root.size() > 1 && root.ends_with('/')) root.pop_back();
   }
   return roots;
@@ -215,7 +217,7 @@ class FileTable final : public Table, public ReadsFiles, public FiltersRows {
   std::vector<std::string> FileUris() const override {
     std::vector<std::string> uris;
     const std::shared_ptr<const Files> listed = Listed();
-    for (const ListedFile& file : listed->read.files) uris.push_back("file://" + file.path);
+    for (const ListedFile& file : listed->read.files) uris.push_back(FileUri(file.path));
     return uris;
   }
 
@@ -327,7 +329,7 @@ TablePtr OpenFiles(const ReadRequest& request, QueryContext& context) {
   }
   Files files{.format = ShortFormatName(request.format)};
   files.read = {.files = ListFiles(request, context), .options = request.options};
-  files.roots = RootsOf(request);
+  files.roots = RootsOf(request, context.settings());
   files.partitions = FindPartitionColumns(files.read.files, given, context.settings());
   const Schema& partition_columns = files.partitions.columns;
   std::erase_if(

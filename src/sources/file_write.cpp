@@ -4,7 +4,6 @@
 #include <atomic>
 #include <limits>
 #include <map>
-#include <random>
 #include <unordered_map>
 
 #include "formats/option_map.h"
@@ -17,8 +16,6 @@
 
 namespace firesteel::core {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr ErrorClass kNoPath{"_LEGACY_ERROR_TEMP_2047", "42000", ErrorKind::kIllegalArgument};
 constexpr ErrorClass kNoSuchColumn{"_LEGACY_ERROR_TEMP_1155", "42703", ErrorKind::kAnalysis};
@@ -75,28 +72,21 @@ Publication PublicationOf(const WriteRequest& request, const OptionMap& options,
   return is_dynamic && !request.partition_by.empty() ? Publication::kReplacePartitions : Publication::kReplace;
 }
 
-std::string NewWriteId() {
-  std::random_device random;
-  const auto digits = [&] { return random() & 0xFFFFU; };
-  return Format("{:08x}-{:04x}-{:04x}-{:04x}-{:04x}{:08x}", random(), digits(), digits(), digits(), digits(), random());
-}
-
 /// What the threads of one write share.
 struct WriteJob {
   const Settings& settings;
   const ColumnRoles& roles;
   const FileEncoding& encoding;
-  fs::path folder;
+  StagedWrite& staged;
   std::string id;
   uint64_t most_rows_in_file;
-  bool syncs;  ///< Old data is about to go, so the new must survive a power cut.
   std::atomic<bool> has_files = false;
 
   std::unique_ptr<PartFile> NewFile(const std::string& subfolder, uint32_t partition, size_t number) {
     has_files = true;
     const char dash = subfolder.empty() ? '-' : '.';
     const std::string name = Format("part-{:05}-{}{}c{:03}{}", partition, id, dash, number, encoding.Extension());
-    return std::make_unique<PartFile>(folder / subfolder / name, encoding);
+    return std::make_unique<PartFile>(staged.NewFile(subfolder + name), encoding);
   }
 };
 
@@ -124,7 +114,7 @@ class PartitionWriter final : public Consumer {
 
   void Finish() override {
     for (auto& [name, folder] : folders_) {
-      if (folder.file != nullptr) folder.file->Finish(job_.syncs);
+      if (folder.file != nullptr) folder.file->Finish();
     }
     folders_.clear();
     by_values_.clear();
@@ -178,7 +168,7 @@ class PartitionWriter final : public Consumer {
       const size_t count = std::min<uint64_t>(rows.size() - done, job_.most_rows_in_file - folder.file->rows());
       folder.file->Append(rows.Slice(done, count));
       done += count;
-      if (folder.file->rows() == job_.most_rows_in_file) std::exchange(folder.file, nullptr)->Finish(job_.syncs);
+      if (folder.file->rows() == job_.most_rows_in_file) std::exchange(folder.file, nullptr)->Finish();
     }
   }
 
@@ -204,28 +194,26 @@ std::optional<std::string> WriteFolder(const WriteRequest& request, const Schema
   const uint64_t most_rows =
       options.FindCount("maxRecordsPerFile").value_or(std::max<int64_t>(0, settings.Get(kMaxRecordsPerFile)));
 
-  const fs::path target = LocalPath(path);
-  std::error_code ignored;
-  const bool exists = fs::exists(target, ignored);
-  if (exists && request.mode == SaveMode::kIgnore) return std::nullopt;
-  if (exists && request.mode == SaveMode::kErrorIfExists) FailPathExists(target);
+  const Location target = Locate(path, request.options, settings);
+  if (publication == Publication::kCreate && Exists(target, context)) {
+    if (request.mode == SaveMode::kIgnore) return std::nullopt;
+    FailPathExists(target.path);
+  }
 
   const std::string id = NewWriteId();
-  StagedFolder staged(target, publication, id);
+  const std::unique_ptr<StagedWrite> staged = StageWrite(target, publication, id, context);
   WriteJob job{.settings = settings,
                .roles = roles,
                .encoding = *encoding,
-               .folder = staged.path(),
+               .staged = *staged,
                .id = id,
-               .most_rows_in_file = most_rows == 0 ? std::numeric_limits<uint64_t>::max() : most_rows,
-               .syncs = exists && request.mode == SaveMode::kOverwrite};
+               .most_rows_in_file = most_rows == 0 ? std::numeric_limits<uint64_t>::max() : most_rows};
   produce({.new_consumer = [&] { return std::make_unique<PartitionWriter>(job); }, .dealing = Dealing::kPartitions});
   context.ThrowIfCancelled();
   // A file without rows still tells a reader the columns.
-  if (!job.has_files && request.partition_by.empty()) job.NewFile("", 0, 0)->Finish(job.syncs);
-  AppendToFile(staged.path() / "_SUCCESS", {}, false);
-  staged.Publish();
-  return target.string();
+  if (!job.has_files && request.partition_by.empty()) job.NewFile("", 0, 0)->Finish();
+  staged->Publish();
+  return target.path;
 }
 
 }  // namespace firesteel::core

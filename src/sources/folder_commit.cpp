@@ -7,9 +7,13 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <optional>
 #include <system_error>
 #include <utility>
 #include <vector>
+
+#include "base/file_uri.h"
+#include "sources/local_files.h"
 
 namespace firesteel::core {
 namespace {
@@ -81,6 +85,68 @@ bool Rename(const fs::path& from, const fs::path& to, unsigned flags) {
   return renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), flags) == 0;
 }
 
+class StagedFolder final : public StagedWrite {
+ public:
+  StagedFolder(const fs::path& target, Publication publication, std::string id)
+      : publication_(publication), id_(std::move(id)) {
+    WithFileErrors(target, [&] {
+      target_ = fs::weakly_canonical(target);
+      if (!target_.has_filename()) target_ = target_.parent_path();
+      syncs_ = publication != Publication::kAdd && fs::exists(target_);
+      const fs::path home = keeps_target() ? target_ : target_.parent_path();
+      fs::create_directories(home);
+
+      // The lock on `home` keeps others from taking the new folder for an abandoned one before it is locked.
+      const FolderLock lock(home, LOCK_EX);
+      for (const fs::path& staged : Entries(home, kStagingPrefix)) {
+        std::error_code ignored;
+        if (FolderLock(staged, LOCK_EX | LOCK_NB).is_held()) fs::remove_all(staged, ignored);
+      }
+      path_ = home / Format("{}{}", kStagingPrefix, id_);
+      fs::create_directory(path_);
+      in_use_.emplace(path_, LOCK_SH);
+    });
+  }
+  StagedFolder(const StagedFolder&) = delete;
+  StagedFolder& operator=(const StagedFolder&) = delete;
+
+  /// After an exchange, this removes the old data.
+  ~StagedFolder() override {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+  }
+
+  std::unique_ptr<FileWriter> NewFile(const std::string& name) override { return NewLocalFile(path_ / name, syncs_); }
+
+  void Publish() override {
+    NewLocalFile(path_ / "_SUCCESS", false)->Finish();
+    const FolderLock lock(target_, LOCK_EX);
+    if (keeps_target()) return PublishInside();
+    if (Rename(path_, target_, RENAME_NOREPLACE)) return;
+    if (errno != EEXIST) FailToWrite("create", target_);
+    if (publication_ == Publication::kCreate) FailPathExists(target_);
+    if (!Rename(path_, target_, RENAME_EXCHANGE)) FailToWrite("replace", target_);
+  }
+
+ private:
+  bool keeps_target() const { return publication_ >= Publication::kAdd; }
+
+  void PublishInside() {
+    WithFileErrors(target_, [&] {
+      FinishIntents(target_);
+      fs::rename(path_, target_ / Format("{}{}", publication_ == Publication::kAdd ? kAddPrefix : kReplacePrefix, id_));
+      FinishIntents(target_);
+    });
+  }
+
+  fs::path target_;
+  Publication publication_;
+  std::string id_;
+  bool syncs_ = false;  ///< Old data is about to go, so the new must survive a power cut.
+  fs::path path_;
+  std::optional<FolderLock> in_use_;
+};
+
 }  // namespace
 
 void FailToWrite(std::string_view action, const fs::path& path) {
@@ -88,8 +154,8 @@ void FailToWrite(std::string_view action, const fs::path& path) {
        std::generic_category().message(errno));
 }
 
-void FailPathExists(const fs::path& path) {
-  Fail(kPathExists, "Path file:{} already exists. Set the mode to \"overwrite\" or \"append\".", path.string());
+void FailPathExists(const std::string& path) {
+  Fail(kPathExists, "Path {} already exists. Set the mode to \"overwrite\" or \"append\".", ShortFileUri(path));
 }
 
 FolderLock::FolderLock(const fs::path& folder, int operation)
@@ -113,46 +179,8 @@ FolderLock LockForListing(const fs::path& folder) {
   return exclusive;
 }
 
-StagedFolder::StagedFolder(const fs::path& target, Publication publication, std::string_view id)
-    : publication_(publication), id_(id) {
-  WithFileErrors(target, [&] {
-    target_ = fs::weakly_canonical(target);
-    if (!target_.has_filename()) target_ = target_.parent_path();
-    const fs::path home = keeps_target() ? target_ : target_.parent_path();
-    fs::create_directories(home);
-
-    // The lock on `home` keeps others from taking the new folder for an abandoned one before it is locked.
-    const FolderLock lock(home, LOCK_EX);
-    for (const fs::path& staged : Entries(home, kStagingPrefix)) {
-      std::error_code ignored;
-      if (FolderLock(staged, LOCK_EX | LOCK_NB).is_held()) fs::remove_all(staged, ignored);
-    }
-    path_ = home / Format("{}{}", kStagingPrefix, id);
-    fs::create_directory(path_);
-    in_use_.emplace(path_, LOCK_SH);
-  });
-}
-
-/// After an exchange, this removes the old data.
-StagedFolder::~StagedFolder() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
-}
-
-void StagedFolder::Publish() {
-  const FolderLock lock(target_, LOCK_EX);
-  if (keeps_target()) {
-    WithFileErrors(target_, [&] {
-      FinishIntents(target_);
-      fs::rename(path_, target_ / Format("{}{}", publication_ == Publication::kAdd ? kAddPrefix : kReplacePrefix, id_));
-      FinishIntents(target_);
-    });
-    return;
-  }
-  if (Rename(path_, target_, RENAME_NOREPLACE)) return;
-  if (errno != EEXIST) FailToWrite("create", target_);
-  if (publication_ == Publication::kCreate) FailPathExists(target_);
-  if (!Rename(path_, target_, RENAME_EXCHANGE)) FailToWrite("replace", target_);
+std::unique_ptr<StagedWrite> StageLocalWrite(const fs::path& target, Publication publication, const std::string& id) {
+  return std::make_unique<StagedFolder>(target, publication, id);
 }
 
 }  // namespace firesteel::core

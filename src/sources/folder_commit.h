@@ -1,12 +1,12 @@
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
-#include <optional>
+#include <memory>
 #include <string>
 #include <string_view>
 
 #include "base/error.h"
+#include "sources/file_system.h"
 
 // A write goes to a hidden folder, and is then published in one step. A new or overwritten folder is renamed into
 // place. Files for a folder that stays are renamed, all together, to an intent folder inside it and moved on from
@@ -18,7 +18,7 @@ inline constexpr ErrorClass kWriteFailed{"TASK_WRITE_FAILED", "58030"};
 /// Throws kWriteFailed with errno's text.
 [[noreturn]] void FailToWrite(std::string_view action, const std::filesystem::path& path);
 
-[[noreturn]] void FailPathExists(const std::filesystem::path& path);
+[[noreturn]] void FailPathExists(const std::string& path);
 
 /// Holds an advisory lock on a folder, if it can be opened. The lock dies with the process.
 class FolderLock {
@@ -38,33 +38,9 @@ class FolderLock {
 /// Finishes any interrupted commit in `folder`, and keeps new ones out for as long as the result lives.
 FolderLock LockForListing(const std::filesystem::path& folder);
 
-enum class Publication : uint8_t {
-  kCreate,             ///< Fails if the target exists.
-  kReplace,            ///< The whole target.
-  kAdd,                ///< Beside the target's files.
-  kReplacePartitions,  ///< Only the partition folders that were written.
-};
-
-/// The hidden folder of one write. Unless it is published, it is removed; one that a killed process left is removed by
-/// the next write in the same place.
-class StagedFolder {
- public:
-  StagedFolder(const std::filesystem::path& target, Publication publication, std::string_view id);
-  StagedFolder(const StagedFolder&) = delete;
-  StagedFolder& operator=(const StagedFolder&) = delete;
-  ~StagedFolder();
-
-  const std::filesystem::path& path() const { return path_; }
-  void Publish();
-
- private:
-  bool keeps_target() const { return publication_ >= Publication::kAdd; }
-
-  std::filesystem::path target_;
-  Publication publication_;
-  std::string id_;
-  std::filesystem::path path_;
-  std::optional<FolderLock> in_use_;
-};
+/// Unless it is published, the hidden folder is removed; one that a killed process left is removed by the next write in
+/// the same place.
+std::unique_ptr<StagedWrite> StageLocalWrite(const std::filesystem::path& target, Publication publication,
+                                             const std::string& id);
 
 }  // namespace firesteel::core

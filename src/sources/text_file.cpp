@@ -1,12 +1,11 @@
 #include "sources/text_file.h"
 
-#include <sys/stat.h>
 #include <unicode/ucnv.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstdio>
 #include <exception>
 #include <mutex>
 #include <system_error>
@@ -16,6 +15,7 @@
 #include "formats/utf8.h"
 #include "sources/compression.h"
 #include "sources/file_faults.h"
+#include "sources/local_files.h"
 
 namespace firesteel::core {
 namespace {
@@ -33,16 +33,9 @@ Converter OpenConverter(const std::string& encoding) {
   return converter;
 }
 
-[[noreturn]] void FailFromErrno(std::string_view action, const std::string& path) {
-  const int code = errno;
-  Fail(code == ENOENT ? kFileVanished : kFailedReadFile, "Cannot {} {}: {}.", action, path,
-       std::generic_category().message(code));
-}
-
-[[noreturn]] void FailChanged(const std::string& path) {
-  throw RecordError(kFailedReadFile,
-                    Format("{} has changed since it was listed. Create the view or DataFrame again.", path));
-}
+struct Closer {
+  void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
+};
 
 class Utf8Converter final : public Transcoder {
  public:
@@ -82,8 +75,6 @@ void CheckEncoding(const std::string& encoding) {
   if (!IsUtf8(encoding)) OpenConverter(encoding);
 }
 
-void TextFile::Closer::operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
-
 class TextFile::DecodedCopy {
  public:
   DecodedCopy(const TextFile& file, std::vector<std::unique_ptr<Transcoder>> stages, const QueryContext& context)
@@ -91,7 +82,9 @@ class TextFile::DecodedCopy {
     if (handle_ == nullptr) FailToKeep();
   }
 
-  const Handle& handle() const { return handle_; }
+  void Read(uint64_t offset, std::span<char> bytes) const {
+    ReadExactly(fileno(handle_.get()), offset, bytes, file_.path_);
+  }
 
   /// An error is kept until the text that came before it has been asked for.
   uint64_t Clamp(uint64_t offset) {
@@ -110,7 +103,7 @@ class TextFile::DecodedCopy {
   void DecodeBlock() {
     constexpr uint64_t kInputBytes = uint64_t{16} << 10U;
     input_.resize(std::min(kInputBytes, file_.stored_size_ - decoded_));
-    file_.ReadFrom(file_.stored_, decoded_, input_);
+    file_.stored_->Read(decoded_, input_);
     decoded_ += input_.size();
     Pass(0, {input_.data(), input_.size()}, /*is_last=*/false);
     if (decoded_ < file_.stored_size_) return;
@@ -136,19 +129,14 @@ class TextFile::DecodedCopy {
   const QueryContext& context_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Transcoder>> stages_;
-  Handle handle_;
+  std::unique_ptr<std::FILE, Closer> handle_;
   std::vector<char> input_;
   uint64_t decoded_ = 0;  ///< Of the stored bytes.
   uint64_t size_ = 0;
   std::exception_ptr error_;
 };
 
-TextFile::TextFile(const ListedFile& file)
-    : path_(file.path), stored_size_(file.size), stored_(std::fopen(path_.c_str(), "rbe")) {
-  struct stat status{};
-  if (stored_ == nullptr || fstat(fileno(stored_.get()), &status) != 0) FailFromErrno("open", path_);
-  if (static_cast<uint64_t>(status.st_size) != stored_size_) FailChanged(path_);
-}
+TextFile::TextFile(const ListedFile& file) : path_(file.path), stored_size_(file.size), stored_(OpenInputFile(file)) {}
 
 TextFile::TextFile(const ListedFile& file, const std::string& encoding, const QueryContext& context) : TextFile(file) {
   std::vector<std::unique_ptr<Transcoder>> stages;
@@ -164,18 +152,8 @@ uint64_t TextFile::Clamp(uint64_t offset) const {
 }
 
 void TextFile::Read(uint64_t offset, std::span<char> bytes) const {
-  ReadFrom(is_decoded() ? copy_->handle() : stored_, offset, bytes);
-}
-
-void TextFile::ReadFrom(const Handle& handle, uint64_t offset, std::span<char> bytes) const {
-  while (!bytes.empty()) {
-    const ssize_t count = pread(fileno(handle.get()), bytes.data(), bytes.size(), static_cast<off_t>(offset));
-    if (count < 0 && errno == EINTR) continue;
-    if (count < 0) FailFromErrno("read", path_);
-    if (count == 0) FailChanged(path_);
-    offset += static_cast<size_t>(count);
-    bytes = bytes.subspan(static_cast<size_t>(count));
-  }
+  if (is_decoded()) return copy_->Read(offset, bytes);
+  stored_->Read(offset, bytes);
 }
 
 uint64_t TextFile::LineAt(uint64_t offset) const {

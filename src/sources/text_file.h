@@ -2,14 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstdio>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 
 #include "base/query_context.h"
-#include "sources/file_listing.h"
+#include "sources/file_system.h"
 
 namespace firesteel::core {
 
@@ -22,9 +21,8 @@ void CheckEncoding(const std::string& encoding);
 
 /// An open file whose text is read as UTF-8, from any offset. Thread-safe.
 ///
-/// It is read with pread and never mapped: a mapping counts as the process's memory, and crashes it if the file
-/// shrinks. A file that is compressed or in another encoding is decoded into a temporary file, only as far as it is
-/// read; so its size is not known in advance.
+/// A file that is compressed or in another encoding is decoded into a temporary file, only as far as it is read; so its
+/// size is not known in advance.
 class TextFile {
  public:
   /// The bytes as they are stored. Throws if the file's size is not the listed one.
@@ -35,6 +33,9 @@ class TextFile {
   ~TextFile();
 
   const std::string& path() const { return path_; }
+
+  /// The bytes as they are stored.
+  const InputFile& input() const { return *stored_; }
 
   /// Whether offsets are other than those of the stored file.
   bool is_decoded() const { return copy_ != nullptr; }
@@ -56,17 +57,11 @@ class TextFile {
                                std::string_view remedy) const;
 
  private:
-  struct Closer {
-    void operator()(std::FILE* file) const;
-  };
-  using Handle = std::unique_ptr<std::FILE, Closer>;
   class DecodedCopy;
-
-  void ReadFrom(const Handle& handle, uint64_t offset, std::span<char> bytes) const;
 
   std::string path_;
   uint64_t stored_size_;
-  Handle stored_;
+  std::shared_ptr<const InputFile> stored_;
   std::unique_ptr<DecodedCopy> copy_;
 };
 

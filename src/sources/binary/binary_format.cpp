@@ -1,6 +1,8 @@
 // The format `binaryFile`: a row for each file that is not empty.
 #include <algorithm>
 
+#include "base/file_uri.h"
+#include "sources/file_system.h"
 #include "sources/file_table.h"
 #include "sources/text_window.h"
 
@@ -17,7 +19,7 @@ Vector ReadContent(const ListedFile& file) {
          "{} is larger than 1 GiB, the limit for one value. Leave it out with the option pathGlobFilter.", file.path);
   }
   Buffer bytes = Buffer::Allocate(file.size);
-  TextFile(file).Read(0, {bytes.mutable_data(), file.size});
+  OpenInputFile(file)->Read(0, {bytes.mutable_data(), file.size});
   Buffer slots = Buffer::Allocate<StringRef>(1);
   *slots.mutable_data<StringRef>() = StringRef::FromPadded(bytes.data(), file.size);
   return Vector::Strings(TypeId::kBinary, 1, std::move(slots), {}, {bytes});
@@ -25,7 +27,7 @@ Vector ReadContent(const ListedFile& file) {
 
 Vector ReadColumn(const ListedFile& file, size_t ordinal) {
   if (ordinal == kContent) return ReadContent(file);
-  if (ordinal == kPath) return Vector::Constant(Value::String("file:" + file.path), 1);
+  if (ordinal == kPath) return Vector::Constant(Value::String(ShortFileUri(file.path)), 1);
   if (ordinal == kLength) return Vector::Constant(Value::Long(static_cast<int64_t>(file.size)), 1);
   return Vector::Constant(Value::Long(ModifiedMicros(file)), 1).Flatten().WithType(TypeId::kTimestamp);
 }

@@ -1,6 +1,7 @@
 #include "sources/parquet/library.h"
 
-#include <arrow/io/file.h>
+#include <arrow/buffer.h>
+#include <arrow/io/interfaces.h>
 #include <arrow/memory_pool.h>
 #include <parquet/file_reader.h>
 
@@ -13,7 +14,6 @@ namespace firesteel::core::parquet_files {
 namespace {
 
 constexpr ErrorClass kBadFooter{"FAILED_READ_FILE.CANNOT_READ_FILE_FOOTER", "KD001"};
-constexpr ErrorClass kFileGone{"FAILED_READ_FILE.FILE_NOT_EXIST", "KD001"};
 
 /// Arrow wants more alignment than the budget gives, so each block is shifted, with the shift in the byte before it.
 class Pool final : public arrow::MemoryPool {
@@ -49,6 +49,46 @@ class Pool final : public arrow::MemoryPool {
   std::string backend_name() const override { return "firesteel"; }
 };
 
+/// The library reads only at offsets. The file's errors pass through it as exceptions.
+class LibraryInput final : public arrow::io::RandomAccessFile {
+ public:
+  LibraryInput(std::shared_ptr<const InputFile> file, uint64_t size)
+      : file_(std::move(file)), size_(static_cast<int64_t>(size)) {}
+
+  arrow::Result<int64_t> GetSize() override { return size_; }
+
+  arrow::Result<int64_t> ReadAt(int64_t offset, int64_t size, void* bytes) override {
+    ARROW_ASSIGN_OR_RAISE(size, SizeWithin(offset, size));
+    file_->Read(offset, {static_cast<char*>(bytes), static_cast<size_t>(size)});
+    return size;
+  }
+
+  arrow::Result<std::shared_ptr<arrow::Buffer>> ReadAt(int64_t offset, int64_t size) override {
+    ARROW_ASSIGN_OR_RAISE(size, SizeWithin(offset, size));
+    ARROW_ASSIGN_OR_RAISE(std::shared_ptr<arrow::Buffer> bytes, arrow::AllocateBuffer(size, BudgetPool()));
+    ARROW_RETURN_NOT_OK(ReadAt(offset, size, bytes->mutable_data()));
+    return bytes;
+  }
+
+  arrow::Status Close() override { return arrow::Status::OK(); }
+  bool closed() const override { return false; }
+  arrow::Status Seek(int64_t /*offset*/) override { return NoCursor(); }
+  arrow::Result<int64_t> Tell() const override { return NoCursor(); }
+  arrow::Result<int64_t> Read(int64_t /*size*/, void* /*bytes*/) override { return NoCursor(); }
+  arrow::Result<std::shared_ptr<arrow::Buffer>> Read(int64_t /*size*/) override { return NoCursor(); }
+
+ private:
+  static arrow::Status NoCursor() { return arrow::Status::NotImplemented("the file has no cursor"); }
+
+  arrow::Result<int64_t> SizeWithin(int64_t offset, int64_t size) const {
+    if (offset < 0 || size < 0 || offset > size_) return arrow::Status::IOError("it refers to bytes past its end");
+    return std::min(size, size_ - offset);
+  }
+
+  std::shared_ptr<const InputFile> file_;
+  int64_t size_;
+};
+
 }  // namespace
 
 arrow::MemoryPool* BudgetPool() {
@@ -65,14 +105,12 @@ pq::ReaderProperties ReadingProperties() {
 }
 
 ParquetFile OpenParquet(const ListedFile& file) {
-  const auto opened = arrow::io::ReadableFile::Open(file.path, BudgetPool());
-  if (!opened.ok())
-    Fail(kFileGone, "{} If it was replaced, read it again or REFRESH TABLE.", opened.status().message());
-  if ((*opened)->GetSize().ValueOr(-1) != static_cast<int64_t>(file.size)) {
-    Fail(kFailedReadFile, "{} has changed since it was listed. Read it again or REFRESH TABLE.", file.path);
-  }
+  const std::shared_ptr<const InputFile> input = OpenInputFile(file);
+  const auto bytes = std::make_shared<LibraryInput>(input, file.size);
   try {
-    return {*opened, pq::ParquetFileReader::Open(*opened, ReadingProperties())};
+    return {input, bytes, pq::ParquetFileReader::Open(bytes, ReadingProperties())};
+  } catch (const QueryError&) {
+    throw;
   } catch (const std::exception& error) {
     FailFromLibrary(error, kBadFooter, Format("{} is not a whole Parquet file", file.path));
   }

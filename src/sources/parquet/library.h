@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "base/error.h"
+#include "sources/file_system.h"
 #include "sources/module_support.h"
 
 namespace arrow {
@@ -29,7 +30,8 @@ arrow::MemoryPool* BudgetPool();
 pq::ReaderProperties ReadingProperties();
 
 struct ParquetFile {
-  std::shared_ptr<arrow::io::RandomAccessFile> bytes;
+  std::shared_ptr<const InputFile> input;
+  std::shared_ptr<arrow::io::RandomAccessFile> bytes;  ///< `input`, for the library.
   std::shared_ptr<pq::ParquetFileReader> reader;
 };
 
