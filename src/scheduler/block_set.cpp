@@ -101,18 +101,25 @@ BlockSet::Lease BlockSet::Use() {
 
 void BlockSet::Add(const Batch& rows) {
   Block block{.position = rows.position(), .rows = rows.size()};
-  size_t bytes = 0;
   for (const Vector& column : rows.columns()) {
     const Buffer encoded = EncodeVector(column);
     block.columns.push_back({.bytes = encoded, .size = encoded.size()});
-    bytes += encoded.size();
   }
-  const size_t decoded_bytes = rows.EstimateBytes();
+  Append(std::move(block), rows.EstimateBytes());
+}
 
+void BlockSet::AddBytes(Buffer bytes, uint32_t partition) {
+  const size_t size = bytes.size();
+  Block block{.position = {.partition = partition, .morsel = partition}, .rows = 1};
+  block.columns.push_back({.bytes = bytes.exists() ? std::move(bytes) : Buffer::Allocate(0), .size = size});
+  Append(std::move(block), size);
+}
+
+void BlockSet::Append(Block block, size_t decoded_bytes) {
   const std::scoped_lock lock(mutex_);
   size_.rows += static_cast<double>(block.rows);
   size_.bytes += decoded_bytes;
-  footprint_.memory += bytes;
+  for (const Column& column : block.columns) footprint_.memory += column.size;
   blocks_.push_back(std::move(block));
   if (!level_.use_memory) MoveToFile(std::numeric_limits<size_t>::max());
 }
@@ -130,6 +137,19 @@ Batch BlockSet::Read(size_t block, std::span<const size_t> ordinals) const {
     columns.push_back(DecodeVector(schema_[ordinal].type, stored.rows, Fetch(stored.columns[ordinal])));
   }
   return {std::move(columns), stored.rows};
+}
+
+Flow BlockSet::ReadBytes(uint32_t partition, const std::function<Flow(Buffer)>& emit) const {
+  const auto partition_of = [](const Block* block) { return block->position.partition; };
+  for (const Block* block : std::ranges::equal_range(order_, partition, {}, partition_of)) {
+    if (emit(Fetch(block->columns.front())) == Flow::kEnough) return Flow::kEnough;
+  }
+  return Flow::kMore;
+}
+
+bool BlockSet::IsDropped() const {
+  const std::scoped_lock lock(mutex_);
+  return dropped_;
 }
 
 Buffer BlockSet::Fetch(const Column& column) const {

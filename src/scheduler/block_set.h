@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -33,6 +34,8 @@ class BlockSet : public std::enable_shared_from_this<BlockSet> {
 
   /// The rows of one morsel are added in order; morsels may come in any.
   void Add(const Batch& rows);
+  /// Or else bytes that are kept as they are, in the order of their partitions and then of their arrival.
+  void AddBytes(Buffer bytes, uint32_t partition);
   void Seal();
 
   // Once it is sealed:
@@ -44,6 +47,11 @@ class BlockSet : public std::enable_shared_from_this<BlockSet> {
 
   /// Decodes only the columns at `ordinals`. Requires a lease.
   Batch Read(size_t block, std::span<const size_t> ordinals) const;
+
+  /// The same for what AddBytes() added to one partition.
+  Flow ReadBytes(uint32_t partition, const std::function<Flow(Buffer bytes)>& emit) const;
+
+  bool IsDropped() const;
 
   /// For EXPLAIN: how many rows there are, and where.
   std::string Describe() const;
@@ -67,6 +75,8 @@ class BlockSet : public std::enable_shared_from_this<BlockSet> {
   };
 
   BlockSet(Schema schema, uint32_t partitions, StorageLevel level, std::shared_ptr<ScratchFile> file);
+
+  void Append(Block block, size_t decoded_bytes);
 
   static bool Reclaim(size_t bytes);
 

@@ -59,6 +59,7 @@ class JobScheduler {
   Buffer FindBroadcast(int64_t id) const;
 
  private:
+  friend class Attempt;
   friend class Job;
 
   struct Record {

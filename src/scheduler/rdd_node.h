@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -25,7 +26,9 @@ class Recipe {
   virtual ~Recipe() = default;
 
   const std::vector<RddPtr>& inputs() const { return inputs_; }
-  virtual void Compute(uint32_t partition, Attempt& attempt, const BlockCallback& emit) const = 0;
+
+  /// Gives kEnough if `emit` did.
+  virtual Flow Compute(uint32_t partition, Attempt& attempt, const BlockCallback& emit) const = 0;
 
  private:
   std::vector<RddPtr> inputs_;
@@ -51,7 +54,7 @@ class RddNode {
   void Replace(std::shared_ptr<const Recipe> recipe);
 
   /// From the cache, or else from the recipe.
-  void Read(uint32_t partition, Attempt& attempt, const BlockCallback& emit) const;
+  Flow Read(uint32_t partition, Attempt& attempt, const BlockCallback& emit) const;
 
  private:
   const std::string name_;
@@ -60,6 +63,7 @@ class RddNode {
   mutable std::mutex mutex_;
   std::shared_ptr<const Recipe> recipe_;
   std::shared_ptr<PartitionCache> cache_;
+  std::atomic<uint32_t> depth_ = 0;
 };
 
 /// Blocks from the driver, for each partition. They spill when memory runs short.

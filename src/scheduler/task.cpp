@@ -1,0 +1,29 @@
+#include "scheduler/task.h"
+
+#include <algorithm>
+
+namespace firesteel::core {
+namespace {
+
+std::map<std::string_view, TaskRunner::Run>& Runners() {
+  static std::map<std::string_view, TaskRunner::Run> runners;
+  return runners;
+}
+
+}  // namespace
+
+Buffer CopyToBuffer(std::string_view bytes) {
+  Buffer copy = Buffer::Allocate(bytes.size());
+  std::ranges::copy(bytes, copy.mutable_data());
+  return copy;
+}
+
+TaskRunner::TaskRunner(std::string_view kind, Run run) { Runners().emplace(kind, run); }
+
+TaskRunner::Run FindTaskRunner(std::string_view kind) {
+  const auto found = Runners().find(kind);
+  if (found == Runners().end()) Fail(kUnsupportedFeature, "This process cannot run functions of the kind '{}'.", kind);
+  return found->second;
+}
+
+}  // namespace firesteel::core
