@@ -40,8 +40,8 @@ std::atomic<size_t>& LimitBytes() {
 
 [[noreturn]] void FailOutOfMemory(size_t wanted) {
   Fail(kOutOfMemory,
-       "The query needs {} more bytes, but {} of the {} MiB memory budget are in use. Raise it with --memory, or "
-       "reduce the data that is sorted, joined or grouped.",
+       "The query needs {} more bytes, but {} of the {} MiB memory budget are in use. Raise it with --memory. Large "
+       "inputs spill to disk, but one group's state or one window partition must fit.",
        wanted, MemoryBudget::Used() >> 20U, MemoryBudget::Limit() >> 20U);
 }
 
@@ -56,12 +56,16 @@ class ThreadCredit {
   void Spend(size_t bytes) {
     while (bytes > credit_) Reserve(bytes);
     credit_ -= bytes;
+    net_bytes_ += static_cast<int64_t>(bytes);
   }
 
   void Refund(size_t bytes) {
     credit_ += bytes;
+    net_bytes_ -= static_cast<int64_t>(bytes);
     if (credit_ > 2 * kReservationStep) reserved_bytes -= std::exchange(credit_, kReservationStep) - kReservationStep;
   }
+
+  int64_t net_bytes() const { return net_bytes_; }
 
  private:
   /// Either adds to the credit, or makes room for another try.
@@ -80,6 +84,7 @@ class ThreadCredit {
   }
 
   size_t credit_ = 0;
+  int64_t net_bytes_ = 0;
 };
 
 thread_local ThreadCredit thread_credit;
@@ -124,6 +129,18 @@ void MemoryBudget::SetLimit(size_t bytes) { LimitBytes() = bytes; }
 size_t MemoryBudget::Used() { return reserved_bytes; }
 
 void SetMemoryReclaimer(MemoryReclaimer reclaim) { reclaimer = reclaim; }
+
+bool MakeRoomFor(size_t bytes) {
+  const size_t limit = MemoryBudget::Limit();
+  if (bytes > limit) return false;
+  for (size_t used = reserved_bytes; used + bytes > limit; used = reserved_bytes) {
+    const MemoryReclaimer reclaim = reclaimer;
+    if (reclaim == nullptr || !reclaim(used + bytes - limit)) return false;
+  }
+  return true;
+}
+
+int64_t NetBytesOfThisThread() { return thread_credit.net_bytes(); }
 
 Buffer Buffer::AllocateBytes(size_t bytes) {
   auto* memory = static_cast<char*>(MemoryBudget::Allocate(bytes));

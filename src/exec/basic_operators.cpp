@@ -5,10 +5,9 @@
 #include "eval/evaluator.h"
 #include "exec/executor.h"
 #include "exec/expressions.h"
-#include "exec/ordered_sinks.h"
+#include "exec/spill/stored_rows.h"
 #include "plan/expr_nodes.h"
 #include "plan/filtered_scan.h"
-#include "plan/memory_table.h"
 
 namespace firesteel::core {
 namespace {
@@ -130,18 +129,20 @@ Stream StartLimit(const Plan& node, Executor& executor) {
   const Limit& limit = *node.As<Limit>();
   auto to_skip = static_cast<size_t>(limit.offset);
   auto wanted = static_cast<size_t>(limit.count.value_or(std::numeric_limits<int64_t>::max()));
-  std::vector<Batch> kept;
+  RowStore kept(SchemaOf(node.output()), executor.context());
   if (wanted > 0) {
     executor.RunInOrder(executor.Start(node.input()), [&](const Batch& batch) {
       const size_t skipped = std::min(to_skip, batch.size());
       const size_t taken = std::min(wanted, batch.size() - skipped);
-      if (taken > 0) kept.push_back(Compact(batch.Slice(skipped, taken)));
+      kept.Add(batch.Slice(skipped, taken));
       to_skip -= skipped;
       wanted -= taken;
       return wanted > 0 ? Flow::kMore : Flow::kEnough;
     });
   }
-  return Stream::Of(MakeBatchSource(std::move(kept)));
+  StoredRows rows = kept.Finish();
+  rows.MoveToOnePartition();
+  return StreamOf(std::move(rows), 1);
 }
 
 const Operator kScan(KindOf<Scan>(), StartScan);

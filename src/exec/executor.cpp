@@ -95,10 +95,4 @@ void Executor::Run(Stream stream, const Sink& sink) {
 
 void Executor::RunInOrder(Stream stream, const BatchCallback& emit) { Run(std::move(stream), MakeInOrderSink(emit)); }
 
-std::vector<Batch> Executor::Collect(Stream stream) {
-  BatchCollector collector;
-  Run(std::move(stream), collector.AsSink());
-  return collector.TakeInOrder();
-}
-
 }  // namespace firesteel::core

@@ -50,9 +50,6 @@ class Executor {
   /// Gives `stream` to `emit` as Execute() does.
   void RunInOrder(Stream stream, const BatchCallback& emit);
 
-  /// All of `stream`, in order.
-  std::vector<Batch> Collect(Stream stream);
-
   /// What ReadShared nodes with this id read; set while they are being started.
   const SharedBatches*& shared_rows(int64_t id) { return shared_rows_[id]; }
 

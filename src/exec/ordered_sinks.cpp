@@ -89,36 +89,12 @@ class SequencingConsumer final : public Consumer {
   Sequencer& sequencer_;
 };
 
-class CollectingConsumer final : public Consumer {
- public:
-  explicit CollectingConsumer(std::vector<Batch>& batches) : batches_(batches) {}
-
-  Flow Push(Batch batch) override {
-    batches_.push_back(Compact(batch));
-    return Flow::kMore;
-  }
-
- private:
-  std::vector<Batch>& batches_;
-};
-
 }  // namespace
 
 Sink MakeInOrderSink(const BatchCallback& emit) {
   const auto sequencer = std::make_shared<Sequencer>(emit);
   return {.new_consumer = [sequencer] { return std::make_unique<SequencingConsumer>(*sequencer); },
           .on_failure = [sequencer] { sequencer->Stop(); }};
-}
-
-Sink BatchCollector::AsSink() {
-  return {.new_consumer = [this] { return std::make_unique<CollectingConsumer>(by_consumer_.emplace_back()); }};
-}
-
-std::vector<Batch> BatchCollector::TakeInOrder() {
-  std::vector<Batch> all;
-  for (std::vector<Batch>& batches : by_consumer_) std::ranges::move(batches, std::back_inserter(all));
-  std::ranges::stable_sort(all, {}, [](const Batch& batch) { return batch.position().morsel; });
-  return all;
 }
 
 Batch Compact(const Batch& batch) {

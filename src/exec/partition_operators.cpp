@@ -1,13 +1,11 @@
-// coalesce(), sortWithinPartitions() and tail().
+// coalesce() and tail().
 #include <algorithm>
 #include <deque>
 #include <utility>
 
-#include "base/threads.h"
-#include "column/concatenate.h"
 #include "exec/ordered_sinks.h"
 #include "exec/partitions.h"
-#include "exec/sort_input.h"
+#include "exec/spill/stored_rows.h"
 #include "plan/memory_table.h"
 #include "plan/partition_nodes.h"
 
@@ -49,48 +47,11 @@ Stream StartMerge(const Plan& node, Executor& executor) {
     first.source = std::make_shared<MergedSource>(first.source, after);
     return stream;
   }
-  std::vector<Batch> batches = executor.Collect(std::move(stream));
-  for (Batch& batch : batches) {
-    batch.set_position({.partition = MergedPartition(batch.position().partition, before, after)});
+  StoredRows rows = StoreRows(std::move(stream), SchemaOf(node.output()), executor);
+  for (size_t block = 0; block < rows.block_count(); ++block) {
+    rows.MoveToPartition(block, MergedPartition(rows.PartitionOf(block), before, after));
   }
-  return Stream::Of(MakePartitionedSource(std::move(batches), after));
-}
-
-/// Leaves out the empty ones.
-std::vector<std::vector<Batch>> GroupByPartition(std::vector<Batch> batches) {
-  std::vector<std::vector<Batch>> partitions;
-  for (Batch& batch : batches) {
-    if (partitions.empty() || partitions.back().front().position().partition != batch.position().partition) {
-      partitions.emplace_back();
-    }
-    partitions.back().push_back(std::move(batch));
-  }
-  return partitions;
-}
-
-Stream StartSortPartitions(const Plan& node, Executor& executor) {
-  SortInput input(node.input());
-  const SortColumns keys = input.Require(node.As<SortPartitions>()->keys);
-  const Schema schema = SchemaOf(input.ExtendedPlan()->output());
-  Stream stream = executor.Start(input.ExtendedPlan());
-  const uint32_t count = PartitionCount(stream);
-  std::vector<std::vector<Batch>> partitions = GroupByPartition(executor.Collect(std::move(stream)));
-
-  const QueryContext& context = executor.context();
-  const size_t threads_each = std::max<size_t>(1, context.threads() / std::max<size_t>(1, partitions.size()));
-  ParallelFor(context.threads(), partitions.size(), [&](size_t index) {
-    context.ThrowIfCancelled();
-    std::vector<Batch>& batches = partitions[index];
-    const uint32_t partition = batches.front().position().partition;
-    const Batch rows = ConcatenateBatches(schema, std::exchange(batches, {}));
-    CheckSortableRows(rows.size());
-    const Selection order = keys.Sort(rows.columns(), rows.size(), threads_each, context);
-    AppendToPartition(FirstColumns(rows, node.output().size()), order, partition, batches);
-  });
-
-  std::vector<Batch> sorted;
-  for (std::vector<Batch>& batches : partitions) std::ranges::move(batches, std::back_inserter(sorted));
-  return Stream::Of(MakePartitionedSource(std::move(sorted), count));
+  return StreamOf(std::move(rows), after);
 }
 
 Stream StartTail(const Plan& node, Executor& executor) {
@@ -109,7 +70,6 @@ Stream StartTail(const Plan& node, Executor& executor) {
 }
 
 const Operator kMerge(KindOf<MergePartitions>(), StartMerge);
-const Operator kSortPartitions(KindOf<SortPartitions>(), StartSortPartitions);
 const Operator kTail(KindOf<Tail>(), StartTail);
 
 }  // namespace

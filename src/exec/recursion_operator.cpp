@@ -7,7 +7,6 @@
 #include "exec/shared_batches.h"
 #include "functions/registry.h"
 #include "plan/expr_nodes.h"
-#include "plan/memory_table.h"
 #include "plan/recursion.h"
 
 namespace firesteel::core {
@@ -39,23 +38,37 @@ PlanPtr WithShiftedSeeds(const PlanPtr& step, int64_t shift, const Settings& set
   });
 }
 
+/// Gives the next level full batches.
+StoredRows StoreLevel(Stream stream, const Schema& schema, Executor& executor) {
+  RowStore level(schema, executor.context());
+  std::vector<Batch> waiting;
+  size_t waiting_rows = 0;
+  executor.RunInOrder(std::move(stream), [&](Batch batch) {
+    waiting_rows += batch.size();
+    waiting.push_back(std::move(batch));
+    if (waiting_rows >= kBatchRows) {
+      level.Add(ConcatenateBatches(schema, std::exchange(waiting, {})));
+      waiting_rows = 0;
+    }
+    return Flow::kMore;
+  });
+  level.Add(ConcatenateBatches(schema, waiting));
+  return level.Finish();
+}
+
 Stream StartRecursion(const Plan& node, Executor& executor) {
   const Recursion& recursion = *node.As<Recursion>();
   const int64_t level_limit = recursion.max_levels.value_or(executor.settings().Get(kLevelLimit));
   const int64_t row_limit = recursion.enough_rows.has_value() ? -1 : executor.settings().Get(kRowLimit);
-  SharedBatches latest{executor.Collect(executor.Start(node.input(0))), std::vector<size_t>(recursion.columns.size())};
+  const Schema schema = SchemaOf(recursion.columns);
+  SharedBatches latest{StoreLevel(executor.Start(node.input(0)), schema, executor), std::vector<size_t>(schema.size())};
   std::iota(latest.ordinals.begin(), latest.ordinals.end(), size_t{0});
 
-  std::vector<Batch> all;
+  RowStore all(schema, executor.context());
   int64_t rows = 0;
-  for (int64_t level = 1; !latest.batches.empty(); ++level) {
-    // A copy keeps no join table of this level alive, and the next level gets full batches.
-    const Batch copy = ConcatenateBatches(SchemaOf(recursion.columns), std::exchange(latest.batches, {}));
-    for (size_t first = 0; first < copy.size(); first += kBatchRows) {
-      latest.batches.push_back(copy.Slice(first, std::min(kBatchRows, copy.size() - first)));
-    }
-    all.insert(all.end(), latest.batches.begin(), latest.batches.end());
-    rows += static_cast<int64_t>(copy.size());
+  for (int64_t level = 1; latest.rows.size().rows > 0; ++level) {
+    for (size_t block = 0; block < latest.rows.block_count(); ++block) all.Add(latest.rows.Read(block));
+    rows += static_cast<int64_t>(latest.rows.size().rows);
     if (recursion.enough_rows.has_value() && rows >= *recursion.enough_rows) break;
     if (Exceeds(level, level_limit)) {
       FailAt(node.origin(), kTooManyLevels, "The recursion has not ended after {} levels. If it does end, raise {}.",
@@ -66,9 +79,9 @@ Stream StartRecursion(const Plan& node, Executor& executor) {
              row_limit, kRowLimit.key());
     }
     const PlanPtr step = WithShiftedSeeds(node.input(1), level - 1, executor.settings());
-    latest.batches = executor.Collect(StartSharing(step, recursion.id, latest, executor));
+    latest.rows = StoreLevel(StartSharing(step, recursion.id, latest, executor), schema, executor);
   }
-  return Stream::Of(MakeBatchSource(std::move(all)));
+  return StreamOf(all.Finish(), 1);
 }
 
 const Operator kRecursion(KindOf<Recursion>(), StartRecursion);

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "plan/memory_table.h"
+#include "exec/morsel_tasks.h"
+#include "exec/slices.h"
 #include "plan/shared_rows.h"
 
 namespace firesteel::core {
@@ -11,23 +12,26 @@ namespace {
 
 Stream StartShareRows(const Plan& node, Executor& executor) {
   const ShareRows& share = *node.As<ShareRows>();
-  const SharedBatches rows{executor.Collect(executor.Start(node.input(0))), share.ordinals};
+  const PlanPtr& shared = node.input(0);
+  const SharedBatches rows{StoreRows(executor.Start(shared), SchemaOf(shared->output()), executor), share.ordinals};
   return StartSharing(node.input(1), share.id, rows, executor);
 }
 
 Stream StartReadShared(const Plan& node, Executor& executor) {
   const ReadShared& read = *node.As<ReadShared>();
-  const SharedBatches* rows = executor.shared_rows(read.id);
-  Check(rows != nullptr, "shared rows are read below the node that shares them");
-  std::vector<Batch> batches;
-  for (const Batch& batch : rows->batches) {
-    std::vector<Vector> columns;
-    for (const size_t ordinal : read.ordinals) {
-      columns.push_back(batch.column(std::ranges::lower_bound(rows->ordinals, ordinal) - rows->ordinals.begin()));
-    }
-    batches.emplace_back(std::move(columns), batch.size());
+  const SharedBatches* shared = executor.shared_rows(read.id);
+  Check(shared != nullptr, "shared rows are read below the node that shares them");
+  std::vector<size_t> places;
+  for (const size_t ordinal : read.ordinals) {
+    places.push_back(std::ranges::lower_bound(shared->ordinals, ordinal) - shared->ordinals.begin());
   }
-  return Stream::Of(MakeBatchSource(std::move(batches)));
+  const auto new_consumer = [places](Consumer& next) {
+    return std::make_unique<CallbackConsumer>(
+        [&places, &next](const Batch& batch) { return next.Push(PickColumns(batch, places)); });
+  };
+  StoredRows rows = shared->rows;
+  rows.MoveToOnePartition();
+  return StreamOf(std::move(rows), 1).Then({.new_consumer = new_consumer});
 }
 
 const Operator kShareRows(KindOf<ShareRows>(), StartShareRows);

@@ -4,14 +4,14 @@
 #include <cstdint>
 #include <vector>
 
-#include "exec/executor.h"
+#include "exec/spill/stored_rows.h"
 
 namespace firesteel::core {
 
 /// What ReadShared nodes read.
 struct SharedBatches {
-  std::vector<Batch> batches;
-  std::vector<size_t> ordinals;  ///< Of the batches' columns; ascending.
+  StoredRows rows;
+  std::vector<size_t> ordinals;  ///< Of their columns; ascending.
 };
 
 /// Starts `plan`, whose ReadShared nodes with this id give `rows`. The stream does not refer to `rows`.

@@ -2,10 +2,15 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <span>
+#include <utility>
+#include <vector>
 
 #include "base/query_context.h"
 #include "column/batch.h"
+#include "plan/table.h"
 
+// Parts of a batch.
 namespace firesteel::core {
 
 /// Calls `visit(slice, first_row)` for pieces of a large batch that fit the cache.
@@ -23,6 +28,21 @@ void ForEachSlice(const Batch& batch, const QueryContext& context, Visit visit) 
     context.ThrowIfCancelled();
     visit(slice, first);
   });
+}
+
+/// Gives such pieces to `emit` until it has had enough.
+inline Flow EmitSlices(const Batch& batch, const BatchCallback& emit) {
+  if (batch.size() <= kBatchRows) return emit(batch);
+  for (size_t first = 0; first < batch.size(); first += kBatchRows) {
+    if (emit(batch.Slice(first, std::min(kBatchRows, batch.size() - first))) == Flow::kEnough) return Flow::kEnough;
+  }
+  return Flow::kMore;
+}
+
+inline Batch PickColumns(const Batch& batch, std::span<const size_t> ordinals) {
+  std::vector<Vector> columns;
+  for (const size_t ordinal : ordinals) columns.push_back(batch.column(ordinal));
+  return {std::move(columns), batch.size()};
 }
 
 }  // namespace firesteel::core

@@ -13,13 +13,6 @@ namespace firesteel::core {
 struct SortedRows {
   std::vector<Vector> columns;
   Selection order;
-
-  /// The first `column_count` columns at some places in the order. No value is copied yet.
-  std::vector<Vector> Select(size_t first, size_t count, size_t column_count) const;
-
-  /// Cuts the order into runs of at least `least_rows`, never between rows that tie in the columns `keys`, by which it
-  /// is sorted first. Gives where each run begins, and then the number of rows.
-  std::vector<size_t> CutBetweenGroups(std::span<const size_t> keys, size_t least_rows) const;
 };
 
 /// Which columns to sort by, and how.
@@ -41,9 +34,6 @@ class SortInput {
 
   /// Gives all the columns. Require nothing afterwards.
   const PlanPtr& ExtendedPlan();
-
-  /// Runs ExtendedPlan() to its end.
-  SortedRows SortAll(const SortColumns& keys, Executor& executor);
 
  private:
   PlanPtr plan_;

@@ -1,34 +1,30 @@
-#include <algorithm>
-#include <memory>
-
-#include "exec/sort_input.h"
+#include "exec/sorted_stream.h"
 #include "exec/top_rows.h"
 #include "plan/memory_table.h"
+#include "plan/partition_nodes.h"
 
 namespace firesteel::core {
 namespace {
-
-/// The batches only point into the sorted columns, so the threads that read them do the gathering.
-Stream StreamOf(const SortedRows& sorted, size_t column_count) {
-  std::vector<Batch> batches;
-  for (size_t first = 0; first < sorted.order.size(); first += kBatchRows) {
-    const size_t count = std::min(kBatchRows, sorted.order.size() - first);
-    batches.emplace_back(sorted.Select(first, count, column_count), count);
-  }
-  return Stream::Of(MakeBatchSource(std::move(batches)));
-}
 
 Stream StartSort(const Plan& node, Executor& executor) {
   const Sort& sort = *node.As<Sort>();
   if (sort.limit == 0) return Stream::Of(MakeBatchSource({}));
   SortInput input(node.input());
-  const SortColumns keys = input.Require(sort.keys);
-  const SortedRows sorted =
-      sort.limit ? FindTopRows(input.ExtendedPlan(), keys, *sort.limit, executor) : input.SortAll(keys, executor);
-  return StreamOf(sorted, node.output().size());
+  const SortRequest request{.keys = input.Require(sort.keys), .column_count = node.output().size()};
+  if (!sort.limit) return StreamSorted(input.ExtendedPlan(), request, executor);
+  return StreamOf(FindTopRows(input.ExtendedPlan(), request.keys, *sort.limit, executor), request, executor.context());
 }
 
-const Operator kSortOperator{KindOf<Sort>(), StartSort};
+Stream StartSortPartitions(const Plan& node, Executor& executor) {
+  SortInput input(node.input());
+  const SortRequest request{.keys = input.Require(node.As<SortPartitions>()->keys),
+                            .column_count = node.output().size(),
+                            .within_partitions = true};
+  return StreamSorted(input.ExtendedPlan(), request, executor);
+}
+
+const Operator kSort(KindOf<Sort>(), StartSort);
+const Operator kSortPartitions(KindOf<SortPartitions>(), StartSortPartitions);
 
 }  // namespace
 }  // namespace firesteel::core

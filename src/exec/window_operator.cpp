@@ -1,20 +1,18 @@
-#include <algorithm>
 #include <memory>
 #include <optional>
 #include <variant>
 #include <vector>
 
 #include "eval/binding.h"
-#include "exec/sort_input.h"
+#include "exec/slices.h"
+#include "exec/sorted_stream.h"
 #include "exec/window_aggregates.h"
 #include "exec/window_frames.h"
 #include "plan/expr_nodes.h"
 
-// Sorts all rows by partition and order. Each morsel is then a run of whole partitions, computed when it is read.
+// Sorts all rows by partition and order. Each batch is then a run of whole partitions.
 namespace firesteel::core {
 namespace {
-
-constexpr size_t kMorselRows = 16'384;
 
 /// A call, and the columns of the sorted input that hold its operands.
 struct PlannedCall {
@@ -25,13 +23,11 @@ struct PlannedCall {
   std::optional<size_t> upper;
 };
 
-struct SortedWindow {
+struct PlannedWindow {
   std::vector<PlannedCall> calls;
   SortColumns keys;
   size_t partition_keys = 0;
   size_t passed_columns = 0;
-  SortedRows rows;
-  std::vector<size_t> morsel_starts;  ///< Ends with the number of rows.
 };
 
 /// A row that FILTER rejects must not raise an error in an argument.
@@ -51,10 +47,10 @@ PlannedCall PlanCall(const WindowCall& call, SortInput& input) {
   return planned;
 }
 
-/// The columns of one morsel. Those that the calls read are gathered once.
-class MorselColumns {
+/// The columns of one batch. Those that the calls read are gathered once.
+class BatchColumns {
  public:
-  explicit MorselColumns(std::vector<Vector> columns) : columns_(std::move(columns)) {}
+  explicit BatchColumns(std::vector<Vector> columns) : columns_(std::move(columns)) {}
 
   Vector Gather(std::optional<size_t> index) {
     if (!index) return {};
@@ -75,16 +71,16 @@ class MorselColumns {
   std::vector<Vector> columns_;
 };
 
-class WindowReader final : public MorselReader {
+class WindowConsumer final : public Consumer {
  public:
-  WindowReader(const SortedWindow& window, const QueryContext& context) : window_(window), context_(context) {
+  WindowConsumer(const PlannedWindow& window, const QueryContext& context, Consumer& next)
+      : window_(window), context_(context), next_(next) {
     for (const PlannedCall& planned : window.calls) bindings_.push_back(Bind(planned.call));
   }
 
-  void Read(size_t morsel, const BatchCallback& emit) override {
-    const size_t first = window_.morsel_starts[morsel];
-    const size_t rows = window_.morsel_starts[morsel + 1] - first;
-    MorselColumns columns(window_.rows.Select(first, rows, window_.rows.columns.size()));
+  Flow Push(Batch partitions) override {
+    const size_t rows = partitions.size();
+    BatchColumns columns(partitions.columns());
     const WindowLayout layout =
         FindLayout(columns.GatherAll(window_.keys.indices), window_.keys.directions, window_.partition_keys, rows);
 
@@ -95,11 +91,7 @@ class WindowReader final : public MorselReader {
     }
     std::vector<Vector> output = columns.First(window_.passed_columns);
     output.insert(output.end(), results.begin(), results.end());
-
-    const Batch whole(std::move(output), rows);
-    for (size_t offset = 0; offset < rows; offset += kBatchRows) {
-      if (emit(whole.Slice(offset, std::min(kBatchRows, rows - offset))) == Flow::kEnough) return;
-    }
+    return EmitSlices({std::move(output), rows}, [this](Batch slice) { return next_.Push(std::move(slice)); });
   }
 
  private:
@@ -113,7 +105,7 @@ class WindowReader final : public MorselReader {
   }
 
   Vector Compute(const PlannedCall& planned, const Binding& binding, const WindowLayout& layout,
-                 MorselColumns& columns) const {
+                 BatchColumns& columns) const {
     RangeTable frames = FindFrames(layout, {.bound = planned.call.lower, .values = columns.Gather(planned.lower)},
                                    {.bound = planned.call.upper, .values = columns.Gather(planned.upper)});
     std::vector<Vector> arguments = columns.GatherAll(planned.arguments);
@@ -129,21 +121,10 @@ class WindowReader final : public MorselReader {
                                                     .ignore_nulls = planned.call.ignore_nulls});
   }
 
-  const SortedWindow& window_;
+  const PlannedWindow& window_;
   const QueryContext& context_;
+  Consumer& next_;
   std::vector<Binding> bindings_;
-};
-
-class WindowSource final : public Source {
- public:
-  WindowSource(SortedWindow window, const QueryContext& context) : window_(std::move(window)), context_(context) {}
-
-  size_t MorselCount() const override { return window_.morsel_starts.size() - 1; }
-  std::unique_ptr<MorselReader> NewReader() override { return std::make_unique<WindowReader>(window_, context_); }
-
- private:
-  SortedWindow window_;
-  const QueryContext& context_;
 };
 
 Stream StartWindow(const Plan& node, Executor& executor) {
@@ -153,14 +134,19 @@ Stream StartWindow(const Plan& node, Executor& executor) {
   keys.insert(keys.end(), definition.order_by.begin(), definition.order_by.end());
 
   SortInput input(node.input());
-  SortedWindow window{.keys = input.Require(keys),
-                      .partition_keys = definition.partition_by.size(),
-                      .passed_columns = node.input()->output().size()};
+  PlannedWindow window{.keys = input.Require(keys),
+                       .partition_keys = definition.partition_by.size(),
+                       .passed_columns = node.input()->output().size()};
   for (const WindowCall& call : definition.calls) window.calls.push_back(PlanCall(call, input));
-  window.rows = input.SortAll(window.keys, executor);
-  window.morsel_starts =
-      window.rows.CutBetweenGroups(std::span(window.keys.indices).first(window.partition_keys), kMorselRows);
-  return Stream::Of(std::make_shared<WindowSource>(std::move(window), executor.context()));
+
+  const PlanPtr& rows = input.ExtendedPlan();
+  const SortRequest request{
+      .keys = window.keys, .column_count = rows->output().size(), .group_keys = window.partition_keys};
+  const auto new_consumer = [window = std::make_shared<const PlannedWindow>(std::move(window)),
+                             &executor](Consumer& next) {
+    return std::make_unique<WindowConsumer>(*window, executor.context(), next);
+  };
+  return StreamSorted(rows, request, executor).Then({.new_consumer = new_consumer});
 }
 
 const Operator kWindowOperator{KindOf<Window>(), StartWindow};

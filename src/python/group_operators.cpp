@@ -3,18 +3,14 @@
 #include <algorithm>
 #include <utility>
 
-#include "exec/sort_input.h"
+#include "exec/slices.h"
+#include "exec/sorted_stream.h"
 #include "exec/window_frames.h"
 #include "plan/expr_nodes.h"
 
 // Operators that feed whole groups to Python: applyInPandas() and its relatives, and window functions.
 namespace firesteel::core {
 namespace {
-
-constexpr size_t kMostMorselRows = 16'384;
-
-/// Even a tiny group can keep Python busy for long, so a small input is still shared among all threads.
-constexpr size_t kMorselsPerThread = 8;
 
 struct GroupKeys {
   SortColumns columns;  ///< Those that form the groups, then those that order each group.
@@ -34,48 +30,10 @@ std::vector<size_t> RequireAll(SortInput& input, std::span<const ExprPtr> exprs)
   return indices;
 }
 
-Batch Pick(const Batch& batch, std::span<const size_t> indices) {
-  std::vector<Vector> columns;
-  for (const size_t index : indices) columns.push_back(batch.column(index));
-  return {std::move(columns), batch.size()};
-}
-
 WindowLayout LayoutOf(const Batch& groups, const GroupKeys& keys) {
-  return FindLayout(Pick(groups, keys.columns.indices).columns(), keys.columns.directions, keys.group_keys,
+  return FindLayout(PickColumns(groups, keys.columns.indices).columns(), keys.columns.directions, keys.group_keys,
                     groups.size());
 }
-
-/// Each morsel is one batch of whole groups.
-class GroupSource final : public Source {
- public:
-  GroupSource(SortInput& input, const GroupKeys& keys, Executor& executor)
-      : rows_(input.SortAll(keys.columns, executor)) {
-    const size_t morsels = kMorselsPerThread * executor.context().threads();
-    starts_ = rows_.CutBetweenGroups(std::span(keys.columns.indices).first(keys.group_keys),
-                                     std::clamp<size_t>(rows_.order.size() / morsels, 1, kMostMorselRows));
-  }
-
-  size_t MorselCount() const override { return starts_.size() - 1; }
-  std::unique_ptr<MorselReader> NewReader() override { return std::make_unique<Reader>(*this); }
-
- private:
-  class Reader final : public MorselReader {
-   public:
-    explicit Reader(const GroupSource& source) : source_(source) {}
-
-    void Read(size_t morsel, const BatchCallback& emit) override {
-      const size_t first = source_.starts_[morsel];
-      const size_t count = source_.starts_[morsel + 1] - first;
-      emit(Batch(source_.rows_.Select(first, count, source_.rows_.columns.size()), count));
-    }
-
-   private:
-    const GroupSource& source_;
-  };
-
-  SortedRows rows_;
-  std::vector<size_t> starts_;
-};
 
 /// How one operator speaks to its workers about a batch of whole groups.
 struct GroupProtocol {
@@ -99,7 +57,7 @@ class GroupFeeder final : public Consumer {
     passed.resize(protocol_.passed_columns.value_or(0));
     passed_ = Batch(std::move(passed), groups.size());
     answered_ = 0;
-    const Batch inputs = Pick(groups, protocol_.inputs);
+    const Batch inputs = PickColumns(groups, protocol_.inputs);
     return task_->Send({&inputs, 1}, protocol_.find_bounds(groups));
   }
 
@@ -124,7 +82,9 @@ class GroupFeeder final : public Consumer {
 
 Stream Feed(SortInput& input, const GroupKeys& keys, const GroupProtocol& protocol, Executor& executor) {
   const auto new_consumer = [protocol](Consumer& next) { return std::make_unique<GroupFeeder>(protocol, next); };
-  return Stream::Of(std::make_shared<GroupSource>(input, keys, executor)).Then({.new_consumer = new_consumer});
+  const PlanPtr& rows = input.ExtendedPlan();
+  const SortRequest request{.keys = keys.columns, .column_count = rows->output().size(), .group_keys = keys.group_keys};
+  return StreamSorted(rows, request, executor).Then({.new_consumer = new_consumer});
 }
 
 /// Where each group begins, and then the number of rows.

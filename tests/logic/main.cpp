@@ -32,6 +32,7 @@ constexpr Mode kModes[] = {
     {"unoptimized", "spark.firesteel.optimizer.enabled", "false"},
     {"serialized", "spark.firesteel.test.roundTripPlans", "true"},
     {"sampled", "spark.firesteel.optimizer.leastRowsToSample", "0"},
+    {"spilled", "spark.firesteel.test.alwaysSpill", "true"},
     {"one_thread", "spark.firesteel.threads", "1"},
 };
 
@@ -110,7 +111,8 @@ int Run(std::span<char*> arguments) {
     }
   }
   if (files.empty() || modes.empty()) {
-    fmt::print("Usage: firesteel_logic_tests [--mode default|unoptimized|serialized|sampled|one_thread] PATH...\n");
+    fmt::print(
+        "Usage: firesteel_logic_tests [--mode default|unoptimized|serialized|sampled|spilled|one_thread] PATH...\n");
     return 2;
   }
   std::ranges::sort(files);

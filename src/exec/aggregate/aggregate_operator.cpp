@@ -1,10 +1,14 @@
 #include <algorithm>
+#include <atomic>
+#include <deque>
 #include <utility>
 
+#include "base/memory_reclaim.h"
 #include "base/threads.h"
 #include "column/concatenate.h"
-#include "exec/aggregate/group_table.h"
+#include "exec/aggregate/spilled_groups.h"
 #include "exec/expressions.h"
+#include "exec/morsel_tasks.h"
 #include "plan/row_source.h"
 
 namespace firesteel::core {
@@ -16,17 +20,77 @@ using GroupTables = std::vector<std::unique_ptr<GroupTable>>;
 constexpr size_t kGroupsForParallelMerge = size_t{1} << 16U;
 constexpr size_t kPartitionsPerThread = 4;
 
-class GroupingConsumer final : public Consumer {
+/// The tables of all threads, which go to disk when together they outgrow the room.
+class Grouping {
  public:
-  explicit GroupingConsumer(GroupTable& table) : table_(table) {}
+  Grouping(std::shared_ptr<const BoundAggregate> aggregate, const QueryContext& context)
+      : aggregate_(std::move(aggregate)),
+        context_(context),
+        room_(context),
+        can_be_divided_(!aggregate_->key_types.empty() ||
+                        std::ranges::any_of(aggregate_->node.aggregates, &AggregateCall::distinct)),
+        on_disk_(aggregate_, context) {}
 
-  Flow Push(Batch batch) override {
-    table_.Add(batch);
-    return Flow::kMore;
+  std::unique_ptr<Consumer> NewConsumer() {
+    ThreadTable& table = tables_.emplace_back(std::make_unique<GroupTable>(*aggregate_), tables_.size());
+    return std::make_unique<CallbackConsumer>([this, &table](const Batch& batch) {
+      Add(table, batch);
+      return Flow::kMore;
+    });
+  }
+
+  bool has_spilled() const { return has_spilled_; }
+
+  /// If it has not spilled. There is at least one.
+  GroupTables TakeTables() {
+    GroupTables tables;
+    for (ThreadTable& table : tables_) tables.push_back(std::move(table.groups));
+    if (tables.empty()) tables.push_back(std::make_unique<GroupTable>(*aggregate_));
+    return tables;
+  }
+
+  Stream FinishOnDisk() {
+    ParallelFor(context_.threads(), tables_.size(), [&](size_t index) { Spill(tables_[index]); });
+    return on_disk_.Finish();
   }
 
  private:
-  GroupTable& table_;
+  struct ThreadTable {
+    std::unique_ptr<GroupTable> groups;
+    size_t rank = 0;
+    int64_t bytes = 0;
+  };
+
+  void Add(ThreadTable& table, const Batch& batch) {
+    const int64_t before = NetBytesOfThisThread();
+    table.groups->Add(batch);
+    const int64_t growth = NetBytesOfThisThread() - before;
+    if (growth == 0) return;
+    table.bytes += growth;
+    const int64_t all_bytes = all_bytes_ += growth;
+    if (growth < 0 || !can_be_divided_) return;
+    // A table grows by doubling while the old one is still there, so it needs twice its size again.
+    if (has_spilled_ ? std::cmp_greater(3 * table.bytes, room_.piece_bytes())
+                     : !room_.Allows({.bytes = static_cast<size_t>(std::max<int64_t>(0, 2 * all_bytes))})) {
+      has_spilled_ = true;
+      Spill(table);
+    }
+  }
+
+  void Spill(ThreadTable& table) {
+    on_disk_.Add(*table.groups, table.rank);
+    table.groups = std::make_unique<GroupTable>(*aggregate_);
+    table.bytes = 0;
+  }
+
+  std::shared_ptr<const BoundAggregate> aggregate_;
+  const QueryContext& context_;
+  Room room_;
+  bool can_be_divided_;  ///< The states of a single group gain nothing by spilling.
+  std::deque<ThreadTable> tables_;
+  std::atomic<int64_t> all_bytes_ = 0;
+  std::atomic<bool> has_spilled_ = false;
+  SpilledGroups on_disk_;
 };
 
 GroupTables MergeIntoFirst(GroupTables tables, const QueryContext& context) {
@@ -88,18 +152,15 @@ class GroupedRows {
 
 Stream StartAggregate(const Plan& node, Executor& executor) {
   const auto aggregate = std::make_shared<const BoundAggregate>(*node.As<Aggregate>(), executor.settings());
-  GroupTables tables;
-  const Sink sink{
-      .new_consumer =
-          [&] {
-            return std::make_unique<GroupingConsumer>(*tables.emplace_back(std::make_unique<GroupTable>(*aggregate)));
-          },
-      .needs_runs = std::ranges::any_of(aggregate->functions, &AggregateBinding::order_sensitive)};
-  executor.Run(
-      executor.Start(node.input()).Then(Projection(aggregate->inputs, node.input()->output(), executor.settings())),
-      sink);
+  Stream input =
+      executor.Start(node.input()).Then(Projection(aggregate->inputs, node.input()->output(), executor.settings()));
+  Grouping grouping(aggregate, executor.context());
+  executor.Run(std::move(input),
+               {.new_consumer = [&grouping] { return grouping.NewConsumer(); },
+                .needs_runs = std::ranges::any_of(aggregate->functions, &AggregateBinding::order_sensitive)});
+  if (grouping.has_spilled()) return grouping.FinishOnDisk();
 
-  if (tables.empty()) tables.push_back(std::make_unique<GroupTable>(*aggregate));
+  GroupTables tables = grouping.TakeTables();
   if (!aggregate->node.partial) tables = MergeTables(std::move(tables), *aggregate, executor.context());
   const auto rows = std::make_shared<const GroupedRows>(aggregate, std::move(tables));
   return Stream::Of(

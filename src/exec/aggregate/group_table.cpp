@@ -1,11 +1,13 @@
 #include "exec/aggregate/group_table.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "eval/binding.h"
 #include "eval/step.h"
 #include "exec/slices.h"
+#include "exec/spill/placers.h"
 #include "plan/expr_nodes.h"
 
 namespace firesteel::core {
@@ -42,10 +44,9 @@ std::vector<Selection> SplitRows(const Selection& partition_of, size_t partition
 
 Selection PartitionByHash(const Batch& keys, size_t partitions) {
   BudgetVector<uint32_t> partition_of(keys.size());
-  ForEachSlice(keys, [&](const Batch& slice, size_t first) {
-    const EncodedKeys encoded(slice.columns(), slice.size());
-    for (size_t row = 0; row < slice.size(); ++row) partition_of[first + row] = HashBytes(encoded[row]) % partitions;
-  });
+  std::vector<size_t> all(keys.column_count());
+  std::iota(all.begin(), all.end(), size_t{0});
+  PlaceByHash(std::move(all), static_cast<uint32_t>(partitions)).place(0, keys, partition_of.data());
   return Selection(std::move(partition_of));
 }
 
@@ -186,12 +187,46 @@ void GroupTable::Merge(const ExportedGroups& groups, const QueryContext& context
   }
 }
 
-Batch GroupTable::Output(size_t first, size_t count) const {
+Batch GroupTable::StateRows(size_t first, size_t count, DistinctStates distinct) const {
   std::vector<Vector> columns = index_.Keys().Slice(first, count).columns();
-  for (const CallState& call : calls_) {
-    columns.push_back(aggregate_.node.partial ? call.accumulator->States(first, count)
-                                              : call.accumulator->Results(first, count));
+  for (size_t i = 0; i < calls_.size(); ++i) {
+    if (calls_[i].distinct_rows && distinct == DistinctStates::kLeftOut) {
+      const std::unique_ptr<Accumulator> empty = aggregate_.functions[i].new_accumulator();
+      empty->Grow(count);
+      columns.push_back(empty->States(0, count));
+    } else {
+      columns.push_back(calls_[i].accumulator->States(first, count));
+    }
   }
+  return {std::move(columns), count};
+}
+
+void GroupTable::MergeStateRows(const Batch& rows) {
+  const std::vector<Vector> columns = rows.columns();
+  const size_t key_count = aggregate_.key_types.size();
+  const Selection groups = AssignGroups(std::span(columns).first(key_count), rows.size());
+  for (size_t i = 0; i < calls_.size(); ++i) calls_[i].accumulator->Merge(AsSpan(groups), columns[key_count + i]);
+}
+
+Batch GroupTable::DistinctRows(size_t call) const {
+  const std::optional<KeyIndex>& index = calls_[call].distinct_rows;
+  if (!index || index->size() == 0) return {};
+  const std::vector<Vector> seen = index->Keys().columns();
+  std::vector<Vector> columns = index_.Keys().Select(AsSelection(seen.front())).columns();
+  columns.insert(columns.end(), seen.begin() + 1, seen.end());
+  return {std::move(columns), index->size()};
+}
+
+void GroupTable::AddDistinctRows(size_t call, const Batch& rows) {
+  const std::vector<Vector> columns = rows.columns();
+  const auto first_argument = columns.begin() + std::ssize(aggregate_.key_types);
+  Update(calls_[call], AssignGroups({columns.begin(), first_argument}, rows.size()), {first_argument, columns.end()});
+}
+
+Batch GroupTable::Output(size_t first, size_t count) const {
+  if (aggregate_.node.partial) return StateRows(first, count, DistinctStates::kIncluded);
+  std::vector<Vector> columns = index_.Keys().Slice(first, count).columns();
+  for (const CallState& call : calls_) columns.push_back(call.accumulator->Results(first, count));
   return {std::move(columns), count};
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
@@ -35,6 +36,9 @@ struct ExportedGroups {
 std::vector<ExportedGroups> PartitionGroups(const BoundAggregate& aggregate, const ExportedGroups& groups,
                                             size_t partitions);
 
+/// A DISTINCT call's states may be merged only if no other table has seen the same rows.
+enum class DistinctStates : uint8_t { kIncluded, kLeftOut };
+
 /// The groups of one aggregation and their states. Belongs to one thread at a time.
 class GroupTable {
  public:
@@ -48,6 +52,14 @@ class GroupTable {
 
   /// As if the rows behind `groups` came after those added so far.
   void Merge(const ExportedGroups& groups, const QueryContext& context);
+
+  /// The keys of these groups, then each call's states.
+  Batch StateRows(size_t first, size_t count, DistinctStates distinct) const;
+  void MergeStateRows(const Batch& rows);
+
+  /// What a DISTINCT call has seen: the keys, then the arguments.
+  Batch DistinctRows(size_t call) const;
+  void AddDistinctRows(size_t call, const Batch& rows);
 
   /// The node's output for these groups. Threads may call it at the same time.
   Batch Output(size_t first, size_t count) const;

@@ -2,42 +2,37 @@
 
 #include "exec/expressions.h"
 #include "exec/join/probe.h"
+#include "exec/join/spilled_join.h"
 #include "plan/row_source.h"
 
 namespace firesteel::core {
 namespace {
 
-struct BuiltJoin {
-  BuiltJoin(const Plan& node, Executor& executor) : shape(node), table(shape, executor) {}
-
-  JoinShape shape;
-  JoinTable table;
-};
-
-/// Those of the build rows [first, first + count) that the join gives on their own.
-Batch LoneBuildRows(BuiltJoin& join, uint64_t first, size_t count) {
-  const JoinShape& shape = join.shape;
-  BudgetVector<uint32_t> rows;
-  for (auto row = static_cast<uint32_t>(first); row < first + count; ++row) {
-    if (join.table.IsMatched(row) == (shape.build.lone_rows == LoneRows::kMatched)) rows.push_back(row);
-  }
-  Batch lone = Batch(join.table.columns(), join.table.size()).Select(Selection(std::move(rows)));
-  if (!shape.gives_pairs) return lone;
-  return {shape.InOutputOrder(NullColumns(shape.probe.plan->output(), lone.size()), lone.columns()), lone.size()};
+StoredRows StoreBuildSide(const JoinShape::Side& build, Executor& executor) {
+  const std::vector<ExprPtr> exprs = build.Stored().exprs;
+  Schema schema;
+  for (const ExprPtr& expr : exprs) schema.push_back({.type = expr->type()});
+  return StoreRows(executor.Start(build.plan).Then(Projection(exprs, build.plan->output(), executor.settings())),
+                   std::move(schema), executor);
 }
 
 Stream StartJoin(const Plan& node, Executor& executor) {
-  const auto join = std::make_shared<BuiltJoin>(node, executor);
-  if (join->table.size() == 0 && join->shape.probe.lone_rows != LoneRows::kUnmatched) return {};
+  const auto shape = std::make_shared<const JoinShape>(node);
+  StoredRows build_rows = StoreBuildSide(shape->build, executor);
+  if (build_rows.size().rows == 0 && shape->probe.lone_rows != LoneRows::kUnmatched) return {};
+  if (!build_rows.in_memory()) return StartSpilledJoin(shape, std::move(build_rows), executor);
 
-  const auto new_probe = [join, &executor](Consumer& next) {
-    return MakeProbe(join->shape, join->table, executor.context(), next);
-  };
-  Stream stream = executor.Start(join->shape.probe.plan).Then({.new_consumer = new_probe, .dealing = DealingFor(node)});
-  if (join->shape.build.lone_rows != LoneRows::kNone) {
+  const QueryContext& context = executor.context();
+  std::vector<Batch> batches = StoredRows(std::move(build_rows)).ReadAll();
+  const auto table = std::make_shared<JoinTable>(*shape, std::move(batches), context.threads(), context);
+  const auto new_probe = [shape, table, &context](Consumer& next) { return MakeProbe(*shape, *table, context, next); };
+  Stream stream = executor.Start(shape->probe.plan).Then({.new_consumer = new_probe, .dealing = DealingFor(node)});
+  if (shape->build.lone_rows != LoneRows::kNone) {
     // A branch of its own starts only when all probing has ended.
-    const auto lone_rows = [join](uint64_t first, size_t count) { return LoneBuildRows(*join, first, count); };
-    stream.branches.push_back({.source = MakeRowSource(join->table.size(), 1, lone_rows)});
+    const auto lone_rows = [shape, table](uint64_t first, size_t count) {
+      return LoneBuildRows(*shape, *table, first, count);
+    };
+    stream.branches.push_back({.source = MakeRowSource(table->size(), 1, lone_rows)});
   }
   return stream;
 }

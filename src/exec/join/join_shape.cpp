@@ -26,6 +26,17 @@ LoneRows LoneRowsOfLeft(JoinType type) {
 
 }  // namespace
 
+JoinShape::StoredColumns JoinShape::Side::Stored() const {
+  StoredColumns columns;
+  for (const Attribute& column : plan->output()) columns.exprs.push_back(MakeColumnRef(column));
+  for (const ExprPtr& key : keys) {
+    const auto found = std::ranges::find_if(columns.exprs, [&](const ExprPtr& other) { return *other == *key; });
+    columns.key_places.push_back(found - columns.exprs.begin());
+    if (found == columns.exprs.end()) columns.exprs.push_back(key);
+  }
+  return columns;
+}
+
 JoinShape::JoinShape(const Plan& node) {
   const Join& join = *node.As<Join>();
   const bool keeps_right = join.type == JoinType::kRight || join.type == JoinType::kFull;

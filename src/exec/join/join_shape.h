@@ -12,7 +12,15 @@ enum class LoneRows : uint8_t { kNone, kMatched, kUnmatched };
 
 /// A Join node in terms of the side that is held in memory (build) and the side that streams past it (probe).
 struct JoinShape {
+  /// A side's own columns, then those of its keys that are not among them.
+  struct StoredColumns {
+    std::vector<ExprPtr> exprs;
+    std::vector<size_t> key_places;
+  };
+
   struct Side {
+    StoredColumns Stored() const;
+
     PlanPtr plan;
     std::vector<ExprPtr> keys;
     LoneRows lone_rows = LoneRows::kNone;

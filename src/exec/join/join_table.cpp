@@ -4,8 +4,6 @@
 #include <utility>
 
 #include "base/threads.h"
-#include "exec/expressions.h"
-#include "plan/expr_nodes.h"
 
 namespace firesteel::core {
 namespace {
@@ -13,33 +11,18 @@ namespace {
 /// Below this many rows, waking other threads takes longer than the work.
 constexpr size_t kRowsForThreads = size_t{1} << 15U;
 
-size_t ThreadsFor(size_t rows, const QueryContext& context) { return rows < kRowsForThreads ? 1 : context.threads(); }
-
-/// The place of `expr` in `exprs`, where it is added if it is missing.
-size_t FindOrAdd(std::vector<ExprPtr>& exprs, const ExprPtr& expr) {
-  const size_t place =
-      std::ranges::find_if(exprs, [&](const ExprPtr& other) { return *other == *expr; }) - exprs.begin();
-  if (place == exprs.size()) exprs.push_back(expr);
-  return place;
-}
-
 }  // namespace
 
-JoinTable::JoinTable(const JoinShape& shape, Executor& executor) : null_matches_null_(shape.null_matches_null) {
-  const std::vector<Attribute>& input = shape.build.plan->output();
-  std::vector<ExprPtr> exprs;
-  for (const Attribute& column : input) exprs.push_back(MakeColumnRef(column));
-  std::vector<size_t> key_places;
-  for (const ExprPtr& key : shape.build.keys) key_places.push_back(FindOrAdd(exprs, key));
-
-  std::vector<Batch> batches =
-      executor.Collect(executor.Start(shape.build.plan).Then(Projection(exprs, input, executor.settings())));
+JoinTable::JoinTable(const JoinShape& shape, std::vector<Batch> batches, size_t threads, const QueryContext& context)
+    : null_matches_null_(shape.null_matches_null) {
+  const JoinShape::StoredColumns stored = shape.build.Stored();
   size_t rows = 0;
   for (const Batch& batch : batches) rows += batch.size();
+  if (rows < kRowsForThreads) threads = 1;
   const bool needs_null_row = shape.gives_pairs && shape.probe.lone_rows == LoneRows::kUnmatched;
-  columns_.resize(exprs.size());
-  ParallelFor(ThreadsFor(rows, executor.context()), exprs.size(), [&](size_t i) {
-    VectorBuilder builder(exprs[i]->type(), rows + 1);
+  columns_.resize(stored.exprs.size());
+  ParallelFor(threads, stored.exprs.size(), [&](size_t i) {
+    VectorBuilder builder(stored.exprs[i]->type(), rows + 1);
     for (const Batch& batch : batches) builder.AppendVector(batch.column(i));
     if (needs_null_row) builder.AppendNull();
     columns_[i] = builder.Finish();
@@ -50,15 +33,15 @@ JoinTable::JoinTable(const JoinShape& shape, Executor& executor) : null_matches_
   size_ = static_cast<uint32_t>(rows);
 
   std::vector<Vector> keys;
-  for (const size_t place : key_places) keys.push_back(columns_[place].Slice(0, rows));
-  columns_.resize(input.size());
+  for (const size_t place : stored.key_places) keys.push_back(columns_[place].Slice(0, rows));
+  columns_.resize(shape.build.plan->output().size());
   BudgetVector<uint32_t> ids(rows);
-  index_ = KeyIndex::Frozen(Batch(std::move(keys), rows), ids.data(), executor.context());
-  if (index_->size() < rows) GroupRowsByKey(ids, executor.context());
+  index_ = KeyIndex::Frozen(Batch(std::move(keys), rows), ids.data(), context);
+  if (index_->size() < rows) GroupRowsByKey(ids, threads);
   if (shape.build.lone_rows != LoneRows::kNone) matched_.assign(rows + 1, 0);
 }
 
-void JoinTable::GroupRowsByKey(const BudgetVector<uint32_t>& ids, const QueryContext& context) {
+void JoinTable::GroupRowsByKey(const BudgetVector<uint32_t>& ids, size_t threads) {
   // A counting sort. Entry i + 1 is key i's count, then its cursor, and at last where the next key starts.
   first_rows_.assign(key_count() + 1, 0);
   const std::span<uint32_t> per_key = std::span(first_rows_).subspan(1);
@@ -71,7 +54,7 @@ void JoinTable::GroupRowsByKey(const BudgetVector<uint32_t>& ids, const QueryCon
   if (std::ranges::is_sorted(ids)) return;
 
   const Selection order(std::move(rows));
-  ParallelFor(ThreadsFor(size_, context), columns_.size(),
+  ParallelFor(threads, columns_.size(),
               [&](size_t i) { columns_[i] = columns_[i].Select(order.Slice(0, columns_[i].size())).Flatten(); });
 }
 

@@ -15,8 +15,8 @@ namespace firesteel::core {
 /// The build side of a join: its rows, with those of one key next to each other. Threads may share it.
 class JoinTable {
  public:
-  /// Runs the build side.
-  JoinTable(const JoinShape& shape, Executor& executor);
+  /// `batches` have the build side's Stored() columns.
+  JoinTable(const JoinShape& shape, std::vector<Batch> batches, size_t threads, const QueryContext& context);
 
   /// The number of rows, and the place of a row of NULLs if the probe side's unmatched rows need one.
   uint32_t size() const { return size_; }
@@ -39,7 +39,7 @@ class JoinTable {
   bool IsMatched(uint32_t row) { return std::atomic_ref(matched_[row]).load(std::memory_order_relaxed) != 0; }
 
  private:
-  void GroupRowsByKey(const BudgetVector<uint32_t>& ids, const QueryContext& context);
+  void GroupRowsByKey(const BudgetVector<uint32_t>& ids, size_t threads);
 
   std::vector<bool> null_matches_null_;
   uint32_t size_ = 0;

@@ -16,6 +16,13 @@ struct Pairs {
   Selection build_rows;
 };
 
+std::vector<Vector> NullColumns(std::span<const Attribute> columns, size_t rows) {
+  std::vector<Vector> nulls;
+  nulls.reserve(columns.size());
+  for (const Attribute& column : columns) nulls.push_back(Vector::Null(column.type, rows));
+  return nulls;
+}
+
 Selection RowsWithId(const Selection& ids) {
   const size_t size = ids.size();
   const uint32_t* id = ids.data();
@@ -289,11 +296,14 @@ std::unique_ptr<Consumer> MakeProbe(const JoinShape& shape, JoinTable& table, co
   return std::make_unique<Probe>(shape, table, context, next);
 }
 
-std::vector<Vector> NullColumns(std::span<const Attribute> columns, size_t rows) {
-  std::vector<Vector> nulls;
-  nulls.reserve(columns.size());
-  for (const Attribute& column : columns) nulls.push_back(Vector::Null(column.type, rows));
-  return nulls;
+Batch LoneBuildRows(const JoinShape& shape, JoinTable& table, size_t first, size_t count) {
+  BudgetVector<uint32_t> rows;
+  for (auto row = static_cast<uint32_t>(first); row < first + count; ++row) {
+    if (table.IsMatched(row) == (shape.build.lone_rows == LoneRows::kMatched)) rows.push_back(row);
+  }
+  Batch lone = Batch(table.columns(), table.size()).Select(Selection(std::move(rows)));
+  if (!shape.gives_pairs) return lone;
+  return {shape.InOutputOrder(NullColumns(shape.probe.plan->output(), lone.size()), lone.columns()), lone.size()};
 }
 
 }  // namespace firesteel::core

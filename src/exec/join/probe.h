@@ -11,7 +11,7 @@ namespace firesteel::core {
 std::unique_ptr<Consumer> MakeProbe(const JoinShape& shape, JoinTable& table, const QueryContext& context,
                                     Consumer& next);
 
-/// A NULL for each of `columns`, `rows` times.
-std::vector<Vector> NullColumns(std::span<const Attribute> columns, size_t rows);
+/// Those of the build rows [first, first + count) that the join gives on their own, once all probing has ended.
+Batch LoneBuildRows(const JoinShape& shape, JoinTable& table, size_t first, size_t count);
 
 }  // namespace firesteel::core
