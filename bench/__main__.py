@@ -1,13 +1,14 @@
 import argparse
 import sys
 
-from bench import files, functions, movielens, pyspark_suite
+from bench import files, functions, movielens, pyspark_suite, tpc
 
 SUITES = {
     "movielens": movielens,
     "files": files,
     "pyspark": pyspark_suite,
     "functions": functions,
+    "tpc": tpc,
 }
 
 parser = argparse.ArgumentParser(prog="./dev bench", description="Compares Firesteel with other engines.")

@@ -1,13 +1,9 @@
 """Reads and writes files with one engine. Each engine lives in a process of its own."""
 
 import contextlib
-import multiprocessing
 import tempfile
-import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from operator import methodcaller
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -190,37 +186,3 @@ def started(name: str) -> Iterator[Engine[Any]]:
         session.stop()
     else:
         yield DuckDb() if name == "duckdb" else Polars()
-
-
-_running = contextlib.ExitStack()
-_engines: dict[str, Engine[Any]] = {}
-
-
-def _timed(name: str, task: Callable[[Engine[Any]], Any]) -> tuple[float, Any]:
-    if name not in _engines:
-        _engines[name] = _running.enter_context(started(name))
-    start = time.perf_counter()
-    answer = task(_engines[name])
-    return time.perf_counter() - start, answer
-
-
-def _stop() -> None:
-    _running.close()
-
-
-class EngineProcesses(contextlib.ExitStack):
-    """Starts each engine when it is first used."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.processes: dict[str, ProcessPoolExecutor] = {}
-
-    def timed(self, engine: str, method: str, *arguments: object) -> tuple[float, Any]:
-        """The seconds that the method took, and its answer."""
-        if engine not in self.processes:
-            self.processes[engine] = self.enter_context(ProcessPoolExecutor(1, multiprocessing.get_context("spawn")))
-            self.callback(self.processes[engine].submit, _stop)
-        return self.processes[engine].submit(_timed, engine, methodcaller(method, *arguments)).result()
-
-    def call(self, engine: str, method: str, *arguments: object) -> Any:
-        return self.timed(engine, method, *arguments)[1]

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from bench.engine_processes import EngineProcesses
 from bench.file_data import DATA_SETS, DataSet, Files, cached
-from bench.file_engines import EngineProcesses
-from bench.measure import print_table, processor_name, warm_page_cache
-from bench.movielens import ENGINE_TITLES, describe_versions
+from bench.file_engines import started
+from bench.measure import ENGINE_TITLES, describe_versions, print_table, processor_name, warm_page_cache
 from tools.project import core_count
 
 ENGINES = ["firesteel", "polars", "duckdb", "spark"]
@@ -175,7 +175,7 @@ def run(options: argparse.Namespace) -> None:
     used = {"firesteel", *(peer for case in cases for peer in case.peers)}
     engines = [engine for engine in ENGINES if engine in options.engines and engine in used]
     table = [["Case", *(ENGINE_TITLES[engine] for engine in engines), "Against the best peer"]]
-    with EngineProcesses() as processes:
+    with EngineProcesses(started) as processes:
         benchmarks = [Benchmark(processes, name, options) for name in options.data]
         for case in cases:
             for benchmark in benchmarks:

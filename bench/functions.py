@@ -11,8 +11,7 @@ from fnmatch import fnmatchcase
 
 from bench.function_calls import Call, read_calls
 from bench.function_engines import Outcome, Timing, time_calls
-from bench.measure import print_table, processor_name
-from bench.movielens import ENGINE_TITLES, describe_versions
+from bench.measure import ENGINE_TITLES, describe_versions, print_table, processor_name
 from tools.project import core_count
 
 ENGINES = ["firesteel", "spark", "duckdb"]

@@ -10,7 +10,14 @@ import subprocess
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
+
+from tools.project import BUILD
+
+FIRESTEEL = BUILD / "bin/firesteel"
+PEER_PACKAGES = {"polars": "polars", "duckdb": "duckdb", "sail": "pysail", "spark": "pyspark"}
+ENGINE_TITLES = {"firesteel": "Firesteel", "polars": "Polars", "duckdb": "DuckDB", "sail": "Sail", "spark": "Spark"}
 
 
 @dataclass(frozen=True)
@@ -57,6 +64,12 @@ def warm_page_cache(file_or_folder: Path) -> None:
         with path.open("rb") as file:
             while file.read(1 << 20):
                 pass
+
+
+def describe_versions(engines: list[str]) -> str:
+    peers = [f"{ENGINE_TITLES[peer]} {version(PEER_PACKAGES[peer])}" for peer in engines if peer in PEER_PACKAGES]
+    ours = [subprocess.check_output([FIRESTEEL, "--version"], text=True).strip()] if "firesteel" in engines else []
+    return ", ".join(ours + peers)
 
 
 def processor_name() -> str:

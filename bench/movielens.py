@@ -2,28 +2,30 @@
 
 import argparse
 import statistics
-import subprocess
 import sys
 import tempfile
 from collections import defaultdict
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
 
-from bench.measure import Measurement, first_difference, measure_process, print_table, processor_name, warm_page_cache
+from bench.measure import (
+    ENGINE_TITLES,
+    FIRESTEEL,
+    Measurement,
+    describe_versions,
+    first_difference,
+    measure_process,
+    print_table,
+    processor_name,
+    warm_page_cache,
+)
 from tools.movielens_data import create_views, generated_folder
-from tools.project import BUILD, core_count
+from tools.project import core_count
 
-FIRESTEEL = BUILD / "bin/firesteel"
 ONE_THREAD = "firesteel-1"
-PEER_PACKAGES = {"polars": "polars", "duckdb": "duckdb", "spark": "pyspark"}
-ENGINE_TITLES = {
-    "firesteel": "Firesteel",
-    ONE_THREAD: "Firesteel, 1 thread",
-    "polars": "Polars",
-    "duckdb": "DuckDB",
-    "spark": "Spark",
-}
+TITLES = ENGINE_TITLES | {ONE_THREAD: "Firesteel, 1 thread"}
+PEERS = ["polars", "duckdb", "spark"]
+ENGINES = ["firesteel", ONE_THREAD, *PEERS]
 
 type Results = dict[str, list[Measurement]]  # For each engine, a measurement for each query.
 
@@ -31,7 +33,7 @@ type Results = dict[str, list[Measurement]]  # For each engine, a measurement fo
 def add_options(parser: argparse.ArgumentParser) -> None:
     engines = ["firesteel", ONE_THREAD, "polars", "duckdb"]
     orders = ["sorted", "shuffled"]
-    parser.add_argument("--engines", nargs="+", choices=ENGINE_TITLES, default=engines, help="default: all but spark")
+    parser.add_argument("--engines", nargs="+", choices=ENGINES, default=engines, help="default: all but spark")
     parser.add_argument("--spark", action="store_true", help="add Apache Spark, which needs Java")
     parser.add_argument("--only", nargs="+", choices=list("123456"), default=list("123456"), help="queries to run")
     parser.add_argument("--rows", nargs="+", choices=orders, default=orders, help="orders of the generated ratings")
@@ -73,7 +75,7 @@ class Benchmark:
 
     def _run(self, engine: str, query: Path, folder: Path) -> Measurement:
         answer = self.scratch / engine
-        if engine in PEER_PACKAGES:
+        if engine in PEERS:
             seconds = self.scratch / "seconds"
             arguments = map(str, [engine, query, folder, self.threads, answer])
             process = measure_process([sys.executable, "-m", "bench.movielens_peers", *arguments], seconds)
@@ -96,8 +98,8 @@ def print_results(queries: list[Path], results: Results) -> None:
     columns = [["Query", *(query.stem.replace("_", " ") for query in queries), "Total", "Peak memory"]]
     for engine, runs in results.items():
         peak = "" if engine == "spark" else f"{max(run.peak_megabytes for run in runs):.0f} MB"  # Its JVM is not seen.
-        columns.append([ENGINE_TITLES[engine], *(f"{time:.3f} s" for time in seconds[engine]), peak])
-    for title, rivals in (("Against the best peer", list(PEER_PACKAGES)), ("Against 1 thread", [ONE_THREAD])):
+        columns.append([TITLES[engine], *(f"{time:.3f} s" for time in seconds[engine]), peak])
+    for title, rivals in (("Against the best peer", PEERS), ("Against 1 thread", [ONE_THREAD])):
         theirs = [seconds[rival] for rival in rivals if rival in seconds]
         if theirs and "firesteel" in seconds:
             ratios = (min(others) / ours for ours, *others in zip(seconds["firesteel"], *theirs, strict=True))
@@ -105,14 +107,8 @@ def print_results(queries: list[Path], results: Results) -> None:
     print_table([list(row) for row in zip(*columns, strict=True)])
 
 
-def describe_versions(engines: list[str]) -> str:
-    peers = [f"{ENGINE_TITLES[peer]} {version(PEER_PACKAGES[peer])}" for peer in engines if peer in PEER_PACKAGES]
-    ours = [subprocess.check_output([FIRESTEEL, "--version"], text=True).strip()] if "firesteel" in engines else []
-    return ", ".join(ours + peers)
-
-
 def run(options: argparse.Namespace) -> None:
-    engines = [engine for engine in ENGINE_TITLES if engine in options.engines or (engine == "spark" and options.spark)]
+    engines = [engine for engine in ENGINES if engine in options.engines or (engine == "spark" and options.spark)]
     queries = sorted(options.queries.glob(f"[{''.join(options.only)}]_*.sql"))
     if not queries or options.runs < 1:
         raise SystemExit(f"Nothing to run: {len(queries)} queries in {options.queries}, {options.runs} runs of each.")

@@ -16,8 +16,15 @@ import pandas as pd
 import pyarrow as pa
 
 from bench import pyspark_job
-from bench.measure import first_difference, measure_process, print_table, processor_name, warm_page_cache
-from bench.movielens import FIRESTEEL, describe_versions
+from bench.measure import (
+    FIRESTEEL,
+    describe_versions,
+    first_difference,
+    measure_process,
+    print_table,
+    processor_name,
+    warm_page_cache,
+)
 from bench.pyspark_job import ROWS
 from tools.movielens_data import create_views, generated_folder
 from tools.project import core_count
