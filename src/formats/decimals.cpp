@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "column/data_type.h"
+#include "formats/digit_words.h"
 #include "formats/text_cursor.h"
 
 namespace firesteel::core {
@@ -153,6 +154,13 @@ double DecimalToDouble(Int128 unscaled, int scale) {
 float DecimalToFloat(Int128 unscaled, int scale) { return ToFloating<float, 10, ParseFloat>(unscaled, scale); }
 
 char* WriteDecimal(Int128 unscaled, int scale, char* out) {
+  if (FitsInt64(unscaled) && scale > 0 && scale <= 8) {
+    const uint64_t magnitude = MagnitudeOf(static_cast<int64_t>(unscaled));
+    const auto one = static_cast<uint64_t>(kPowersOfTen[scale]);
+    out = WriteUnsigned(magnitude / one, WriteSign(unscaled < 0, out));
+    *out++ = '.';
+    return WriteLastDigits(ToDigitWord(magnitude % one), scale, out);
+  }
   if (unscaled < 0) *out++ = '-';
   char* const end = WriteMagnitude(unscaled < 0 ? -unscaled : unscaled, scale + 1, out);
   return scale == 0 ? end : InsertPoint(end - scale, end);

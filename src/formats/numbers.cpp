@@ -3,12 +3,15 @@
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <limits>
 #include <utility>
 
+#include "base/int128.h"
 #include "base/text.h"
+#include "formats/digit_words.h"
 #include "formats/text_cursor.h"
 
 namespace firesteel::core {
@@ -87,19 +90,56 @@ Scientific WriteJavaMantissa(T magnitude, char* out) {
   return is_whole ? WriteWholeMantissa(magnitude, out) : WriteMantissa(magnitude, out);
 }
 
+/// The decimals of the shortest text that reads back as `magnitude`, padded to 19 digits. Between 1e-3 and 1e7, 128
+/// bits hold every step exactly.
+template <typename T>
+uint64_t ShortestDecimals(T magnitude) {
+  using Bits = std::conditional_t<sizeof(T) == sizeof(uint64_t), uint64_t, uint32_t>;
+  constexpr int kStoredBits = std::numeric_limits<T>::digits - 1;
+  const uint64_t bits = std::bit_cast<Bits>(magnitude);
+  const int shift = std::numeric_limits<T>::max_exponent - 1 + kStoredBits - static_cast<int>(bits >> kStoredBits);
+  const uint64_t one = uint64_t{1} << shift;
+  const uint64_t fraction = ((bits % (uint64_t{1} << kStoredBits)) | (uint64_t{1} << kStoredBits)) & (one - 1);
+
+  // With this many decimals, from one to ten numbers read back as the value, so at most one of them ends in a zero.
+  constexpr int kLog10Of2In4096ths = 1233;
+  const int decimals = ((shift * kLog10Of2In4096ths) >> 12) + 1;
+  const auto power = static_cast<uint64_t>(kPowersOfTen[decimals]);
+  const UInt128 scaled = UInt128{fraction} * power;
+  const auto below = static_cast<uint64_t>(scaled >> (shift & 63));
+  const uint64_t excess = static_cast<uint64_t>(scaled) & (one - 1);
+  const uint64_t highest = below + ((excess + (power / 2)) >> shift);
+  const uint64_t lowest = below + (static_cast<int64_t>(excess - (power / 2)) >> shift) + 1;
+  const uint64_t shorter = highest / 10 * 10;
+  const uint64_t nearest = below + static_cast<uint64_t>((2 * excess) + (below % 2) > one);
+  const bool is_shorter = static_cast<int64_t>(shorter - lowest) >= 0;
+  return (is_shorter ? shorter : nearest) * static_cast<uint64_t>(kPowersOfTen[19 - decimals]);
+}
+
+/// For a magnitude from 1e-3 to below 1e7.
+template <typename T>
+char* WritePlainMagnitude(T magnitude, char* out) {
+  constexpr uint64_t kLastThree = 1000;
+  out = WriteWithoutLeadingZeros(ToDigitWord(static_cast<uint32_t>(magnitude)), out);
+  *out++ = '.';
+  const uint64_t decimals = ShortestDecimals(magnitude);
+  const uint64_t first_eight = ToDigitWord(decimals / (kLastThree * kDigitWordLimit));
+  const uint64_t rest = decimals % (kLastThree * kDigitWordLimit);
+  if (rest == 0) return WriteWithoutTrailingZeros(first_eight, out);
+  out = WriteFirstDigits(first_eight, 8, out);
+  const uint64_t next_eight = ToDigitWord(rest / kLastThree);
+  if (rest % kLastThree == 0) return WriteWithoutTrailingZeros(next_eight, out);
+  return WriteWithoutTrailingZeros(ToDigitWord(rest % kLastThree) >> 40U, WriteFirstDigits(next_eight, 8, out));
+}
+
 template <typename T>
 char* WriteFloating(T value, char* out) {
   if (std::isnan(value)) return WriteText("NaN", out);
-  if (std::signbit(value)) *out++ = '-';
+  out = WriteSign(std::signbit(value), out);
   const T magnitude = std::abs(value);
+  if (magnitude >= static_cast<T>(1e-3) && magnitude < static_cast<T>(1e7)) return WritePlainMagnitude(magnitude, out);
+  if (magnitude == 0) return WriteText("0.0", out);
   if (std::isinf(magnitude)) return WriteText("Infinity", out);
-  if (magnitude < static_cast<T>(1e7)) {
-    const auto whole = static_cast<int64_t>(magnitude);
-    if (static_cast<T>(whole) == magnitude) return WriteText(".0", WriteInteger(whole, out));
-    if (magnitude >= static_cast<T>(1e-3)) {
-      return std::to_chars(out, out + (kMaxWrittenSize / 2), magnitude, std::chars_format::fixed).ptr;
-    }
-  }
   const Scientific scientific = WriteJavaMantissa(magnitude, out);
   return WriteInteger(scientific.exponent, WriteText("E", scientific.mantissa_end));
 }
@@ -145,10 +185,7 @@ std::optional<double> ParseSpecialFloating(std::string_view text) {
 
 char* WriteText(std::string_view text, char* out) { return std::ranges::copy(text, out).out; }
 
-char* WriteInteger(int64_t value, char* out) {
-  constexpr size_t kLongest = 20;
-  return std::to_chars(out, out + kLongest, value).ptr;
-}
+char* WriteInteger(int64_t value, char* out) { return WriteSigned(value, out); }
 
 char* WritePadded(uint64_t value, int width, char* out) {
   int digits = 1;

@@ -7,7 +7,6 @@
 namespace firesteel::core {
 namespace {
 
-constexpr uint64_t kMorselBytes = uint64_t{256} << 10U;
 constexpr uint64_t kLookahead = 4096;
 constexpr size_t kNowhere = std::string_view::npos;
 
@@ -74,8 +73,13 @@ std::optional<std::string> MarkedEncoding(std::string_view start) {
 FileMorsels LineMorsels(std::span<const ListedFile> files, const LineOptions& options, const QueryContext& context) {
   const int64_t test_bytes = context.settings().Get(kTestChunkBytes);
   // The first line starts after any byte-order mark, and must start in the first morsel.
-  const uint64_t bytes = test_bytes > 0 ? std::max<uint64_t>(test_bytes, kByteOrderMark.size() + 1) : kMorselBytes;
+  const uint64_t bytes =
+      test_bytes > 0 ? std::max<uint64_t>(test_bytes, kByteOrderMark.size() + 1) : options.morsel_bytes;
   return {files, CanSplit(options) ? bytes : FileMorsels::kWholeFiles, context};
+}
+
+bool Lines::IsUtf8() const {
+  return is_known_utf8 || !window.FindNonUtf8(OffsetOf(0), OffsetOf(texts.size() - 1) + texts.back().size());
 }
 
 uint64_t Lines::OffsetOf(size_t line) const {
@@ -96,7 +100,7 @@ void LineReader::Read(size_t morsel, const std::function<Flow(const Lines&)>& co
   splitter_ = options_.splitter;
   const uint64_t end = file_->is_decoded() ? FileMorsels::kWholeFiles : place.end;
   const uint64_t back = std::min<uint64_t>(place.begin, std::max<size_t>(1, options_.separator.size()));
-  window_.Load(*file_, place.begin - back, std::min(end, place.begin + kMorselBytes) + kLookahead);
+  window_.Load(*file_, place.begin - back, std::min(end, place.begin + options_.morsel_bytes) + kLookahead);
 
   for (uint64_t next = FindFirstLine(place.begin, end); next < end;) {
     context_.ThrowIfCancelled();
@@ -104,7 +108,7 @@ void LineReader::Read(size_t morsel, const std::function<Flow(const Lines&)>& co
     CheckUtf8(begin, next);
     for (size_t done = 0; done < lines_.size(); done += kBatchRows) {
       const auto texts = std::span(lines_).subspan(done, std::min(kBatchRows, lines_.size() - done));
-      if (consume({*file_, window_, texts}) == Flow::kEnough) return;
+      if (consume({*file_, window_, texts, options_.requires_utf8}) == Flow::kEnough) return;
     }
     if (next >= end || window_.ends_file()) break;
     const uint64_t seen = window_.end() - next;
@@ -112,7 +116,7 @@ void LineReader::Read(size_t morsel, const std::function<Flow(const Lines&)>& co
       Fail(kFailedReadFile, "{}, line {}: the record is longer than the limit of 1 GiB.", file_->path(),
            file_->LineAt(next));
     }
-    const uint64_t least = std::min(end - next, kMorselBytes) + kLookahead;
+    const uint64_t least = std::min(end - next, options_.morsel_bytes) + kLookahead;
     window_.Load(*file_, next, next + std::clamp<uint64_t>(2 * seen, least, TextWindow::kMaxBytes));
   }
 }
@@ -123,7 +127,14 @@ void LineReader::Open(size_t file) {
   if (options_.stated_encoding == nullptr) return;
   window_.Load(*file_, 0, kLookahead);
   const std::optional<std::string> stated = options_.stated_encoding(window_.From(0));
-  if (stated && !IsUtf8(*stated)) file_.emplace(files_[file], *stated, context_);
+  if (!stated || IsUtf8(*stated)) return;
+  try {
+    CheckEncoding(*stated);
+  } catch (const QueryError&) {
+    Fail(kFailedReadFile, "{} declares the encoding {}, which is unknown. Set the option encoding.", file_->path(),
+         RecordExcerpt(*stated));
+  }
+  file_.emplace(files_[file], *stated, context_);
 }
 
 uint64_t LineReader::FindFirstLine(uint64_t begin, uint64_t end) {

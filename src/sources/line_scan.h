@@ -21,6 +21,8 @@ using RecordSplitter =
     std::function<size_t(std::string_view text, bool ends_file, BudgetVector<std::string_view>& records)>;
 
 struct LineOptions {
+  static constexpr uint64_t kUsualMorselBytes = uint64_t{256} << 10U;
+
   std::string separator;  ///< When empty, each of LF, CRLF and CR ends a line.
   bool is_whole_file = false;
   std::string encoding;
@@ -28,6 +30,7 @@ struct LineOptions {
   /// The encoding that the start of a file states, if any. Only for files that are not cut into morsels.
   std::optional<std::string> (*stated_encoding)(std::string_view start) = nullptr;
   RecordSplitter splitter;  ///< For records that are not lines.
+  uint64_t morsel_bytes = kUsualMorselBytes;
 };
 
 /// Reads lineSep, encoding and mode.
@@ -44,7 +47,9 @@ struct Lines {
   const TextFile& file;
   const TextWindow& window;
   std::span<const std::string_view> texts;  ///< They point into the window.
+  bool is_known_utf8;
 
+  bool IsUtf8() const;
   uint64_t OffsetOf(size_t line) const;
   Vector ToStrings() const;
 };

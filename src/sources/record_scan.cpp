@@ -61,7 +61,8 @@ class RecordScan final : public FileSource {
 
    private:
     Batch Convert(const Lines& lines) {
-      DecodedRecords decoded = decoder_->Decode(lines.texts);
+      std::optional<DecodedRecords> usual = decoder_->DecodeUsual(lines);
+      DecodedRecords decoded = usual ? std::move(*usual) : decoder_->Decode(lines.texts);
       const size_t rows = decoded.record_of_row.size();
       if (!decoded.misfits.empty() && scan_.options_.stops()) {
         FailMisfit(lines, decoded.misfits.front(), decoder_->Explain(lines.texts[decoded.misfits.front()]));
@@ -114,6 +115,7 @@ double SamplingRatio(const OptionMap& options) {
 
 /// Takes records at even steps, from the first on.
 void AddSample(const Lines& lines, double ratio, const RecordOptions& options, RecordTyper& typer) {
+  if (ratio >= 1 && typer.SurelyHolds(lines)) return;
   double credit = 1;
   for (size_t record = 0; record < lines.texts.size(); ++record, credit += ratio) {
     if (credit < 1) continue;

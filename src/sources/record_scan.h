@@ -46,6 +46,10 @@ class RecordDecoder {
  public:
   virtual ~RecordDecoder() = default;
   virtual DecodedRecords Decode(std::span<const std::string_view> records) = 0;
+
+  /// The same by a quicker way, if there is one for these records.
+  virtual std::optional<DecodedRecords> DecodeUsual(const Lines& /*lines*/) { return std::nullopt; }
+
   virtual Misfit Explain(std::string_view record) = 0;
 };
 
@@ -61,6 +65,10 @@ class RecordTyper {
 
   /// Gives the fault if the text is not a record at all.
   virtual std::optional<Misfit> Add(std::string_view record) = 0;
+
+  /// True only if all of these are records, and none would widen the type.
+  virtual bool SurelyHolds(const Lines& /*lines*/) { return false; }
+
   virtual void Widen(const DataType& other) = 0;
   virtual const DataType& type() const = 0;
 };

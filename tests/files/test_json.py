@@ -46,6 +46,27 @@ def test_random_records_read_as_python_wrote_them(spark: SparkSession, tmp_path:
     assert [row.asDict(recursive=True) for row in frame.collect()] == records
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_the_quick_path_changes_no_type_or_value(spark: SparkSession, tmp_path: Path, seed: int) -> None:
+    rng = random.Random(seed)
+    values = ["1", "1.5", "1e3", "9" * 19, "true", "null", '""', '"x\\n"', '"2024-01-02 03:04:05"', "[1]", '{"x":1}']
+    usual = {key: rng.choice(values) for key in "abc"}
+    lines = [
+        "{" + ",".join(f'"{key}":{rng.choice(values) if rng.random() < 0.004 else usual[key]}' for key in usual) + "}"
+        for _ in range(300)
+    ]
+    lines[rng.randrange(200, 300)] = rng.choice(["", "{broken", '{"new":1}', '{"a":1,"a":2,}', '{"a":"\udcff"}'])
+    text = "\n".join(lines).encode(errors="surrogateescape")
+    spark.conf.set("spark.firesteel.test.fileChunkBytes", 500)
+
+    def outcome(only_parser: bool) -> tuple[str, list[tuple[Any, ...]]]:
+        spark.conf.set("spark.firesteel.test.scalarJson", only_parser)
+        frame = read(spark, tmp_path, text, mode="PERMISSIVE", inferTimestamp=seed % 2 == 0)
+        return frame.schema.simpleString(), rows(frame)
+
+    assert outcome(only_parser=False) == outcome(only_parser=True)
+
+
 def test_modes(spark: SparkSession, tmp_path: Path) -> None:
     fitting = [(1, 2), (3, None), (4, None)]
     assert rows(read(spark, tmp_path, MIXED, "k int, v int", mode="DROPMALFORMED")) == fitting

@@ -14,6 +14,11 @@
 namespace firesteel::core::csv {
 namespace {
 
+void ListAllRows(const FieldColumn& fields, RowList& rows) {
+  rows.resize(fields.size);
+  std::ranges::iota(rows, 0);
+}
+
 /// A column is converted in two passes. A quick one takes the usual spelling of a value and declines the rest, which
 /// an exact one then reads.
 template <typename T>
@@ -26,10 +31,7 @@ class TwoPasses {
   RowList& declined() { return declined_; }
   void set_bounds(Bounds bounds) { bounds_ = bounds; }
 
-  void DeclineAll() {
-    declined_.resize(fields_.size);
-    std::ranges::iota(declined_, 0);
-  }
+  void DeclineAll() { ListAllRows(fields_, declined_); }
 
   template <typename Parse>
   Vector Finish(const DataType& type, Parse parse) {
@@ -158,29 +160,14 @@ class ColumnParser {
 
   Vector Dates() const {
     TwoPasses<int32_t> passes = Start<int32_t>();
-    if (!options_.date_format.pattern || options_.date_format.text == "yyyy-MM-dd") {
-      ParseIsoDates(fields_, passes.values(), passes.declined());
-    } else {
-      passes.DeclineAll();
-    }
+    ParseUsualDates(fields_, options_, passes.values(), passes.declined());
     return passes.Finish(type_, [&](std::string_view text) { return ReadDate(text, options_); });
   }
 
   Vector Timestamps() const {
     TwoPasses<int64_t> passes = Start<int64_t>();
-    const bool is_instant = type_.Is(TypeId::kTimestamp);
-    const TimeFormat& format = is_instant ? options_.timestamp_format : options_.timestamp_ntz_format;
-    if (!format.pattern || format.text == "yyyy-MM-dd HH:mm:ss") {
-      // The rows that name the same offset as the first are taken.
-      const std::string_view offset = is_instant && !format.pattern ? OffsetSuffix(fields_[0]) : "";
-      ParseIsoTimes(fields_, {.is_plain = format.pattern.has_value(), .suffix = offset}, passes.values(),
-                    passes.declined());
-      if (is_instant)
-        ToInstants(offset.empty() ? options_.zone : TimeZone::Named(offset), {passes.values(), fields_.size});
-    } else {
-      passes.DeclineAll();
-    }
-    const auto read = is_instant ? ReadTimestamp : ReadTimestampNtz;
+    ParseUsualTimestamps(fields_, type_, options_, passes.values(), passes.declined());
+    const auto read = type_.Is(TypeId::kTimestamp) ? ReadTimestamp : ReadTimestampNtz;
     return passes.Finish(type_, [&](std::string_view text) { return read(text, options_); });
   }
 
@@ -232,6 +219,22 @@ class ColumnParser {
 bool IsCsvType(const DataType& type) {
   return !type.IsNested() && !type.Is(TypeId::kNull) && !type.Is(TypeId::kCalendarInterval) &&
          !type.Is(TypeId::kVariant) && !type.Is(TypeId::kTime);
+}
+
+void ParseUsualDates(const FieldColumn& fields, const ValueOptions& options, int32_t* days, RowList& declined) {
+  if (options.date_format.pattern && options.date_format.text != "yyyy-MM-dd") return ListAllRows(fields, declined);
+  ParseIsoDates(fields, days, declined);
+}
+
+void ParseUsualTimestamps(const FieldColumn& fields, const DataType& type, const ValueOptions& options, int64_t* micros,
+                          RowList& declined) {
+  const bool is_instant = type.Is(TypeId::kTimestamp);
+  const TimeFormat& format = is_instant ? options.timestamp_format : options.timestamp_ntz_format;
+  if (format.pattern && format.text != "yyyy-MM-dd HH:mm:ss") return ListAllRows(fields, declined);
+  // The rows that name the same offset as the first are taken.
+  const std::string_view offset = is_instant && !format.pattern ? OffsetSuffix(fields[0]) : "";
+  ParseIsoTimes(fields, {.is_plain = format.pattern.has_value(), .suffix = offset}, micros, declined);
+  if (is_instant) ToInstants(offset.empty() ? options.zone : TimeZone::Named(offset), {micros, fields.size});
 }
 
 Vector ParseColumn(const FieldColumn& fields, const DataType& type, const ReadOptions& options, RowList& misfits) {

@@ -425,4 +425,14 @@ DecodedJson DecodeJson(std::span<const JsonNode* const> documents, const DataTyp
   return decoded;
 }
 
+DecodedJson DecodeJsonField(std::span<const JsonNode* const> values, const DataType& type,
+                            const JsonReadOptions& options, const JsonTape* sources) {
+  const Column column = Decoder(options, sources).Decode(values, type);
+  DecodedJson decoded{column.values};
+  for (uint32_t row = 0; row < column.fits.size(); ++row) {
+    if (column.fits[row] != Fit::kWhole) decoded.misfits.push_back(row);
+  }
+  return decoded;
+}
+
 }  // namespace firesteel::core

@@ -27,4 +27,8 @@ struct DecodedJson {
 DecodedJson DecodeJson(std::span<const JsonNode* const> documents, const DataType& type, const JsonReadOptions& options,
                        const JsonTape* sources = nullptr);
 
+/// The same for the values of one field of any type, as they are read within their struct.
+DecodedJson DecodeJsonField(std::span<const JsonNode* const> values, const DataType& type,
+                            const JsonReadOptions& options, const JsonTape* sources);
+
 }  // namespace firesteel::core

@@ -1,5 +1,8 @@
 #include "formats/json/encoder.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "column/nested.h"
 #include "formats/decimals.h"
 #include "formats/variant_json.h"
@@ -78,6 +81,50 @@ void JsonEncoder::Append(size_t row, TextOutput& out) const {
     default:
       return AppendNumber(row, out);
   }
+}
+
+void JsonEncoder::AppendRecords(std::string_view separator, TextOutput& out) const {
+  if (is_pretty_) {
+    for (size_t row = 0; row < loaded_.size(); ++row) {
+      Append(row, out);
+      out.Append(separator);
+    }
+    return;
+  }
+  std::vector<CellFrame> frames(children_.size());
+  std::vector<CellWriter> columns;
+  for (size_t index = 0; index < children_.size(); ++index) {
+    const std::string prefix = "," + keys_[index];
+    frames[index] = {.prefix = PaddedText(prefix), .null_cell = PaddedText(omits_null_fields_ ? "" : prefix + "null")};
+    columns.push_back(children_[index].Cells(frames[index]));
+  }
+  JoinCells(columns, loaded_.size(), {.opening = '{', .closing = PaddedText(Format("}}{}", separator))}, out);
+}
+
+CellWriter JsonEncoder::Cells(const CellFrame& frame) const {
+  if (type_.Is(TypeId::kString)) {
+    constexpr SpecialBytes kEscaped{{'"', '"', '"', '"', '"'}, {'\\', '\\'}, /*has_unprintable=*/true};
+    const auto write_plain = [](std::string_view text, uint8_t kinds, char* out) -> char* {
+      if (kinds != 0) return nullptr;
+      *out = '"';
+      out = CopyPadded(text, out + 1);
+      *out = '"';
+      return out + 1;
+    };
+    return StringCells(loaded_, frame, kEscaped, write_plain,
+                       [this](std::string_view text, TextOutput& out) { WriteJsonString(text, escaping_, out); });
+  }
+  std::optional<CellWriter> numbers = HasNonFiniteSlot() ? std::nullopt : NumberCells(loaded_, frame);
+  if (numbers) return std::move(*numbers);
+  return AnyCells(loaded_, frame, [this](size_t row, TextOutput& out) { Append(row, out); });
+}
+
+bool JsonEncoder::HasNonFiniteSlot() const {
+  const auto has_one = [&]<typename T>(const T* slots) {
+    return !std::all_of(slots, slots + loaded_.size(), [](T value) { return std::isfinite(value); });
+  };
+  return (physical_ == PhysicalType::kDouble && has_one(loaded_.values<double>())) ||
+         (physical_ == PhysicalType::kFloat && has_one(loaded_.values<float>()));
 }
 
 void JsonEncoder::AppendNumber(size_t row, TextOutput& out) const {

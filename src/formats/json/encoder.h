@@ -7,6 +7,7 @@
 
 #include "column/vector.h"
 #include "formats/json/writing.h"
+#include "formats/text_cells.h"
 #include "formats/time_zone.h"
 
 namespace firesteel::core {
@@ -36,6 +37,9 @@ class JsonEncoder {
   /// Writes a row of what was loaded last.
   void Append(size_t row, TextOutput& out) const;
 
+  /// Writes all that was loaded last, structs that are not NULL, with `separator` after each.
+  void AppendRecords(std::string_view separator, TextOutput& out) const;
+
  private:
   JsonEncoder(const DataType& type, const JsonStyle& style, size_t depth);
 
@@ -45,6 +49,8 @@ class JsonEncoder {
     return static_cast<const T*>(slots_)[row];
   }
 
+  CellWriter Cells(const CellFrame& frame) const;
+  bool HasNonFiniteSlot() const;
   void AppendNumber(size_t row, TextOutput& out) const;
   void AppendStruct(size_t row, TextOutput& out) const;
   void AppendArray(ListEntry list, TextOutput& out) const;

@@ -1,15 +1,12 @@
 #include "formats/json/tape.h"
 
 #include <hwy/highway.h>
-#include <unicode/utf16.h>
-#include <unicode/utf8.h>
 
 #include <algorithm>
-#include <charconv>
-#include <optional>
 #include <string>
 #include <utility>
 
+#include "formats/json/escapes.h"
 #include "formats/json/plain_bytes.h"
 #include "formats/numbers.h"
 #include "formats/utf8.h"
@@ -18,7 +15,6 @@ namespace firesteel::core {
 namespace {
 
 constexpr size_t kMaxNumberSize = 1000;
-constexpr size_t kUnicodeEscapeSize = 6;
 
 bool IsAscii(char byte) { return static_cast<int8_t>(byte) >= 0; }
 bool IsSpace(char byte) { return byte == ' ' || byte == '\n' || byte == '\t' || byte == '\r'; }
@@ -55,14 +51,6 @@ template <typename Stops>
   return has_stopped ? next : SkipPlainJsonBytes(next, end, quote);
 }
 
-/// The code unit of a \uXXXX at the start of `text`.
-std::optional<uint16_t> ReadUnicodeEscape(std::string_view text) {
-  if (text.size() < kUnicodeEscapeSize || !text.starts_with("\\u")) return std::nullopt;
-  const char* end = text.data() + kUnicodeEscapeSize;
-  uint16_t unit = 0;
-  return std::from_chars(text.data() + 2, end, unit, 16).ptr == end ? std::optional(unit) : std::nullopt;
-}
-
 }  // namespace
 
 /// Each Read function starts at its value, adds its nodes and returns the place after it, or nullptr for bad text.
@@ -81,6 +69,12 @@ class JsonTape::Parser {
   void ReadDocument() {
     ReadRoot();
     tape_.size_ = NodeCount();
+  }
+
+  const char* ReadMember() {
+    const char* const after = ReadValue(SkipSpace(begin_), 1);
+    tape_.size_ = NodeCount();
+    return after;
   }
 
  private:
@@ -289,32 +283,13 @@ class JsonTape::Parser {
   }
 
   const char* ReadEscape(const char* backslash, char*& out) {
-    constexpr std::string_view kLetters = "\"\\/nrtbf";
-    constexpr std::string_view kMeanings = "\"\\/\n\r\t\b\f";
+    if (const char* next = ReadStandardEscape(backslash, end_, out)) return next;
     if (backslash + 1 == end_) return nullptr;
     const char letter = backslash[1];
-    if (letter == 'u') return ReadCodePoint(backslash, out);
-    const size_t found = kLetters.find(letter);
-    if (found == std::string_view::npos && !dialect_.any_escape && !IsQuote(letter)) return nullptr;
+    if (letter == 'u' || (!dialect_.any_escape && !IsQuote(letter))) return nullptr;
     saw_other_than_ascii_ |= !IsAscii(letter);
-    *out++ = found == std::string_view::npos ? letter : kMeanings[found];
+    *out++ = letter;
     return backslash + 2;
-  }
-
-  /// Half of a surrogate pair becomes a question mark, as in Java.
-  const char* ReadCodePoint(const char* next, char*& out) const {
-    const std::optional<uint16_t> unit = ReadUnicodeEscape(From(next));
-    if (!unit) return nullptr;
-    next += kUnicodeEscapeSize;
-    int32_t code = U16_IS_SURROGATE(*unit) ? '?' : *unit;
-    if (const uint16_t trail = ReadUnicodeEscape(From(next)).value_or(0); U16_IS_LEAD(*unit) && U16_IS_TRAIL(trail)) {
-      code = U16_GET_SUPPLEMENTARY(*unit, trail);
-      next += kUnicodeEscapeSize;
-    }
-    size_t size = 0;
-    U8_APPEND_UNSAFE(out, size, code);
-    out += size;
-    return next;
   }
 
   JsonTape& tape_;
@@ -338,6 +313,11 @@ size_t JsonTape::Add(std::string_view text) {
   size_ = root;
   Parser(*this, {copy, repaired.size()}).ReadDocument();
   return root;
+}
+
+JsonTape::Member JsonTape::AddMember(std::string_view text) {
+  const size_t place = size_;
+  return {.place = place, .after = Parser(*this, text).ReadMember()};
 }
 
 char* JsonTape::ReserveText(size_t bytes) {

@@ -82,6 +82,14 @@ class JsonTape {
   /// Parses one more document, and returns the place of its root. References to earlier nodes become invalid.
   size_t Add(std::string_view text);
 
+  struct Member {
+    size_t place;
+    const char* after;  ///< nullptr for bad text.
+  };
+
+  /// Parses the value at the start of `text`, which is UTF-8, as a member of a document's root.
+  Member AddMember(std::string_view text);
+
   const JsonNode& operator[](size_t place) const { return nodes_[place]; }
 
   /// Whether the last document that was added has more than blanks after its value.

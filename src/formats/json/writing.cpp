@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "formats/base64.h"
+#include "formats/json/escapes.h"
 #include "formats/json/plain_bytes.h"
 #include "formats/numbers.h"
 #include "formats/utf8.h"
@@ -22,14 +23,13 @@ void WriteCodeUnit(uint32_t unit, TextOutput& out) {
 
 /// Writes the character at `next`, which is not a plain one, and returns its end.
 const char* WriteUnusualCharacter(const char* next, JsonEscaping escaping, TextOutput& out) {
-  constexpr std::string_view kEscaped = "\"\\\n\r\t\b\f";
-  constexpr std::string_view kLetters = "\"\\nrtbf";
   size_t size = 0;
   int32_t code = 0;
   U8_NEXT_UNSAFE(next, size, code);
-  if (const size_t found = size == 1 ? kEscaped.find(*next) : std::string_view::npos; found != std::string_view::npos) {
+  if (const size_t found = size == 1 ? kJsonEscapedBytes.find(*next) : std::string_view::npos;
+      found != std::string_view::npos) {
     out.Append('\\');
-    out.Append(kLetters[found]);
+    out.Append(kJsonEscapeLetters[found]);
   } else if (!U_IS_BMP(code) && escaping != JsonEscaping::kMinimal) {
     WriteCodeUnit(U16_LEAD(code), out);
     WriteCodeUnit(U16_TRAIL(code), out);

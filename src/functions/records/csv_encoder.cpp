@@ -1,17 +1,28 @@
 #include "functions/records/csv_encoder.h"
 
 #include <algorithm>
-#include <array>
 #include <cctype>
-#include <cstring>
 
+#include "formats/copy_until.h"
 #include "formats/csv/options.h"
-#include "formats/decimals.h"
+#include "formats/text_cells.h"
 #include "formats/time_formatter.h"
 #include "functions/cast.h"
 
 namespace firesteel::core::csv {
 namespace {
+
+bool IsBlank(unsigned char byte) { return byte <= ' '; }
+
+/// Both texts must be padded.
+char* CopyEscaped(std::string_view text, char quote, char escape, char* out) {
+  const char* const end = text.data() + text.size();
+  for (const char* next = text.data(); (next = CopyUntil(quote, escape, next, end, out)) != end;) {
+    *out++ = escape;
+    *out++ = *next++;
+  }
+  return out;
+}
 
 /// Writes text as a field, with quotes if it needs them.
 class FieldQuoter {
@@ -23,19 +34,20 @@ class FieldQuoter {
         null_value_(options.Find("nullValue").value_or("")) {
     dialect_.trim_leading = options.FindBoolean("ignoreLeadingWhiteSpace").value_or(false);
     dialect_.trim_trailing = options.FindBoolean("ignoreTrailingWhiteSpace").value_or(false);
-    for (const char byte : {'\n', '\r', dialect_.separator.front(), line_separator.front()}) Mark(byte);
-    if (dialect_.quote && options.FindBoolean("escapeQuotes").value_or(true)) Mark(*dialect_.quote);
+    const char quote = dialect_.quote.value_or('\n');
+    const bool quotes_quotes = dialect_.quote && options.FindBoolean("escapeQuotes").value_or(true);
+    special_ = {
+        .first_kind = {'\n', '\r', dialect_.separator.front(), line_separator.front(), quotes_quotes ? quote : '\n'},
+        .second_kind = {quote, dialect_.escape.value_or(quote)}};
   }
 
   const std::string& separator() const { return dialect_.separator; }
 
-  /// Whether numbers, dates and booleans can go out as they are.
+  /// Whether numbers can go out as they are.
   bool LeavesNumbersAlone() const {
-    for (int byte = 0; byte < 256; ++byte) {
-      if (is_special_[byte] && (std::isalnum(byte) != 0 || std::string_view("+-.:").contains(static_cast<char>(byte))))
-        return false;
-    }
-    return !quotes_all_;
+    return !quotes_all_ && std::ranges::none_of(special_.first_kind, [](unsigned char byte) {
+      return std::isalnum(byte) != 0 || std::string_view("+-.:").contains(static_cast<char>(byte));
+    });
   }
 
   /// A record that is one NULL would be a blank line, which readers skip, so it gets quotes.
@@ -51,48 +63,52 @@ class FieldQuoter {
     if (dialect_.quote) WriteQuoted(text, out);
   }
 
- private:
-  void Mark(char byte) { is_special_[static_cast<unsigned char>(byte)] = true; }
+  /// The same for a whole column, with a quicker way for most strings.
+  CellWriter Cells(const Vector& strings, bool starts_record, const CellFrame& frame) const {
+    const auto [quote, escape] = special_.second_kind;
+    const bool minds_first_blank = starts_record || dialect_.trim_leading;
+    const auto write_usual = [=, has_quote = dialect_.quote.has_value(), minds_last_blank = dialect_.trim_trailing,
+                              comment = dialect_.comment.value_or('#'), always = quotes_all_ ? kHasFirstKind : 0](
+                                 std::string_view text, uint8_t kinds, char* out) -> char* {
+      if (!has_quote || text.empty() || text.front() == quote || text.front() == comment ||
+          (minds_first_blank && IsBlank(text.front())) || (minds_last_blank && IsBlank(text.back()))) {
+        return nullptr;
+      }
+      const size_t quotes = (kinds | always) & kHasFirstKind;
+      *out = quote;
+      const bool has_escapes = (kinds | always) == (kHasFirstKind | kHasSecondKind);
+      out = has_escapes ? CopyEscaped(text, quote, escape, out + 1) : CopyPadded(text, out + quotes);
+      *out = quote;
+      return out + quotes;
+    };
+    return StringCells(
+        strings, frame, special_, write_usual,
+        [this, starts_record](std::string_view text, TextOutput& out) { Write(text, starts_record, out); });
+  }
 
+ private:
   void WriteQuotedIfNeeded(std::string_view text, bool starts_record, TextOutput& out) const {
-    char* const copy = out.Reserve(text.size());
-    bool is_special = quotes_all_;
-    for (size_t place = 0; place < text.size(); ++place) {
-      copy[place] = text[place];
-      is_special |= is_special_[static_cast<unsigned char>(text[place])];
-    }
+    bool is_special = quotes_all_ || std::ranges::find_first_of(text, special_.first_kind) != text.end();
     // A reader would take these for a quoted field, a comment and a blank line.
     is_special |=
         !text.empty() && (text.front() == dialect_.quote ||
                           (starts_record && (text.front() == dialect_.comment.value_or('#') || Trim(text).empty())));
     if (is_special && dialect_.quote) return WriteQuoted(text, out);
-    out.Commit(copy + text.size());
+    out.Append(text);
   }
 
   void WriteQuoted(std::string_view text, TextOutput& out) const {
-    const char quote = *dialect_.quote;
-    const char escape = dialect_.escape.value_or(quote);
-    char* next = out.Reserve((2 * text.size()) + 2);
-    *next++ = quote;
-    for (const char byte : text) {
-      if (byte == quote || byte == escape) *next++ = escape;
-      *next++ = byte;
-    }
-    *next++ = quote;
-    out.Commit(next);
+    const auto [quote, escape] = special_.second_kind;
+    out.Append(quote);
+    if (!text.empty()) out.Commit(CopyEscaped(PaddedText(text).view(), quote, escape, out.Reserve(2 * text.size())));
+    out.Append(quote);
   }
 
   CsvDialect dialect_;
   bool quotes_all_;
   std::optional<std::string> empty_value_;
   std::string null_value_;
-  std::array<bool, 256> is_special_{};
-};
-
-/// The fields of one column of a batch, end to end. Formatting by column keeps each loop to one type.
-struct ColumnText {
-  TextOutput text;
-  BudgetVector<size_t> ends;
+  SpecialBytes special_{};  ///< Those that call for quotes, and those that are escaped between quotes.
 };
 
 class ColumnwiseEncoder final : public RecordEncoder {
@@ -103,98 +119,58 @@ class ColumnwiseEncoder final : public RecordEncoder {
         settings_(settings),
         quoter_(options, line_separator),
         leaves_numbers_alone_(quoter_.LeavesNumbersAlone()),
-        line_separator_(line_separator),
+        first_frame_(FrameWith("")),
+        later_frame_(FrameWith(quoter_.separator())),
+        row_frame_{.closing = PaddedText(schema.empty() ? "" : line_separator)},
         times_(options, settings) {}
 
   void EncodeHeader(TextOutput& out) const override {
     for (const Field& field : schema_) {
       quoter_.Write(field.name, &field == &schema_.front(), out);
-      out.Append(&field == &schema_.back() ? line_separator_ : quoter_.separator());
+      out.Append(&field == &schema_.back() ? row_frame_.closing.view() : quoter_.separator());
     }
   }
 
   void Encode(const Batch& batch, TextOutput& out, std::span<size_t> ends) const override {
-    std::vector<ColumnText> columns(schema_.size());
-    size_t bytes = batch.size() * ((schema_.size() * quoter_.separator().size()) + line_separator_.size());
-    for (size_t index = 0; index < columns.size(); ++index) {
-      FormatColumn(batch.column(index), index == 0, columns[index]);
-      bytes += columns[index].text.view().size();
-    }
-    char* next = out.Reserve(bytes);
-    for (size_t row = 0; row < batch.size(); ++row) {
-      for (const ColumnText& column : columns) {
-        next = CopyPadded(column.text.view().data() + column.ends[row], column.ends[row + 1] - column.ends[row], next);
-        next = CopyShort(&column == &columns.back() ? line_separator_ : quoter_.separator(), next);
-      }
-      if (!ends.empty()) ends[row] = static_cast<size_t>(next - out.view().data());
-    }
-    out.Commit(next);
+    std::vector<CellWriter> columns;
+    columns.reserve(schema_.size());
+    for (size_t index = 0; index < schema_.size(); ++index) columns.push_back(Cells(batch.column(index), index == 0));
+    JoinCells(columns, batch.size(), row_frame_, out, ends);
   }
 
  private:
-  static char* CopyPadded(const char* from, size_t size, char* to) {
-    constexpr size_t kStep = 32;
-    std::memcpy(to, from, kStep);
-    for (size_t done = kStep; done < size; done += kStep) std::memcpy(to + done, from + done, kStep);
-    return to + size;
+  CellFrame FrameWith(std::string_view prefix) const {
+    TextOutput null_cell;
+    null_cell.Append(prefix);
+    quoter_.WriteNull(schema_.size() == 1, null_cell);
+    return {.prefix = PaddedText(prefix), .null_cell = PaddedText(null_cell.view())};
   }
 
-  static char* CopyShort(const std::string& text, char* to) {
-    *to = text.front();
-    return text.size() == 1 ? to + 1 : std::ranges::copy(text, to).out;
-  }
-
-  /// `write(slot, out)` appends the field for a value that is not NULL.
-  template <typename T, typename Write>
-  void FormatEach(const Vector& vector, ColumnText& column, const Write& write) const {
-    const VectorReader<T> values(vector);
-    column.ends.resize(vector.size() + 1);
-    column.ends[0] = 0;
-    for (size_t row = 0; row < vector.size(); ++row) {
-      if (values.IsNull(row)) {
-        quoter_.WriteNull(schema_.size() == 1, column.text);
-      } else {
-        write(values[row], column.text);
-      }
-      column.ends[row + 1] = column.text.view().size();
-    }
-  }
-
-  /// `write` is one of the Write functions of formats/.
-  template <typename T, typename Write>
-  void FormatNumbers(const Vector& vector, bool is_first, ColumnText& column, const Write& write) const {
-    FormatEach<T>(vector, column, [&](T value, TextOutput& out) {
-      if (leaves_numbers_alone_) return out.Commit(write(value, out.Reserve(kMaxWrittenSize)));
-      quoter_.Write(Written(write, value), is_first, out);
-    });
-  }
-
-  void FormatColumn(const Vector& vector, bool is_first, ColumnText& column) const {
-    const DataType& type = vector.type();
-    if (type.IsIntegral()) {
-      VisitIntegerType(type.physical(), [&]<typename T> { FormatNumbers<T>(vector, is_first, column, WriteInteger); });
-    } else if (type.Is(TypeId::kDouble)) {
-      FormatNumbers<double>(vector, is_first, column, WriteDouble);
-    } else if (type.Is(TypeId::kDecimal)) {
-      const auto write = [&](Int128 value, char* out) { return WriteJavaDecimal(value, type.scale(), out); };
-      if (type.physical() == PhysicalType::kInt64) return FormatNumbers<int64_t>(vector, is_first, column, write);
-      FormatNumbers<Int128>(vector, is_first, column, write);
-    } else {
-      FormatEach<StringRef>(ToText(vector), column,
-                            [&](const StringRef& text, TextOutput& out) { quoter_.Write(text.view(), is_first, out); });
-    }
+  CellWriter Cells(const Vector& vector, bool is_first) const {
+    const CellFrame& frame = is_first ? first_frame_ : later_frame_;
+    std::optional<CellWriter> numbers = leaves_numbers_alone_ ? NumberCells(vector, frame) : std::nullopt;
+    return numbers ? std::move(*numbers) : quoter_.Cells(ToText(vector), is_first, frame);
   }
 
   Vector ToText(const Vector& vector) const {
     if (vector.type().Is(TypeId::kString)) return vector;
-    return vector.type().IsDatetime() ? times_.Format(vector) : BindShow(vector.type(), settings_)(vector);
+    if (vector.type().IsDatetime()) return times_.Format(vector);
+    static const CellFrame kBare;
+    const std::optional<CellWriter> numbers = NumberCells(vector, kBare);
+    if (!numbers) return BindShow(vector.type(), settings_)(vector);
+    TextOutput text;
+    BudgetVector<size_t> ends(vector.size());
+    JoinCells({&*numbers, 1}, vector.size(), {}, text, ends);
+    return SliceText(text, ends).WithMoreNulls(vector.Flatten().null_buffer());
   }
 
   Schema schema_;
   Settings settings_;
   FieldQuoter quoter_;
   bool leaves_numbers_alone_;
-  std::string line_separator_;
+  CellFrame first_frame_;
+  CellFrame later_frame_;
+  RowFrame row_frame_;
   TimeFormatter times_;
 };
 

@@ -130,9 +130,12 @@ void Chunk::Index(uint64_t end) {
   if (fences_.size() < most_fences) {
     fences_ = BudgetVector<uint32_t>(most_fences + (most_fences / 8));
     ends_line_ = BudgetVector<uint8_t>(fences_.size());
+    has_escape_ = BudgetVector<uint8_t>(fences_.size());
   }
   fences_[0] = first - 1;
-  structure_ = FindStructure(window_.buffer().data(), first, last, *dialect_, fences_.data() + 1, ends_line_.data());
+  structure_ =
+      FindStructure(window_.buffer().data(), first, last, *dialect_,
+                    {.ends = fences_.data() + 1, .ends_line = ends_line_.data(), .has_escape = has_escape_.data()});
 }
 
 bool Chunk::ParseUpTo(uint64_t limit) {

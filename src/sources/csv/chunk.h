@@ -29,6 +29,9 @@ class Chunk {
   /// If the structure is regular: the place before the first field, then the place after each field.
   const uint32_t* fences() const { return fences_.data(); }
 
+  /// If the structure also has escapes: for each field, whether it holds one.
+  const uint8_t* has_escape() const { return has_escape_.data(); }
+
  private:
   std::optional<uint64_t> GuessRecordStart(const CsvFile& file, uint64_t offset) const;
   bool FindEnd(CsvFile& file, uint64_t limit);
@@ -41,6 +44,7 @@ class Chunk {
   Structure structure_;
   BudgetVector<uint32_t> fences_;
   BudgetVector<uint8_t> ends_line_;
+  BudgetVector<uint8_t> has_escape_;
 };
 
 }  // namespace firesteel::core::csv

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "column/batch.h"
+#include "formats/copy_until.h"
 
 namespace firesteel::core::csv {
 namespace {
@@ -113,14 +114,11 @@ void Records::Refine(size_t field, RefinedColumn& column) {
   column.fences.resize(2 * size_);
   column.nulls.resize(size_);
   const char* const bytes = text();
-  const CsvDialect& dialect = chunk_->dialect();
   const bool may_end_in_return = chunk_->structure().has_returns && field + 1 == width_;
   const bool may_be_quoted = chunk_->structure().has_quotes;
-  const bool has_escapes = chunk_->structure().has_escapes;
-  const char quote = dialect.quote.value_or('"');
+  const char quote = chunk_->dialect().quote.value_or('"');
   const size_t stride = width_;
   const size_t rows = size_;
-  const bool has_value_options = has_value_options_;
   const uint32_t* fence = RowFences(0) + field;
   uint32_t* const fences = column.fences.data();
   uint8_t* const nulls = column.nulls.data();
@@ -130,38 +128,52 @@ void Records::Refine(size_t field, RefinedColumn& column) {
     if (may_end_in_return) value.end -= static_cast<uint32_t>(value.end > value.begin && bytes[value.end - 1] == '\r');
     const auto quotes = static_cast<uint32_t>(may_be_quoted & (bytes[value.begin] == quote));
     value = {value.begin + quotes, value.end - quotes};
-    if (has_escapes && quotes != 0) value = Unescape(value);
-    if (has_value_options) {
-      if (quotes == 0) {
-        const std::string_view trimmed = dialect.Trimmed({bytes + value.begin, bytes + value.end});
-        value = {static_cast<uint32_t>(trimmed.begin() - bytes), static_cast<uint32_t>(trimmed.end() - bytes)};
-      }
-      SetField(column, row, value, quotes != 0);
-    } else {
-      fences[2 * row] = value.begin - 1;
-      fences[(2 * row) + 1] = value.end;
-      nulls[row] = static_cast<uint8_t>(value.begin == value.end);
+    fences[2 * row] = value.begin - 1;
+    fences[(2 * row) + 1] = value.end;
+    nulls[row] = static_cast<uint8_t>(value.begin == value.end);
+  }
+  if (chunk_->structure().has_escapes) UnescapeFields(field, column);
+  if (has_value_options_) ApplyValueOptions(field, column);
+}
+
+void Records::UnescapeFields(size_t field, RefinedColumn& column) {
+  const size_t stride = width_;
+  const uint8_t* const has_escape = chunk_->has_escape() + (first_row_ * stride) + field;
+  for (size_t row = 0, rows = size_; row < rows; ++row) {
+    if (has_escape[row * stride] == 0) continue;
+    const Places value = Unescape(column[row]);
+    column.fences[2 * row] = value.begin - 1;
+    column.fences[(2 * row) + 1] = value.end;
+  }
+}
+
+void Records::ApplyValueOptions(size_t field, RefinedColumn& column) const {
+  const char* const bytes = text();
+  const CsvDialect& dialect = chunk_->dialect();
+  for (size_t row = 0; row < size_; ++row) {
+    Places value = column[row];
+    const bool is_quoted = chunk_->structure().has_quotes && bytes[RowFences(row)[field] + 1] == dialect.quote;
+    if (!is_quoted) {
+      const std::string_view trimmed = dialect.Trimmed({bytes + value.begin, bytes + value.end});
+      value = {static_cast<uint32_t>(trimmed.begin() - bytes), static_cast<uint32_t>(trimmed.end() - bytes)};
     }
+    SetField(column, row, value, is_quoted);
   }
 }
 
 /// In regular text, each quote within a field comes right after its escape, which may be a quote itself.
 Records::Places Records::Unescape(Places quoted) {
-  const CsvDialect& dialect = chunk_->dialect();
-  std::string_view rest(text() + quoted.begin, text() + quoted.end);
-  size_t quote = rest.find(*dialect.quote);
-  if (quote == std::string_view::npos) return quoted;
-
+  const char quote = *chunk_->dialect().quote;
+  const bool is_doubled = chunk_->dialect().escape == quote;
   TextWindow& window = chunk_->window();
-  const size_t escape_before_quote = dialect.escape == dialect.quote ? 0 : 1;
   char* out = window.stash_end();
-  for (; quote != std::string_view::npos; quote = rest.find(*dialect.quote)) {
-    const size_t escape = quote - escape_before_quote;
-    out = std::copy_n(rest.data(), escape, out);
-    *out++ = *dialect.quote;
-    rest.remove_prefix(escape + 2);
+  const char* const end = text() + quoted.end;
+  for (const char* next = text() + quoted.begin; (next = CopyUntil(quote, quote, next, end, out)) != end;) {
+    out += is_doubled ? 1 : 0;
+    next += is_doubled ? 2 : 1;
+    out[-1] = quote;
   }
-  const auto size = static_cast<uint32_t>(std::ranges::copy(rest, out).out - window.stash_end());
+  const auto size = static_cast<uint32_t>(out - window.stash_end());
   const uint32_t begin = window.CommitStash(size);
   return {begin, begin + size};
 }

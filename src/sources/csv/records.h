@@ -56,6 +56,8 @@ class Records {
   };
   /// A column whose fields are not simply what lies between separators.
   struct RefinedColumn {
+    Places operator[](size_t row) const { return {fences[2 * row] + 1, fences[(2 * row) + 1]}; }
+
     BudgetVector<uint32_t> fences;
     BudgetVector<uint8_t> nulls;
   };
@@ -67,6 +69,8 @@ class Records {
   bool IsGrid() const;
   bool HasOddRow() const;
   void Refine(size_t field, RefinedColumn& column);
+  void UnescapeFields(size_t field, RefinedColumn& column);
+  void ApplyValueOptions(size_t field, RefinedColumn& column) const;
   Places Unescape(Places quoted);
   void SetField(RefinedColumn& column, size_t row, Places value, bool is_quoted) const;
 

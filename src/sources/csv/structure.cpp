@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "base/int128.h"
 #include "base/simd_targets.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -88,10 +89,10 @@ HWY_INLINE void WriteOffsets(uint64_t mask, uint32_t block_offset, uint32_t* out
 #endif
 }
 
-/// Writes a byte for each bit of `ends`, which is 1 if it is among `line_feeds`.
-HWY_INLINE void WriteLineFlags(uint64_t ends, uint64_t line_feeds, uint8_t* out) {
+/// Writes a byte for each bit of `ends`, which is 1 if it is among `marked`.
+HWY_INLINE void WriteFlags(uint64_t ends, uint64_t marked, uint8_t* out) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
-  const uint64_t flags = _pext_u64(line_feeds, ends);
+  const uint64_t flags = _pext_u64(marked, ends);
   _mm_storeu_epi8(out, _mm_maskz_set1_epi8(static_cast<__mmask16>(flags), 1));
   if (hwy::PopCount(ends) > sizeof(__m128i)) _mm512_storeu_epi8(out, _mm512_maskz_set1_epi8(flags, 1));
 #else
@@ -100,10 +101,10 @@ HWY_INLINE void WriteLineFlags(uint64_t ends, uint64_t line_feeds, uint8_t* out)
   do {
     HWY_UNROLL(3)
     for (size_t index = 0; index < kGroup; ++index) {
-      out[hwy::PopCount(ends & ~line_feeds & (line_feeds - 1))] = 1;
-      line_feeds &= line_feeds - 1;
+      out[hwy::PopCount(ends & ~marked & (marked - 1))] = 1;
+      marked &= marked - 1;
     }
-  } while (line_feeds != 0);
+  } while (marked != 0);
 #endif
 }
 
@@ -112,6 +113,7 @@ struct Marks {
   uint64_t line_feeds;
   uint64_t returns;
   uint64_t quotes;
+  uint64_t escaped_quotes = 0;
 };
 
 /// Follows quotes from block to block, and checks that each opens a field, closes it or is escaped.
@@ -142,7 +144,8 @@ class QuoteTracker {
     faults_ |= escaped & ~inside;
     if (forbids_line_feeds_) faults_ |= marks.line_feeds & inside;
     if (forbids_returns_) faults_ |= marks.returns & inside;
-    escapes_ |= doubled | escaped;
+    marks.escaped_quotes = doubled | escaped;
+    escapes_ |= marks.escaped_quotes;
 
     marks.separators &= ~inside;
     marks.line_feeds &= ~inside;
@@ -172,14 +175,13 @@ class QuoteTracker {
 
 class StructureFinder {
  public:
-  StructureFinder(const CsvDialect& dialect, uint32_t* field_ends, uint8_t* ends_line)
+  StructureFinder(const CsvDialect& dialect, const FieldIndex& index)
       : separator_(Broadcast(dialect.separator.front())),
         quote_(Broadcast(dialect.quote.value_or('\0'))),
         all_bytes_(hn::Zero(kBytes)),
         quote_tracker_(dialect),
         quote_filter_(dialect.quote ? kAllBits : 0),
-        field_ends_(field_ends),
-        ends_line_(ends_line) {}
+        index_(index) {}
 
   /// Makes the text start at this bit of the first block.
   HWY_INLINE void Start(uint64_t first_bit) { field_start_carry_ = line_start_carry_ = first_bit; }
@@ -203,8 +205,8 @@ class StructureFinder {
     const uint64_t ends = marks.separators | marks.line_feeds;
     empty_starts_ |= Following(marks.line_feeds, line_start_carry_) & (ends | marks.returns);
     field_start_carry_ = ends >> (kBlockBytes - 1);
-    WriteOffsets(ends, offset, field_ends_ + count_);
-    WriteLineFlags(ends, marks.line_feeds, ends_line_ + count_);
+    WriteOffsets(ends, offset, index_.ends + count_);
+    WriteFlags(ends, marks.line_feeds, index_.ends_line + count_);
     count_ += hwy::PopCount(ends);
     return true;
   }
@@ -225,10 +227,22 @@ class StructureFinder {
   HWY_INLINE void AddQuotesAndReturns(const uint8_t* block, uint64_t valid, Marks& marks) {
     marks.quotes &= quote_filter_;
     // Once there has been a quote, every block is tracked: which of them have one is hard to predict.
+    if (quotes_ == 0 && marks.quotes != 0) std::memset(index_.has_escape, 0, count_);
     quotes_ |= marks.quotes;
-    if (quotes_ != 0) quote_tracker_.Apply(block, valid, field_start_carry_, marks);
+    if (quotes_ != 0) {
+      quote_tracker_.Apply(block, valid, field_start_carry_, marks);
+      MarkFieldsWithEscapes(marks);
+    }
     returns_ |= marks.returns;
     lone_returns_ |= Following(marks.returns, return_carry_) & ~marks.line_feeds;
+  }
+
+  /// In the sum, the carry from an escaped quote runs up to the end of its field.
+  HWY_INLINE void MarkFieldsWithEscapes(const Marks& marks) {
+    const uint64_t ends = marks.separators | marks.line_feeds;
+    const UInt128 sum = UInt128{~ends} + marks.escaped_quotes + escape_carry_;
+    escape_carry_ = static_cast<uint64_t>(sum >> kBlockBytes) != 0 ? 1 : 0;
+    WriteFlags(ends, static_cast<uint64_t>(sum) & ends, index_.has_escape + count_);
   }
 
   Bytes separator_;
@@ -236,8 +250,7 @@ class StructureFinder {
   Bytes all_bytes_;
   QuoteTracker quote_tracker_;
   uint64_t quote_filter_;
-  uint32_t* field_ends_;
-  uint8_t* ends_line_;
+  FieldIndex index_;
   size_t count_ = 0;
   uint64_t field_start_carry_ = 0;
   uint64_t line_start_carry_ = 0;
@@ -246,11 +259,12 @@ class StructureFinder {
   uint64_t returns_ = 0;
   uint64_t return_carry_ = 0;
   uint64_t lone_returns_ = 0;
+  uint64_t escape_carry_ = 0;
 };
 
 Structure FindStructureIn(const char* text, uint32_t begin, uint32_t end, const CsvDialect& dialect,
-                          uint32_t* field_ends, uint8_t* ends_line) {
-  StructureFinder finder(dialect, field_ends, ends_line);
+                          const FieldIndex& index) {
+  StructureFinder finder(dialect, index);
   // Blocks are whole cache lines, so the first may start before the text.
   const auto skipped = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(text + begin) % kBlockBytes);
   uint32_t offset = begin - skipped;
@@ -281,9 +295,9 @@ bool HasSimdStructure(const CsvDialect& dialect) {
   return dialect.separator.size() == 1 && dialect.line_separator.empty();
 }
 
-Structure FindStructure(const char* text, uint32_t begin, uint32_t end, const CsvDialect& dialect, uint32_t* field_ends,
-                        uint8_t* ends_line) {
-  return HWY_DYNAMIC_DISPATCH(FindStructureIn)(text, begin, end, dialect, field_ends, ends_line);
+Structure FindStructure(const char* text, uint32_t begin, uint32_t end, const CsvDialect& dialect,
+                        const FieldIndex& index) {
+  return HWY_DYNAMIC_DISPATCH(FindStructureIn)(text, begin, end, dialect, index);
 }
 
 }  // namespace firesteel::core::csv

@@ -26,10 +26,15 @@ bool HasSimdStructure(const CsvDialect& dialect);
 /// How many entries past the last FindStructure may overwrite.
 inline constexpr size_t kFieldEndsSlack = 65;
 
-/// Writes the offset of every separator and line feed outside quotes to `field_ends`, and to `ends_line` a 1 for
-/// each line feed and a 0 for each separator. text[begin, end) starts a record, ends with a line feed, and has 64
-/// readable bytes on each side.
-Structure FindStructure(const char* text, uint32_t begin, uint32_t end, const CsvDialect& dialect, uint32_t* field_ends,
-                        uint8_t* ends_line);
+/// Arrays with an entry for each field.
+struct FieldIndex {
+  uint32_t* ends;       ///< The offset of the separator or line feed after it.
+  uint8_t* ends_line;   ///< 1 for a line feed, else 0.
+  uint8_t* has_escape;  ///< 1 if it holds an escaped quote, else 0. Filled only if the text has quotes.
+};
+
+/// text[begin, end) starts a record, ends with a line feed, and has 64 readable bytes on each side.
+Structure FindStructure(const char* text, uint32_t begin, uint32_t end, const CsvDialect& dialect,
+                        const FieldIndex& index);
 
 }  // namespace firesteel::core::csv

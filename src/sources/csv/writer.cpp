@@ -43,7 +43,7 @@ std::unique_ptr<FileEncoding> PrepareCsv(const Schema& schema, const std::vector
   static const auto kSparkDefaults = std::to_array<Option>({{"escape", "\\"},
                                                             {"ignoreLeadingWhiteSpace", "true"},
                                                             {"ignoreTrailingWhiteSpace", "true"},
-                                                            {"timestampFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSXXX"},
+                                                            {"timestampFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSXXXXX"},
                                                             {"timestampNTZFormat", "yyyy-MM-dd'T'HH:mm:ss.SSS"}});
   for (const Field& field : schema) {
     if (!IsCsvType(field.type)) FailUnsupportedColumn("CSV", field);

@@ -1,7 +1,8 @@
 // Reads the format `json`: a record on each line, or one in each file.
 #include <algorithm>
+#include <bit>
 
-#include "formats/json/decoder.h"
+#include "formats/json/grid_decoder.h"
 #include "formats/json/writing.h"
 #include "sources/json/typer.h"
 
@@ -10,6 +11,9 @@ namespace {
 
 const Setting<bool> kKeepsSpelling{"spark.sql.json.enableExactStringParsing", "true"};
 
+/// Turns off the quick path, so that tests can compare it with the parser.
+const Setting<bool> kTestOnlyParser{"spark.firesteel.test.scalarJson", "false"};
+
 constexpr std::string_view kVariantOption = "singleVariantColumn";
 
 struct FileOptions {
@@ -17,6 +21,7 @@ struct FileOptions {
   JsonReadOptions json;
   std::optional<std::string> variant_column;
   bool keeps_spelling = true;  ///< Of a value that is read as a STRING.
+  bool tries_grid = true;
 };
 
 FileOptions ParseOptions(const FileRead& read, const Settings& settings) {
@@ -31,7 +36,8 @@ FileOptions ParseOptions(const FileRead& read, const Settings& settings) {
   return {.records = {.lines = lines, .mode = json.mode, .corrupt_column = json.corrupt_column},
           .json = json,
           .variant_column = options.Find(kVariantOption),
-          .keeps_spelling = settings.Get(kKeepsSpelling) && !has_encoding};
+          .keeps_spelling = settings.Get(kKeepsSpelling) && !has_encoding,
+          .tries_grid = !lines.is_whole_file && !options.Find(kVariantOption) && !settings.Get(kTestOnlyParser)};
 }
 
 class Decoder final : public RecordDecoder {
@@ -40,7 +46,8 @@ class Decoder final : public RecordDecoder {
       : options_(options),
         type_(options.variant_column ? TypeId::kVariant : DataType::Struct(fields)),
         column_count_(fields.size()),
-        tape_(options.json.dialect, options.keeps_spelling) {}
+        tape_(options.json.dialect, options.keeps_spelling),
+        grid_(fields, options.json.dialect, options.keeps_spelling) {}
 
   DecodedRecords Decode(std::span<const std::string_view> records) override {
     DecodedRecords decoded;
@@ -51,6 +58,20 @@ class Decoder final : public RecordDecoder {
     for (size_t index = 0; index < column_count_; ++index) {
       decoded.columns.push_back(options_.variant_column ? rows.values : rows.values.child(index));
     }
+    return decoded;
+  }
+
+  std::optional<DecodedRecords> DecodeUsual(const Lines& lines) override {
+    if (!options_.tries_grid || !lines.IsUtf8() || !grid_.Read(lines.window.buffer(), lines.texts)) return std::nullopt;
+    DecodedRecords decoded{.record_of_row = grid_.record_of_row()};
+    decoded.columns.reserve(column_count_);
+    for (const Field& field : type_.fields()) {
+      DecodedJson column =
+          DecodeGridColumn(grid_, decoded.columns.size(), field.type, options_.json, options_.keeps_spelling);
+      for (const uint32_t row : column.misfits) decoded.misfits.push_back(decoded.record_of_row[row]);
+      decoded.columns.push_back(std::move(column.values));
+    }
+    std::ranges::sort(decoded.misfits);
     return decoded;
   }
 
@@ -136,6 +157,7 @@ class Decoder final : public RecordDecoder {
   DataType type_;
   size_t column_count_;
   JsonTape tape_;
+  JsonGrid grid_;
   BudgetVector<size_t> roots_;
   BudgetVector<const JsonNode*> documents_;
 };
@@ -160,13 +182,23 @@ void InspectJson(FileRead& read, bool has_schema, QueryContext& context) {
   } else {
     if (read.files.empty()) FailNothingToInferFrom("JSON");
     InferRecordSchema(
-        read, options.records, options.json.drops_null_fields, [&] { return NewTyper(options.json); }, context);
+        read, options.records, options.json.drops_null_fields,
+        [&] { return NewTyper(options.json, options.tries_grid); }, context);
   }
   EstimateRecordBytes(read, options.records.lines, context.settings());
 }
 
+/// Long records need more bytes to fill a batch.
+uint64_t MorselBytes(double bytes_per_record) {
+  constexpr double kLeastRecords = 256;
+  constexpr uint64_t kMostBytes = uint64_t{4} << 20U;
+  return std::clamp(std::bit_ceil(static_cast<uint64_t>(bytes_per_record * kLeastRecords)),
+                    LineOptions::kUsualMorselBytes, kMostBytes);
+}
+
 std::unique_ptr<FileSource> ScanJson(const FileRead& read, std::span<const size_t> ordinals, QueryContext& context) {
-  const FileOptions options = ParseOptions(read, context.settings());
+  FileOptions options = ParseOptions(read, context.settings());
+  options.records.lines.morsel_bytes = MorselBytes(read.bytes_per_record);
   const auto new_decoder = [options](const Schema& fields) { return std::make_unique<Decoder>(options, fields); };
   return ScanRecords(read, ordinals, options.records, new_decoder, context);
 }

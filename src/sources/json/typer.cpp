@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/json/grid.h"
 #include "formats/json/inference.h"
 #include "formats/json/plain_bytes.h"
 
@@ -25,7 +26,30 @@ class Shape {
            HoldsOther(value, options);
   }
 
+  /// For a struct, and a grid of its fields.
+  bool HoldsRows(const JsonGrid& grid, const JsonReadOptions& options) {
+    for (size_t field = 0; field < parts_.size(); ++field) {
+      if (!parts_[field].HoldsColumn(grid, field, options)) return false;
+    }
+    return !grid.has_other_keys();
+  }
+
  private:
+  bool HoldsColumn(const JsonGrid& grid, size_t field, const JsonReadOptions& options) {
+    using enum CellKind;
+    if (id_ == TypeId::kString || grid.HasOnly(field, 0) ||
+        (id_ == TypeId::kDouble && grid.HasOnly(field, CellKinds(kInteger, kFraction))) ||
+        (id_ == TypeId::kLong && grid.HasOnly(field, CellKinds(kInteger)))) {
+      return true;
+    }
+    JsonNode room{};
+    for (size_t row = 0; row < grid.rows(); ++row) {
+      const JsonNode* const value = grid.NodeOf(grid.At(row, field), room);
+      if (value != nullptr && !Holds(*value, options)) return false;
+    }
+    return true;
+  }
+
   bool HoldsOther(const JsonNode& value, const JsonReadOptions& options) {
     if (value.Is(JsonKind::kObject)) return id_ == TypeId::kStruct && HoldsMembers(value, options);
     if (!value.Is(JsonKind::kArray)) return UniteInferredTypes(type_, InferJsonType(value, options)) == type_;
@@ -63,7 +87,8 @@ class Shape {
 
 class Typer final : public RecordTyper {
  public:
-  explicit Typer(const JsonReadOptions& options) : options_(options), tape_(options.dialect) {}
+  Typer(const JsonReadOptions& options, bool tries_grid)
+      : options_(options), tries_grid_(tries_grid), tape_(options.dialect) {}
 
   std::optional<Misfit> Add(std::string_view record) override {
     const JsonNode& root = tape_.Parse(WithoutByteOrderMark(record));
@@ -74,7 +99,15 @@ class Typer final : public RecordTyper {
 
   void Widen(const DataType& other) override {
     const DataType united = UniteInferredTypes(shape_.type(), other);
-    if (united != shape_.type()) shape_ = Shape(united);
+    if (united == shape_.type()) return;
+    shape_ = Shape(united);
+    grid_.reset();
+  }
+
+  bool SurelyHolds(const Lines& lines) override {
+    if (!tries_grid_ || !lines.IsUtf8()) return false;
+    if (!grid_) grid_.emplace(type().fields(), options_.dialect, /*keeps_sources=*/false);
+    return grid_->Read(lines.window.buffer(), lines.texts) && shape_.HoldsRows(*grid_, options_);
   }
 
   const DataType& type() const override { return shape_.type(); }
@@ -100,8 +133,10 @@ class Typer final : public RecordTyper {
   }
 
   JsonReadOptions options_;
+  bool tries_grid_;
   JsonTape tape_;
   Shape shape_{DataType::Struct({})};
+  std::optional<JsonGrid> grid_;  ///< For the fields of the shape.
 };
 
 }  // namespace
@@ -114,6 +149,8 @@ Misfit ExplainNonRecord(const JsonNode& root) {
           "Read the file with the option singleVariantColumn"};
 }
 
-std::unique_ptr<RecordTyper> NewTyper(const JsonReadOptions& options) { return std::make_unique<Typer>(options); }
+std::unique_ptr<RecordTyper> NewTyper(const JsonReadOptions& options, bool tries_grid) {
+  return std::make_unique<Typer>(options, tries_grid);
+}
 
 }  // namespace firesteel::core::json

@@ -16,6 +16,6 @@ inline std::string_view WithoutByteOrderMark(std::string_view record) {
 /// For a document that is neither an object nor an array of objects.
 Misfit ExplainNonRecord(const JsonNode& root);
 
-std::unique_ptr<RecordTyper> NewTyper(const JsonReadOptions& options);
+std::unique_ptr<RecordTyper> NewTyper(const JsonReadOptions& options, bool tries_grid);
 
 }  // namespace firesteel::core::json

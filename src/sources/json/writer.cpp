@@ -15,10 +15,7 @@ class JsonEncoding final : public LineEncoding {
   void Encode(const Batch& batch, TextOutput& out) const override {
     JsonEncoder encoder = encoder_;
     encoder.Load(Vector::Struct(type_, batch.size(), {}, batch.columns()));
-    for (size_t row = 0; row < batch.size(); ++row) {
-      encoder.Append(row, out);
-      out.Append(separator());
-    }
+    encoder.AppendRecords(separator(), out);
   }
 
  private:

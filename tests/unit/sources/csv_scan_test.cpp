@@ -1,12 +1,9 @@
-#include <gtest/gtest.h>
-#include <hwy/targets.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <numeric>
-#include <random>
 #include <string>
 #include <vector>
 
@@ -14,28 +11,14 @@
 #include "formats/datetimes.h"
 #include "formats/decimals.h"
 #include "plan/data_source.h"
+#include "unit/each_processor.h"
 
 namespace firesteel::core {
 namespace {
 
-using Random = std::mt19937_64;
 using Rows = std::vector<std::vector<Value>>;
 
 constexpr std::string_view kZone = "Europe/Paris";
-
-/// Each instruction set of this processor that the scan has code for, the baseline included.
-std::vector<int64_t> SimdTargets() {
-  std::vector<int64_t> targets = {HWY_STATIC_TARGET};
-  for (const int64_t target : {HWY_AVX2, HWY_AVX3_DL}) {
-    if ((hwy::SupportedTargets() & target) != 0) targets.push_back(target);
-  }
-  return targets;
-}
-
-template <typename T>
-T Pick(Random& random, const std::vector<T>& choices) {
-  return choices[random() % choices.size()];
-}
 
 /// How a scan is cut up and run, which must never change its rows.
 struct Schedule {
@@ -51,12 +34,10 @@ Schedule RandomSchedule(Random& random) {
           .runs_backward = random() % 4 == 0};
 }
 
-class CsvScanTest : public testing::TestWithParam<int64_t> {
+class CsvScanTest : public OnEachProcessor {
  protected:
-  void SetUp() override { hwy::SetSupportedTargetsForTest(GetParam()); }
-
   void TearDown() override {
-    hwy::SetSupportedTargetsForTest(0);
+    OnEachProcessor::TearDown();
     std::filesystem::remove(path_);
   }
 
@@ -119,12 +100,6 @@ class CsvScanTest : public testing::TestWithParam<int64_t> {
 
   std::string path_ = testing::TempDir() + "csv_scan_test_" + std::to_string(getpid()) + ".csv";
 };
-
-std::string RandomText(Random& random, const std::vector<std::string>& pieces, size_t most_pieces) {
-  std::string text;
-  for (size_t left = random() % (most_pieces + 1); left > 0; --left) text += Pick(random, pieces);
-  return text;
-}
 
 std::string AsField(const std::string& value, char escape, bool always_quotes) {
   if (!always_quotes && value.find_first_of(",\"\r\n") == std::string::npos) return value;
