@@ -5,7 +5,7 @@
 #include "eval/evaluator.h"
 #include "exec/executor.h"
 #include "exec/expressions.h"
-#include "exec/spill/stored_rows.h"
+#include "exec/spill/held_rows.h"
 #include "plan/expr_nodes.h"
 #include "plan/filtered_scan.h"
 
@@ -140,7 +140,7 @@ Stream StartLimit(const Plan& node, Executor& executor) {
       return wanted > 0 ? Flow::kMore : Flow::kEnough;
     });
   }
-  StoredRows rows = kept.Finish();
+  HeldRows rows = kept.Finish();
   rows.MoveToOnePartition();
   return StreamOf(std::move(rows), 1);
 }

@@ -5,7 +5,7 @@
 
 #include "exec/ordered_sinks.h"
 #include "exec/partitions.h"
-#include "exec/spill/stored_rows.h"
+#include "exec/spill/held_rows.h"
 #include "plan/memory_table.h"
 #include "plan/partition_nodes.h"
 
@@ -47,7 +47,7 @@ Stream StartMerge(const Plan& node, Executor& executor) {
     first.source = std::make_shared<MergedSource>(first.source, after);
     return stream;
   }
-  StoredRows rows = StoreRows(std::move(stream), SchemaOf(node.output()), executor);
+  HeldRows rows = HoldRows(std::move(stream), SchemaOf(node.output()), executor);
   for (size_t block = 0; block < rows.block_count(); ++block) {
     rows.MoveToPartition(block, MergedPartition(rows.PartitionOf(block), before, after));
   }

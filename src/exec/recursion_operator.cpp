@@ -39,7 +39,7 @@ PlanPtr WithShiftedSeeds(const PlanPtr& step, int64_t shift, const Settings& set
 }
 
 /// Gives the next level full batches.
-StoredRows StoreLevel(Stream stream, const Schema& schema, Executor& executor) {
+HeldRows StoreLevel(Stream stream, const Schema& schema, Executor& executor) {
   RowStore level(schema, executor.context());
   std::vector<Batch> waiting;
   size_t waiting_rows = 0;

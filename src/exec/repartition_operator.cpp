@@ -14,7 +14,7 @@ const Setting<ByteSize> kAdvisoryPartitionBytes{"spark.sql.adaptive.advisoryPart
 constexpr double kLeastMergedBytes = 1U << 20U;
 
 /// Each input partition starts where Spark's does, so the new partitions have Spark's sizes.
-Placer DealInTurn(const StoredRows& rows, uint32_t count) {
+Placer DealInTurn(const HeldRows& rows, uint32_t count) {
   std::vector<uint32_t> starts;
   uint64_t next = 0;
   for (size_t block = 0; block < rows.block_count(); ++block) {
@@ -42,7 +42,7 @@ Placer PlaceByNumber(size_t column, uint32_t count) {
           }};
 }
 
-Placer MakePlacer(const Repartition& repartition, const StoredRows& rows, const SortColumns& keys,
+Placer MakePlacer(const Repartition& repartition, const HeldRows& rows, const SortColumns& keys,
                   const QueryContext& context) {
   if (repartition.placement == Placement::kRoundRobin) return DealInTurn(rows, repartition.count);
   if (repartition.placement == Placement::kByNumber) return PlaceByNumber(keys.indices.front(), repartition.count);
@@ -51,7 +51,7 @@ Placer MakePlacer(const Repartition& repartition, const StoredRows& rows, const 
 
 /// Renumbers the partitions of `rows` so that each has about a thread's share of the bytes, within limits. Gives
 /// their new count.
-uint32_t MergeSmallPartitions(StoredRows& rows, uint32_t count, const QueryContext& context) {
+uint32_t MergeSmallPartitions(HeldRows& rows, uint32_t count, const QueryContext& context) {
   BudgetVector<double> bytes(count, 0);
   for (size_t block = 0; block < rows.block_count(); ++block) {
     bytes[rows.PartitionOf(block)] += static_cast<double>(rows.SizeOf(block).bytes);
@@ -79,10 +79,10 @@ Stream StartRepartition(const Plan& node, Executor& executor) {
   SortInput input(node.input());
   const SortColumns keys = input.Require(repartition.keys);
   const PlanPtr& with_keys = input.ExtendedPlan();
-  StoredRows rows = StoreRows(executor.Start(with_keys), SchemaOf(with_keys->output()), executor);
+  HeldRows rows = HoldRows(executor.Start(with_keys), SchemaOf(with_keys->output()), executor);
   const QueryContext& context = executor.context();
   const Placer placer = MakePlacer(repartition, rows, keys, context);
-  StoredRows placed = Shuffle(std::move(rows), node.output().size(), placer, context);
+  HeldRows placed = Shuffle(std::move(rows), node.output().size(), placer, context);
   const uint32_t count = repartition.merges_small ? MergeSmallPartitions(placed, placer.count, context) : placer.count;
   return StreamOf(std::move(placed), count);
 }

@@ -13,7 +13,7 @@ namespace {
 Stream StartShareRows(const Plan& node, Executor& executor) {
   const ShareRows& share = *node.As<ShareRows>();
   const PlanPtr& shared = node.input(0);
-  const SharedBatches rows{StoreRows(executor.Start(shared), SchemaOf(shared->output()), executor), share.ordinals};
+  const SharedBatches rows{HoldRows(executor.Start(shared), SchemaOf(shared->output()), executor), share.ordinals};
   return StartSharing(node.input(1), share.id, rows, executor);
 }
 
@@ -29,7 +29,7 @@ Stream StartReadShared(const Plan& node, Executor& executor) {
     return std::make_unique<CallbackConsumer>(
         [&places, &next](const Batch& batch) { return next.Push(PickColumns(batch, places)); });
   };
-  StoredRows rows = shared->rows;
+  HeldRows rows = shared->rows;
   rows.MoveToOnePartition();
   return StreamOf(std::move(rows), 1).Then({.new_consumer = new_consumer});
 }

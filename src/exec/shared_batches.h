@@ -4,13 +4,13 @@
 #include <cstdint>
 #include <vector>
 
-#include "exec/spill/stored_rows.h"
+#include "exec/spill/held_rows.h"
 
 namespace firesteel::core {
 
 /// What ReadShared nodes read.
 struct SharedBatches {
-  StoredRows rows;
+  HeldRows rows;
   std::vector<size_t> ordinals;  ///< Of their columns; ascending.
 };
 

@@ -47,13 +47,13 @@ class Sorter {
       : request_(std::move(request)), constant_columns_(std::move(constant_columns)), context_(context) {}
 
   /// `rows` are not empty.
-  SortedRows Sort(StoredRows rows, size_t threads) const {
+  SortedRows Sort(HeldRows rows, size_t threads) const {
     const Schema schema = rows.schema();
     const size_t count = rows.size().rows;
     CheckSortableRows(count);
     // Each part is freed as soon as its column is whole.
     std::vector<std::vector<Vector>> parts(schema.size());
-    for (const Batch& batch : StoredRows(std::move(rows)).ReadAll()) {
+    for (const Batch& batch : HeldRows(std::move(rows)).ReadAll()) {
       for (size_t index = 0; index < parts.size(); ++index) parts[index].push_back(batch.column(index));
     }
     SortedRows sorted{.columns = std::vector<Vector>(schema.size())};
@@ -81,7 +81,7 @@ class Sorter {
   }
 
   /// Pieces of `rows`, one after another in the order of the keys, that fit in memory unless one group does not.
-  std::vector<StoredRows> CutIntoRanges(StoredRows rows) const {
+  std::vector<HeldRows> CutIntoRanges(HeldRows rows) const {
     const uint32_t count = Room(context_).PieceCount(rows.size());
     const size_t key_count = request_.group_keys.value_or(request_.keys.indices.size());
     if (count == 1 || request_.group_keys == 0) return {std::move(rows)};
@@ -122,7 +122,7 @@ void AddRuns(const SorterPtr& sorter, const SortedRows& sorted, uint32_t partiti
   }
 }
 
-std::vector<MorselTask> SortNow(const SorterPtr& sorter, std::vector<StoredRows> partitions, size_t threads) {
+std::vector<MorselTask> SortNow(const SorterPtr& sorter, std::vector<HeldRows> partitions, size_t threads) {
   const size_t threads_each = std::max<size_t>(1, threads / std::max<size_t>(1, partitions.size()));
   std::vector<std::vector<MorselTask>> by_partition(partitions.size());
   ParallelFor(threads, partitions.size(), [&](size_t index) {
@@ -134,11 +134,11 @@ std::vector<MorselTask> SortNow(const SorterPtr& sorter, std::vector<StoredRows>
   return tasks;
 }
 
-std::vector<MorselTask> SortWhenRead(const SorterPtr& sorter, std::vector<StoredRows> partitions) {
+std::vector<MorselTask> SortWhenRead(const SorterPtr& sorter, std::vector<HeldRows> partitions) {
   std::vector<MorselTask> tasks;
-  for (StoredRows& rows : partitions) {
+  for (HeldRows& rows : partitions) {
     const uint32_t partition = rows.PartitionOf(0);
-    for (StoredRows& range : sorter->CutIntoRanges(std::move(rows))) {
+    for (HeldRows& range : sorter->CutIntoRanges(std::move(rows))) {
       const auto read = [sorter, range = std::move(range)](const BatchCallback& emit) {
         for (const Batch& run : sorter->CutIntoRuns(sorter->Sort(range, 1))) {
           if (sorter->Emit(run, emit) == Flow::kEnough) return;
@@ -155,7 +155,7 @@ std::vector<MorselTask> SortWhenRead(const SorterPtr& sorter, std::vector<Stored
 Stream StreamSorted(const PlanPtr& input, const SortRequest& request, Executor& executor) {
   Stream stream = executor.Start(input);
   const uint32_t count = request.within_partitions ? PartitionCount(stream) : 1;
-  StoredRows rows = StoreRows(std::move(stream), SchemaOf(input->output()), executor);
+  HeldRows rows = HoldRows(std::move(stream), SchemaOf(input->output()), executor);
   if (!request.within_partitions) rows.MoveToOnePartition();
 
   const auto sorter = std::make_shared<const Sorter>(request, ConstantColumns(*input), executor.context());

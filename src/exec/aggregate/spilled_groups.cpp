@@ -31,7 +31,7 @@ Schema DistinctRowSchema(const BoundAggregate& aggregate, const AggregateCall& c
 }
 
 /// Pieces that fit in memory, such that rows that are equal in the first `key_count` columns are in the same one.
-std::vector<StoredRows> DivideByKeys(StoredRows rows, size_t key_count, const QueryContext& context) {
+std::vector<HeldRows> DivideByKeys(HeldRows rows, size_t key_count, const QueryContext& context) {
   const uint32_t count = key_count == 0 ? 1 : Room(context).PieceCount(rows.size());
   if (count == 1) return std::move(rows).Partitions();
   std::vector<size_t> keys(key_count);
@@ -40,7 +40,7 @@ std::vector<StoredRows> DivideByKeys(StoredRows rows, size_t key_count, const Qu
   return Shuffle(std::move(rows), column_count, PlaceByHash(std::move(keys), count), context).Partitions();
 }
 
-void MergePiece(const BoundAggregate& aggregate, const StoredRows& piece, const QueryContext& context,
+void MergePiece(const BoundAggregate& aggregate, const HeldRows& piece, const QueryContext& context,
                 const BatchCallback& emit) {
   GroupTable table(aggregate);
   piece.Emit([&](const Batch& rows) {
@@ -87,9 +87,9 @@ void SpilledGroups::AddStates(const GroupTable& table, size_t rank, DistinctStat
 
 void SpilledGroups::AggregateDistinctRows(DistinctRows& distinct) {
   // They are divided by their arguments as well, so one group may have more of them than fit in memory.
-  StoredRows rows = distinct.rows.Finish();
+  HeldRows rows = distinct.rows.Finish();
   const size_t column_count = rows.schema().size();
-  const std::vector<StoredRows> pieces = DivideByKeys(std::move(rows), column_count, context_);
+  const std::vector<HeldRows> pieces = DivideByKeys(std::move(rows), column_count, context_);
   ParallelFor(context_.threads(), pieces.size(), [&](size_t piece) {
     GroupTable table(*aggregate_);
     pieces[piece].Emit([&](const Batch& batch) {
@@ -106,7 +106,7 @@ Stream SpilledGroups::Finish() {
   if (aggregate_->node.partial) return StreamOf(states_.Finish(), 1);
 
   std::vector<MorselTask> tasks;
-  for (StoredRows& piece : DivideByKeys(states_.Finish(), aggregate_->key_types.size(), context_)) {
+  for (HeldRows& piece : DivideByKeys(states_.Finish(), aggregate_->key_types.size(), context_)) {
     tasks.push_back({.read = [aggregate = aggregate_, piece = std::move(piece), &context = context_](
                                  const BatchCallback& emit) { MergePiece(*aggregate, piece, context, emit); }});
   }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "exec/aggregate/group_table.h"
-#include "exec/spill/stored_rows.h"
+#include "exec/spill/held_rows.h"
 
 namespace firesteel::core {
 

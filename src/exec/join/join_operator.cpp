@@ -8,22 +8,22 @@
 namespace firesteel::core {
 namespace {
 
-StoredRows StoreBuildSide(const JoinShape::Side& build, Executor& executor) {
+HeldRows StoreBuildSide(const JoinShape::Side& build, Executor& executor) {
   const std::vector<ExprPtr> exprs = build.Stored().exprs;
   Schema schema;
   for (const ExprPtr& expr : exprs) schema.push_back({.type = expr->type()});
-  return StoreRows(executor.Start(build.plan).Then(Projection(exprs, build.plan->output(), executor.settings())),
-                   std::move(schema), executor);
+  return HoldRows(executor.Start(build.plan).Then(Projection(exprs, build.plan->output(), executor.settings())),
+                  std::move(schema), executor);
 }
 
 Stream StartJoin(const Plan& node, Executor& executor) {
   const auto shape = std::make_shared<const JoinShape>(node);
-  StoredRows build_rows = StoreBuildSide(shape->build, executor);
+  HeldRows build_rows = StoreBuildSide(shape->build, executor);
   if (build_rows.size().rows == 0 && shape->probe.lone_rows != LoneRows::kUnmatched) return {};
   if (!build_rows.in_memory()) return StartSpilledJoin(shape, std::move(build_rows), executor);
 
   const QueryContext& context = executor.context();
-  std::vector<Batch> batches = StoredRows(std::move(build_rows)).ReadAll();
+  std::vector<Batch> batches = HeldRows(std::move(build_rows)).ReadAll();
   const auto table = std::make_shared<JoinTable>(*shape, std::move(batches), context.threads(), context);
   const auto new_probe = [shape, table, &context](Consumer& next) { return MakeProbe(*shape, *table, context, next); };
   Stream stream = executor.Start(shape->probe.plan).Then({.new_consumer = new_probe, .dealing = DealingFor(node)});

@@ -14,8 +14,8 @@ namespace {
 
 /// The rows of both sides whose keys have the same hashes. A side with none is unset.
 struct JoinPiece {
-  std::optional<StoredRows> build;
-  std::optional<StoredRows> probe;
+  std::optional<HeldRows> build;
+  std::optional<HeldRows> probe;
 };
 
 /// Belongs to one thread.
@@ -26,8 +26,8 @@ class PieceJoiner {
 
   void Join(JoinPiece piece, const BatchCallback& emit) const {
     // Only a key with very many rows, or a join without keys, leaves more than one part.
-    const std::vector<StoredRows> parts =
-        piece.build ? std::move(*piece.build).Cut(piece_bytes_) : std::vector<StoredRows>();
+    const std::vector<HeldRows> parts =
+        piece.build ? std::move(*piece.build).Cut(piece_bytes_) : std::vector<HeldRows>();
     if (parts.size() > 1) {
       JoinParts(parts, piece.probe, emit);
       return;
@@ -38,14 +38,14 @@ class PieceJoiner {
 
  private:
   /// All probe rows pass each part in turn. Which of them stay without a match is found by anti joins.
-  void JoinParts(const std::vector<StoredRows>& parts, const std::optional<StoredRows>& probe,
+  void JoinParts(const std::vector<HeldRows>& parts, const std::optional<HeldRows>& probe,
                  const BatchCallback& emit) const {
     JoinShape without_lone_probe_rows = shape_;
     without_lone_probe_rows.probe.lone_rows = LoneRows::kNone;
     const bool is_semi = shape_.probe.lone_rows == LoneRows::kMatched;
 
-    std::optional<StoredRows> unmatched = probe;
-    for (const StoredRows& part : parts) {
+    std::optional<HeldRows> unmatched = probe;
+    for (const HeldRows& part : parts) {
       JoinTable table(shape_, part.ReadAll(), 1, context_);
       if (shape_.gives_pairs || shape_.build.lone_rows != LoneRows::kNone) {
         if (Probe(without_lone_probe_rows, table, probe, emit) == Flow::kEnough) return;
@@ -59,7 +59,7 @@ class PieceJoiner {
     Probe(shape_, no_rows, unmatched, emit);
   }
 
-  StoredRows WithoutMatch(JoinTable& table, const StoredRows& rows) const {
+  HeldRows WithoutMatch(JoinTable& table, const HeldRows& rows) const {
     JoinShape anti = shape_;
     anti.gives_pairs = false;
     anti.build.lone_rows = LoneRows::kNone;
@@ -73,7 +73,7 @@ class PieceJoiner {
     return kept.Finish();
   }
 
-  Flow Probe(const JoinShape& shape, JoinTable& table, const std::optional<StoredRows>& rows,
+  Flow Probe(const JoinShape& shape, JoinTable& table, const std::optional<HeldRows>& rows,
              const BatchCallback& emit) const {
     if (!rows) return Flow::kMore;
     CallbackConsumer next(emit);
@@ -100,7 +100,7 @@ class PieceJoiner {
 
 }  // namespace
 
-Stream StartSpilledJoin(const std::shared_ptr<const JoinShape>& shape, StoredRows build_rows, Executor& executor) {
+Stream StartSpilledJoin(const std::shared_ptr<const JoinShape>& shape, HeldRows build_rows, Executor& executor) {
   const QueryContext& context = executor.context();
   const Room room(context);
   const uint32_t count = room.PieceCount(build_rows.size());
@@ -108,7 +108,7 @@ Stream StartSpilledJoin(const std::shared_ptr<const JoinShape>& shape, StoredRow
 
   const JoinShape::StoredColumns build = shape->build.Stored();
   const Placer build_placer = PlaceByHash(build.key_places, count);
-  for (StoredRows& rows : Shuffle(std::move(build_rows), build.exprs.size(), build_placer, context).Partitions()) {
+  for (HeldRows& rows : Shuffle(std::move(build_rows), build.exprs.size(), build_placer, context).Partitions()) {
     const uint32_t piece = rows.PartitionOf(0);
     pieces[piece].build = std::move(rows);
   }
@@ -117,7 +117,7 @@ Stream StartSpilledJoin(const std::shared_ptr<const JoinShape>& shape, StoredRow
   const std::vector<Attribute>& columns = shape->probe.plan->output();
   Stream stream = executor.Start(shape->probe.plan).Then(Projection(probe.exprs, columns, executor.settings()));
   const Placer probe_placer = PlaceByHash(probe.key_places, count);
-  for (StoredRows& rows : ShuffleToDisk(std::move(stream), SchemaOf(columns), probe_placer, executor).Partitions()) {
+  for (HeldRows& rows : ShuffleToDisk(std::move(stream), SchemaOf(columns), probe_placer, executor).Partitions()) {
     const uint32_t piece = rows.PartitionOf(0);
     pieces[piece].probe = std::move(rows);
   }

@@ -60,7 +60,7 @@ class Ranges {
 
   uint32_t count() const { return static_cast<uint32_t>(bounds_.size() + 1); }
 
-  void ChooseBounds(const StoredRows& rows, size_t count, const QueryContext& context) {
+  void ChooseBounds(const HeldRows& rows, size_t count, const QueryContext& context) {
     const std::vector<Mark> sample = Sample(rows, std::min(kSampledRowsPerRange * count, kMostSampledRows), context);
     count = std::min(count, sample.size());
     const double step = static_cast<double>(sample.size()) / static_cast<double>(count);
@@ -91,7 +91,7 @@ class Ranges {
   size_t TieBreak(size_t block) const { return ties_ == Ties::kInOrder ? block : 0; }
 
   /// About `wanted` rows, or all, sorted.
-  std::vector<Mark> Sample(const StoredRows& rows, size_t wanted, const QueryContext& context) const {
+  std::vector<Mark> Sample(const HeldRows& rows, size_t wanted, const QueryContext& context) const {
     const uint64_t threshold = UINT64_MAX / std::max<size_t>(1, (rows.size().rows + wanted - 1) / wanted);
     std::vector<uint64_t> first_rows{0};
     for (size_t block = 0; block < rows.block_count(); ++block) {
@@ -138,7 +138,7 @@ Placer PlaceByHash(std::vector<size_t> keys, uint32_t count) {
           }};
 }
 
-Placer PlaceByRange(const StoredRows& rows, std::span<const size_t> keys, std::span<const SortDirection> directions,
+Placer PlaceByRange(const HeldRows& rows, std::span<const size_t> keys, std::span<const SortDirection> directions,
                     uint32_t count, Ties ties, const QueryContext& context) {
   Ranges ranges(keys, directions, ties);
   ranges.ChooseBounds(rows, count, context);

@@ -20,7 +20,7 @@ enum class Ties : uint8_t {
 };
 
 /// At most `count` ranges of the columns `keys`, found from a sample of `rows`, which are the rows to be placed.
-Placer PlaceByRange(const StoredRows& rows, std::span<const size_t> keys, std::span<const SortDirection> directions,
+Placer PlaceByRange(const HeldRows& rows, std::span<const size_t> keys, std::span<const SortDirection> directions,
                     uint32_t count, Ties ties, const QueryContext& context);
 
 }  // namespace firesteel::core

@@ -88,7 +88,7 @@ class Shuffler final : public Consumer {
 
 }  // namespace
 
-StoredRows Shuffle(StoredRows rows, size_t column_count, const Placer& placer, const QueryContext& context) {
+HeldRows Shuffle(HeldRows rows, size_t column_count, const Placer& placer, const QueryContext& context) {
   const Schema schema(rows.schema().data(), rows.schema().data() + column_count);
   const Room room(context);
   RowStore store(schema, context);
@@ -96,12 +96,12 @@ StoredRows Shuffle(StoredRows rows, size_t column_count, const Placer& placer, c
 
   const size_t row_bytes = rows.size().WorkingBytes() / std::max<size_t>(1, rows.size().rows);
   rows.MoveToOnePartition();
-  std::vector<StoredRows> runs = std::move(rows).Cut(row_bytes * ChunkRows(placer));
+  std::vector<HeldRows> runs = std::move(rows).Cut(row_bytes * ChunkRows(placer));
   std::vector<size_t> first_blocks{0};
-  for (const StoredRows& run : runs) first_blocks.push_back(first_blocks.back() + run.block_count());
+  for (const HeldRows& run : runs) first_blocks.push_back(first_blocks.back() + run.block_count());
 
   ParallelFor(context.threads(), runs.size(), [&](size_t rank) {
-    const StoredRows run = std::move(runs[rank]);
+    const HeldRows run = std::move(runs[rank]);
     Shuffler shuffler(schema, placer, room, rank, store);
     for (size_t block = 0; block < run.block_count(); ++block) {
       context.ThrowIfCancelled();
@@ -112,7 +112,7 @@ StoredRows Shuffle(StoredRows rows, size_t column_count, const Placer& placer, c
   return store.Finish();
 }
 
-StoredRows ShuffleToDisk(Stream stream, const Schema& schema, const Placer& placer, Executor& executor) {
+HeldRows ShuffleToDisk(Stream stream, const Schema& schema, const Placer& placer, Executor& executor) {
   const Room room(executor.context());
   RowStore store(schema, executor.context());
   store.Spill();

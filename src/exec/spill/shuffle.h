@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <functional>
 
-#include "exec/spill/stored_rows.h"
+#include "exec/spill/held_rows.h"
 
 // Divides rows among partitions within this process, for repartition() and for operators that have spilled.
 namespace firesteel::core {
@@ -17,10 +17,10 @@ struct Placer {
 
 /// The first `column_count` columns of `rows`, in their new partitions and otherwise in their old order. They are in
 /// memory only if `rows` are.
-StoredRows Shuffle(StoredRows rows, size_t column_count, const Placer& placer, const QueryContext& context);
+HeldRows Shuffle(HeldRows rows, size_t column_count, const Placer& placer, const QueryContext& context);
 
 /// The same for a stream, straight to disk and in any order. Its batches may have more columns than `schema`, and the
 /// placer must not depend on the index.
-StoredRows ShuffleToDisk(Stream stream, const Schema& schema, const Placer& placer, Executor& executor);
+HeldRows ShuffleToDisk(Stream stream, const Schema& schema, const Placer& placer, Executor& executor);
 
 }  // namespace firesteel::core

@@ -1,4 +1,4 @@
-#include "exec/spill/stored_rows.h"
+#include "exec/spill/held_rows.h"
 
 #include <algorithm>
 #include <numeric>
@@ -37,26 +37,26 @@ Footprint FootprintOf(const Batch& compact) {
 
 }  // namespace
 
-StoredRows::StoredRows(std::shared_ptr<const Schema> schema, std::shared_ptr<ScratchFile> file)
+HeldRows::HeldRows(std::shared_ptr<const Schema> schema, std::shared_ptr<ScratchFile> file)
     : schema_(std::move(schema)), file_(std::move(file)) {}
 
-void StoredRows::Append(Block block) {
+void HeldRows::Append(Block block) {
   size_ += block.size;
   blocks_.push_back(std::move(block));
 }
 
-void StoredRows::MoveToOnePartition() {
+void HeldRows::MoveToOnePartition() {
   for (Block& block : blocks_) block.position.partition = 0;
 }
 
-Batch StoredRows::Read(size_t block) const {
+Batch HeldRows::Read(size_t block) const {
   if (in_memory()) return blocks_[block].rows;
   std::vector<size_t> all(schema_->size());
   std::iota(all.begin(), all.end(), size_t{0});
   return Read(block, all);
 }
 
-Batch StoredRows::Read(size_t block, std::span<const size_t> ordinals) const {
+Batch HeldRows::Read(size_t block, std::span<const size_t> ordinals) const {
   const Block& stored = blocks_[block];
   if (in_memory()) return PickColumns(stored.rows, ordinals);
 
@@ -70,21 +70,21 @@ Batch StoredRows::Read(size_t block, std::span<const size_t> ordinals) const {
   return {std::move(columns), stored.size.rows};
 }
 
-std::vector<Batch> StoredRows::ReadAll() const {
+std::vector<Batch> HeldRows::ReadAll() const {
   std::vector<Batch> batches(blocks_.size());
   for (size_t block = 0; block < blocks_.size(); ++block) batches[block] = Read(block);
   return batches;
 }
 
-Flow StoredRows::Emit(const BatchCallback& emit) const {
+Flow HeldRows::Emit(const BatchCallback& emit) const {
   for (size_t block = 0; block < blocks_.size(); ++block) {
     if (EmitSlices(Read(block), emit) == Flow::kEnough) return Flow::kEnough;
   }
   return Flow::kMore;
 }
 
-std::vector<StoredRows> StoredRows::Cut(size_t most_working_bytes) && {
-  std::vector<StoredRows> runs;
+std::vector<HeldRows> HeldRows::Cut(size_t most_working_bytes) && {
+  std::vector<HeldRows> runs;
   for (Block& block : blocks_) {
     if (runs.empty() || runs.back().PartitionOf(0) != block.position.partition ||
         runs.back().size_.WorkingBytes() + block.size.WorkingBytes() > most_working_bytes) {
@@ -110,7 +110,7 @@ void RowStore::Spill() {
   for (Block* block : in_memory) Write(*block);
 }
 
-void RowStore::SpillBeside(const StoredRows& neighbour) {
+void RowStore::SpillBeside(const HeldRows& neighbour) {
   file_ = neighbour.file_;
   Spill();
 }
@@ -144,15 +144,15 @@ void RowStore::Write(Block& block) const {
   block.file_bytes = bytes.size();
 }
 
-StoredRows RowStore::Finish() {
-  StoredRows rows(schema_, spilled_ ? file_ : nullptr);
+HeldRows RowStore::Finish() {
+  HeldRows rows(schema_, spilled_ ? file_ : nullptr);
   for (Block& block : std::exchange(blocks_, {})) rows.Append(std::move(block));
   std::ranges::stable_sort(
       rows.blocks_, {}, [](const Block& block) { return std::tuple(block.position.partition, block.position.morsel); });
   return rows;
 }
 
-StoredRows StoreRows(Stream stream, Schema schema, Executor& executor) {
+HeldRows HoldRows(Stream stream, Schema schema, Executor& executor) {
   RowStore store(std::move(schema), executor.context());
   const BatchCallback add = [&store](const Batch& batch) {
     store.Add(batch);
@@ -162,9 +162,9 @@ StoredRows StoreRows(Stream stream, Schema schema, Executor& executor) {
   return store.Finish();
 }
 
-Stream StreamOf(StoredRows rows, uint32_t partitions) {
+Stream StreamOf(HeldRows rows, uint32_t partitions) {
   std::vector<MorselTask> tasks;
-  for (StoredRows& run : std::move(rows).Cut(kMorselWorkingBytes)) {
+  for (HeldRows& run : std::move(rows).Cut(kMorselWorkingBytes)) {
     tasks.push_back({.partition = run.PartitionOf(0),
                      .read = [run = std::move(run)](const BatchCallback& emit) { run.Emit(emit); }});
   }

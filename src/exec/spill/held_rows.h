@@ -16,7 +16,7 @@
 namespace firesteel::core {
 
 /// Blocks of rows in the order of their positions. Copies share the rows, and threads may read them at the same time.
-class StoredRows {
+class HeldRows {
  public:
   const Schema& schema() const { return *schema_; }
   bool in_memory() const { return file_ == nullptr; }
@@ -38,10 +38,10 @@ class StoredRows {
   Flow Emit(const BatchCallback& emit) const;
 
   /// Runs of blocks within one partition. Each has one block, or no more than `most_working_bytes`.
-  std::vector<StoredRows> Cut(size_t most_working_bytes) &&;
+  std::vector<HeldRows> Cut(size_t most_working_bytes) &&;
 
   /// Those that are not empty.
-  std::vector<StoredRows> Partitions() && { return std::move(*this).Cut(SIZE_MAX); }
+  std::vector<HeldRows> Partitions() && { return std::move(*this).Cut(SIZE_MAX); }
 
  private:
   friend class RowStore;
@@ -54,7 +54,7 @@ class StoredRows {
     size_t file_bytes = 0;
   };
 
-  StoredRows(std::shared_ptr<const Schema> schema, std::shared_ptr<ScratchFile> file);
+  HeldRows(std::shared_ptr<const Schema> schema, std::shared_ptr<ScratchFile> file);
   void Append(Block block);
 
   std::shared_ptr<const Schema> schema_;
@@ -63,22 +63,22 @@ class StoredRows {
   Footprint size_;
 };
 
-/// Gathers StoredRows. Thread-safe.
+/// Gathers HeldRows. Thread-safe.
 class RowStore {
  public:
   RowStore(Schema schema, const QueryContext& context);
 
   /// Holds nothing more in memory. With `neighbour`, which is not in memory, it shares that one's file.
   void Spill();
-  void SpillBeside(const StoredRows& neighbour);
+  void SpillBeside(const HeldRows& neighbour);
 
   /// Batches with the same position are added in order.
   void Add(const Batch& rows);
 
-  StoredRows Finish();
+  HeldRows Finish();
 
  private:
-  using Block = StoredRows::Block;
+  using Block = HeldRows::Block;
 
   void Write(Block& block) const;
 
@@ -93,9 +93,9 @@ class RowStore {
 };
 
 /// Runs `stream`, whose batches have the columns of `schema`, to its end.
-StoredRows StoreRows(Stream stream, Schema schema, Executor& executor);
+HeldRows HoldRows(Stream stream, Schema schema, Executor& executor);
 
 /// The rows in `partitions` partitions, each block in its own. What has been read is let go.
-Stream StreamOf(StoredRows rows, uint32_t partitions);
+Stream StreamOf(HeldRows rows, uint32_t partitions);
 
 }  // namespace firesteel::core
