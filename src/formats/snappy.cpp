@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "formats/snappy_elements.h"
+
 // A block is its size, and then elements that each start with a tag byte: a literal, or a copy of earlier output.
 namespace firesteel::core {
 namespace {
@@ -18,7 +20,6 @@ struct Tag {
   uint8_t size = 0;           ///< 0 for a literal whose size is in the operand.
   uint8_t operand_bytes = 0;  ///< After the tag: a copy's distance, or a long literal's size.
   uint16_t distance = 0;      ///< Added to the operand.
-  uint32_t operand_mask = 0;
 };
 
 constexpr bool IsLiteral(uint8_t tag) { return tag % 4 == 0; }
@@ -32,7 +33,6 @@ constexpr Tag Describe(uint8_t tag) {
     described.size = (high % 8) + 4;
     described.distance = (high / 8) << 8U;
   }
-  described.operand_mask = static_cast<uint32_t>((uint64_t{1} << (8U * described.operand_bytes)) - 1);
   return described;
 }
 
@@ -41,6 +41,19 @@ constexpr std::array<Tag, 256> kTags = [] {
   for (size_t tag = 0; tag < tags.size(); ++tag) tags[tag] = Describe(static_cast<uint8_t>(tag));
   return tags;
 }();
+
+/// Makes a copy, which repeats its start if it overlaps itself. Overwrites up to kLongestCopy bytes after it.
+void Repeat(uint8_t* out, size_t distance, size_t size) {
+  const uint8_t* const pattern = out - distance;
+  if (distance == sizeof(uint64_t)) {  // Equal numbers.
+    uint64_t word = 0;
+    std::memcpy(&word, pattern, sizeof(word));
+    for (size_t done = 0; done < kLongestCopy; done += sizeof(word)) std::memcpy(out + done, &word, sizeof(word));
+    return;
+  }
+  // Each round doubles how much of it is right.
+  for (const uint8_t* const end = out + size; out < end; out += out - pattern) std::memmove(out, pattern, kLongestCopy);
+}
 
 class Decompressor {
  public:
@@ -52,39 +65,46 @@ class Decompressor {
         out_end_(out_ + output.size()) {}
 
   bool Run() {
+    SnappyElements elements;
     while (in_ != in_end_) {
-      RunQuickElements();
-      if (out_ > out_end_ || (in_ != in_end_ && !RunAnyElement())) return false;
+      if (const auto left = static_cast<size_t>(in_end_ - in_); left > SnappyElements::kOverreadBytes) {
+        elements.Find(in_, left - SnappyElements::kOverreadBytes);
+        if (!RunElements(elements)) return false;
+      }
+      if (in_ != in_end_ && !RunAnyElement()) return false;
     }
     return out_ == out_end_;
   }
 
  private:
   /// Short literals and copies alternate unpredictably, so both take one path, which moves a fixed number of bytes.
-  void RunQuickElements() {
-    const uint8_t* in = in_;
-    uint8_t* out = out_;
-    const uint8_t* const in_end = in_end_;
-    const uint8_t* const out_begin = out_begin_;
-    const uint8_t* const out_end = out_end_;
-    while (in_end - in > static_cast<ptrdiff_t>(kQuickBytes) && out < out_end) {
-      const size_t byte = in[0];
-      const Tag& tag = kTags[byte];
-      uint32_t operand = 0;
-      std::memcpy(&operand, in + 1, sizeof(operand));
-      const size_t size = tag.size;
-      const size_t distance = size_t{operand & tag.operand_mask} + tag.distance;
-      const bool is_literal = IsLiteral(byte);
-      const size_t least_distance = __builtin_unpredictable(is_literal) ? 0 : size;
-      if (size - 1 >= kQuickBytes || byte % 4 == 3) break;
-      if (distance < least_distance || distance > static_cast<size_t>(out - out_begin)) break;
-      std::memmove(out, __builtin_unpredictable(is_literal) ? in + 1 : out - distance, kQuickBytes);
-      out += size;
-      // Computed from the byte, since the next element would have to wait for a load from the table.
-      in += 1 + (__builtin_unpredictable(is_literal) ? (byte / 4) + 1 : byte % 4);
+  bool RunElements(const SnappyElements& elements) {
+    if (elements.output_bytes > static_cast<size_t>(out_end_ - out_)) return false;
+    const uint8_t* const literals = in_ + 1;
+    uint8_t* const out = out_begin_;
+    auto done = static_cast<size_t>(out_ - out);
+    const size_t count = elements.count;
+    for (size_t element = 0; element < count; ++element) {
+      size_t size = elements.sizes[element];
+      const size_t distance = elements.distances[element];
+      size_t copied = 0;
+      if (__builtin_sub_overflow(done, distance, &copied)) return false;
+      const uint8_t* const literal = literals + elements.starts[element];
+      const uint8_t* const source = __builtin_unpredictable(distance == 0) ? literal : out + copied;
+      if (size <= kQuickBytes) [[likely]] {
+        std::memmove(out + done, source, kQuickBytes);
+      } else if (size < SnappyElements::kOverlaps) {
+        std::memmove(out + done, source, kLongestCopy);
+      } else {
+        if (distance == 0) return false;
+        size -= SnappyElements::kOverlaps;
+        Repeat(out + done, distance, size);
+      }
+      done += size;
     }
-    in_ = in;
-    out_ = out;
+    in_ += elements.end;
+    out_ = out + done;
+    return true;
   }
 
   bool RunAnyElement() {
@@ -108,11 +128,8 @@ class Decompressor {
 
   bool AddCopy(size_t distance, size_t size) {
     if (distance == 0 || distance > static_cast<size_t>(out_ - out_begin_)) return false;
-    const uint8_t* const pattern = out_ - distance;
-    uint8_t* const end = out_ + size;
-    // A copy that overlaps itself repeats its start. Each round doubles how much of it is right.
-    for (uint8_t* out = out_; out < end; out += out - pattern) std::memmove(out, pattern, kLongestCopy);
-    out_ = end;
+    Repeat(out_, distance, size);
+    out_ += size;
     return true;
   }
 

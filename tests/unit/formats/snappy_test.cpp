@@ -5,6 +5,10 @@
 
 #include <random>
 
+#include "base/simd_targets.h"
+// It must come after ours.
+#include <hwy/targets.h>
+
 namespace firesteel::core {
 namespace {
 
@@ -32,7 +36,12 @@ std::optional<std::string> Theirs(const std::string& block) {
   return is_valid && snappy::Uncompress(block.data(), block.size(), &text) ? std::optional(text) : std::nullopt;
 }
 
-TEST(SnappyTest, AgreesWithTheLibraryOnWholeAndDamagedBlocks) {
+class SnappyTest : public testing::TestWithParam<int64_t> {
+  void SetUp() override { hwy::SetSupportedTargetsForTest(GetParam()); }
+  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
+};
+
+TEST_P(SnappyTest, AgreesWithTheLibraryOnWholeAndDamagedBlocks) {
   std::mt19937 random(1);
   for (int round = 0; round < 3000; ++round) {
     const std::string text = RandomText(random);
@@ -45,6 +54,8 @@ TEST(SnappyTest, AgreesWithTheLibraryOnWholeAndDamagedBlocks) {
     ASSERT_EQ(Ours(block), Theirs(block));
   }
 }
+
+INSTANTIATE_TEST_SUITE_P(Targets, SnappyTest, testing::ValuesIn(hwy::SupportedAndGeneratedTargets()));
 
 }  // namespace
 }  // namespace firesteel::core
