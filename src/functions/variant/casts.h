@@ -1,11 +1,14 @@
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "column/variant.h"
 #include "functions/cast.h"
 
 namespace firesteel::core {
+
+class VariantBuilder;
 
 /// Whether a variant can hold the values of this type. A cast to VARIANT takes no structs or maps, since objects forget
 /// the order of their fields.
@@ -16,6 +19,9 @@ CastKernel BindVariantCast(const DataType& from, const DataType& to, ErrorMode m
 
 /// Requires HasVariantForm.
 Vector ToVariants(const Vector& values);
+
+/// NULL where `rows` is, and elsewhere what `add` gives the builder.
+Vector BuildVariants(const Vector& rows, const std::function<void(size_t row, VariantBuilder&)>& add);
 
 /// For each row, a view that is valid while `flat` is, and does not exist for NULL.
 BudgetVector<VariantView> ViewVariants(const Vector& flat);

@@ -117,15 +117,19 @@ bool HasVariantForm(const DataType& type, bool allows_objects) {
 
 Vector ToVariants(const Vector& values) {
   const Source source(values);
-  VectorBuilder variants(TypeId::kVariant, values.size());
+  return BuildVariants(values, [&](size_t row, VariantBuilder& builder) { source.Add(row, builder); });
+}
+
+Vector BuildVariants(const Vector& rows, const std::function<void(size_t row, VariantBuilder&)>& add) {
+  VectorBuilder variants(TypeId::kVariant, rows.size());
   VariantBuilder builder;
-  for (size_t row = 0; row < values.size(); ++row) {
-    if (source.IsNull(row)) {
+  for (size_t row = 0; row < rows.size(); ++row) {
+    if (rows.IsNull(row)) {
       variants.AppendNull();
       continue;
     }
     builder.Clear();
-    source.Add(row, builder);
+    add(row, builder);
     variants.AppendString(builder.Finish());
   }
   return variants.Finish();
