@@ -28,7 +28,7 @@ def needed_libraries() -> set[Path]:
 
 
 def stage_engine(folder: Path) -> None:
-    """bin/ and lib/, which work wherever they are put. The toolchain's libraries look beside themselves already."""
+    """bin/, lib/ and share/, which work wherever they are put. The toolchain's libraries look beside themselves already."""
     libraries = needed_libraries()
     for kind, sources in (("bin", PROGRAMS), ("lib", libraries)):
         (folder / kind).mkdir(parents=True)
@@ -37,6 +37,7 @@ def stage_engine(folder: Path) -> None:
             shutil.copy(source, target)
             if source.is_relative_to(BUILD):
                 subprocess.run(["patchelf", "--force-rpath", "--set-rpath", "$ORIGIN/../lib", target], check=True)
+    shutil.copytree(TOOLCHAIN / "share/zoneinfo", folder / "share/zoneinfo")  # For the ORC library.
     shutil.copy(ROOT / "LICENSE", folder)
     (folder / "licenses/datasketches").mkdir(parents=True)  # Its headers are compiled in.
     for text in ("LICENSE", "NOTICE"):
