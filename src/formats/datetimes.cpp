@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <ctime>
 
+#include "base/time_units.h"
 #include "formats/digit_pairs.h"
 #include "formats/text_cursor.h"
 
@@ -101,7 +102,6 @@ std::optional<Value> ParseSpecialDatetime(std::string_view text, TypeId type, co
 }
 
 int64_t CurrentMicros() {
-  constexpr int64_t kNanosPerMicro = 1000;
   std::timespec now{};
   clock_gettime(CLOCK_REALTIME, &now);
   return (now.tv_sec * kMicrosPerSecond) + (now.tv_nsec / kNanosPerMicro);

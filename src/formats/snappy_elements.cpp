@@ -82,7 +82,8 @@ void FindElements(const uint8_t* bytes, size_t size, SnappyElements& elements) {
     ++count;
   }
   uint32_t output_bytes = 0;
-  for (size_t element = 0; element < count; ++element) output_bytes += elements.sizes[element] % SnappyElements::kOverlaps;
+  for (size_t element = 0; element < count; ++element)
+    output_bytes += elements.sizes[element] % SnappyElements::kOverlaps;
   elements.count = count;
   elements.output_bytes = output_bytes;
   elements.end = window + entry;

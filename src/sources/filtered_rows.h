@@ -26,7 +26,8 @@ struct StoredRows {
 };
 
 /// Reads rows that pass some tests. A column is decoded only once a test needs it or a row has passed them all, and
-/// is looked up in its dictionary only for the rows that are left. Belongs to one thread.
+/// is looked up in its dictionary only for the rows that are left. A test of one column is made on its dictionary.
+/// Belongs to one thread.
 class FilteredRows {
  public:
   /// Both must outlive it.
@@ -36,8 +37,19 @@ class FilteredRows {
   Batch Read(const StoredRows& stored);
 
  private:
-  std::span<const ScanTest> tests_;
-  std::vector<RowFilter> filters_;
+  struct Step {
+    /// Whether `verdicts` tells for each entry of the dictionary of `values` whether it passes. The entries are tested
+    /// once as many rows have been, so a large dictionary at most doubles the work.
+    bool JudgeEntries(const Vector& values, size_t live_rows);
+
+    std::span<const size_t> places;
+    RowFilter filter;
+    Vector dictionary;
+    BudgetVector<uint8_t> verdicts;
+    size_t rows_to_wait = 0;
+  };
+
+  std::vector<Step> steps_;
 };
 
 }  // namespace firesteel::core

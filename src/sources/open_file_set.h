@@ -21,12 +21,12 @@ class OpenFileSet {
   /// `morsels` must outlive it.
   OpenFileSet(size_t files, const FileMorsels& morsels) : morsels_(morsels), slots_(files) {}
 
-  /// The first call for a file makes an OpenFile of the arguments.
-  template <typename... Arguments>
-  std::shared_ptr<OpenFile> StartMorselOf(size_t file, const Arguments&... arguments) {
+  /// The first call for a file keeps the pointer that `open` gives.
+  template <typename Open>
+  std::shared_ptr<OpenFile> StartMorselOf(size_t file, const Open& open) {
     Slot& slot = slots_[file];
     const std::scoped_lock lock(slot.mutex);
-    if (slot.file == nullptr) slot.file = std::make_shared<OpenFile>(arguments...);
+    if (slot.file == nullptr) slot.file = open();
     return ++slot.started_morsels == morsels_.CountIn(file) ? std::move(slot.file) : slot.file;
   }
 

@@ -18,6 +18,11 @@ inline int BytesForDigits(int precision) {
 inline Int128 FromBigEndian(std::string_view bytes) {
   if (bytes.empty()) return 0;
   bytes.remove_prefix(bytes.size() - std::min(bytes.size(), sizeof(Int128)));  // These only repeat the sign.
+  if (bytes.size() <= sizeof(int64_t)) {  // Quicker than a copy of unknown size and a load that waits for it.
+    auto number = static_cast<uint64_t>(static_cast<int8_t>(bytes.front()));
+    for (const char byte : bytes.substr(1)) number = (number << 8U) | static_cast<uint8_t>(byte);
+    return static_cast<int64_t>(number);
+  }
   UInt128 word = 0;
   std::memcpy(&word, bytes.data(), bytes.size());
   return static_cast<Int128>(std::byteswap(word)) >> (8 * (sizeof(Int128) - bytes.size()));

@@ -12,7 +12,8 @@ namespace {
   Dl_info self{};
   if (dladdr(reinterpret_cast<const void*>(&UsePackagedZoneFiles), &self) == 0) return;
   std::error_code missing;
-  const auto folder = std::filesystem::canonical(std::filesystem::path(self.dli_fname).parent_path() / "../share/zoneinfo", missing);
+  const auto folder =
+      std::filesystem::canonical(std::filesystem::path(self.dli_fname).parent_path() / "../share/zoneinfo", missing);
   if (!missing) setenv("TZDIR", folder.c_str(), /*replace=*/0);
 }
 

@@ -56,7 +56,9 @@ def rows_of(frame):
     return [row.asDict(recursive=True) for row in frame.collect()]
 
 
-@pytest.mark.parametrize(("seed", "codec"), list(enumerate(["uncompressed", "deflate", "snappy", "zstandard"])))
+@pytest.mark.parametrize(
+    ("seed", "codec"), list(enumerate(["uncompressed", "deflate", "snappy", "zstandard", "bzip2"]))
+)
 def test_random_nested_data_goes_both_ways(spark, tmp_path, seed, codec):
     source = spark.createDataFrame(random_table(seed, rows=3000)).where("id % 5 > 0")
     types = [kind.replace("map<int,", "map<string,").replace("timestamp", "timestamp_ntz") for _, kind in source.dtypes]
@@ -189,7 +191,7 @@ def test_impossible_files_are_refused_by_name(spark, tmp_path, schema, rows, blo
         load(spark, forged(tmp_path / "bad.avro", schema, rows, block, codec)).collect()
 
 
-@pytest.mark.parametrize("codec", ["null", "deflate", "snappy", "zstandard"])
+@pytest.mark.parametrize("codec", ["null", "deflate", "snappy", "zstandard", "bzip2"])
 def test_random_damage_gives_rows_or_names_the_file(spark, tmp_path, codec):
     random = Random(0)
     schema = record(m={"type": "map", "values": ["null", {"type": "array", "items": "string"}]}, n="long")

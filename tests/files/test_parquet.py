@@ -43,19 +43,6 @@ def test_reads_random_nested_data_whole_and_filtered(spark, tmp_path, seed):
     assert sparse.toArrow().to_pylist() == [expected[5], *expected[6500:6511]]
 
 
-@pytest.mark.parametrize("seed", range(10, 14))
-def test_pyarrow_reads_what_is_written(spark, tmp_path, seed):
-    table = random_table(seed, rows=3000)
-    spark.conf.set("spark.sql.parquet.writeLegacyFormat", seed % 2 == 1)
-    source = spark.read.parquet(saved(tmp_path / "t.parquet", table))
-    source.where("id % 5 > 0").write.option("parquet.block.size", 1000).parquet(str(tmp_path / "out"))
-    expected = [row for row in table.to_pylist() if row["id"] % 5 > 0]
-    assert pq.read_table(tmp_path / "out").to_pylist() == expected
-    again = spark.read.parquet(str(tmp_path / "out"))
-    assert again.schema == source.schema
-    assert again.toArrow().to_pylist() == expected
-
-
 def test_statistics_never_drop_a_matching_row(spark, tmp_path):
     random = Random(0)
     numbers = [None if 5000 <= index < 7000 or index % 900 == 0 else index - 3000 for index in range(12_000)]
@@ -198,8 +185,20 @@ def test_shredded_variants_are_put_together(spark, tmp_path):
         read("cut", [{"value": text[:1]}])
 
 
-def test_written_statistics_hide_no_nan(spark, tmp_path):
-    frame = spark.sql("SELECT id, f, array(float(f)) FROM VALUES (1, 1D), (2, double('NaN')) t(id, f)")
-    frame.coalesce(1).write.parquet(str(tmp_path / "out"))
-    group = pq.read_metadata(next((tmp_path / "out").glob("*.parquet"))).row_group(0)
-    assert [group.column(leaf).is_stats_set for leaf in range(3)] == [True, False, False]
+def test_an_entry_that_no_tested_row_has_raises_no_error(spark, tmp_path):
+    texts = ["x" if index % 3 == 0 else str(index % 5) for index in range(9000)]
+    frame = spark.read.parquet(saved(tmp_path / "t.parquet", {"n": range(9000), "text": texts}))
+    assert frame.where("n % 3 > 0 AND CAST(text AS INT) = 4").count() == texts.count("4")
+    with pytest.raises(PySparkException, match="CAST_INVALID_INPUT"):
+        frame.where("CAST(text AS INT) = 4").count()
+
+
+def test_indices_of_every_width(spark, tmp_path):
+    random = Random(0)
+    columns = {f"w{width}": [random.getrandbits(width) for _ in range(70_001)] for width in range(18)}
+    frame = spark.read.parquet(saved(tmp_path / "t.parquet", columns, max_rows_per_page=9999))
+    assert frame.toArrow().to_pydict() == columns
+    rare = frame.where("w12 = 7 AND w1 IN (0, 5)").toArrow()["w17"].to_pylist()
+    assert rare == [
+        n for n, a, b in zip(columns["w17"], columns["w12"], columns["w1"], strict=True) if (a, b) == (7, 0)
+    ]

@@ -6,6 +6,7 @@
 #include <limits>
 #include <utility>
 
+#include "base/time_units.h"
 #include "column/arrow/ipc.h"
 #include "column/nested.h"
 #include "column/string_heap.h"
@@ -16,7 +17,6 @@ namespace {
 
 constexpr ErrorClass kBatchTooLarge{"ARROW_BATCH_TOO_LARGE", "54000", ErrorKind::kRuntime};
 constexpr ErrorClass kIntervalOverflow{"CALENDAR_INTERVAL_ARROW_NANOS_OVERFLOW", "22008", ErrorKind::kArithmetic};
-constexpr int64_t kNanosPerMicro = 1000;
 
 using Parts = std::span<const Vector>;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
@@ -20,14 +21,10 @@ class ByteReader {
 
   size_t remaining() const { return static_cast<size_t>(end_ - next_); }
 
-  int64_t Long() {
-    uint64_t zigzag = 0;
-    for (unsigned shift = 0; shift < 64 && next_ != end_; shift += 7) {
-      const auto byte = static_cast<uint8_t>(*next_++);
-      zigzag |= uint64_t{byte & 0x7FU} << shift;
-      if (byte < 0x80U) return static_cast<int64_t>((zigzag >> 1U) ^ -(zigzag & 1U));
-    }
-    FailCorrupt("a number is cut off or too long");
+  [[gnu::always_inline]] int64_t Long() {
+    // The choices of unions and the sizes of most strings take one byte.
+    const uint64_t zigzag = next_ != end_ && (*next_ & 0x80) == 0 ? *next_++ : LongVarint();
+    return static_cast<int64_t>((zigzag >> 1U) ^ -(zigzag & 1U));
   }
 
   /// The number of one of `count` choices.
@@ -53,6 +50,28 @@ class ByteReader {
   }
 
  private:
+  uint64_t LongVarint() {
+    uint64_t word = kGoesOn;
+    if (remaining() >= sizeof(word)) std::memcpy(&word, next_, sizeof(word));
+    if (const uint64_t ends = ~word & kGoesOn; ends != 0) {  // No branch depends on its length.
+      next_ += (std::countr_zero(ends) / 8) + 1;
+      word &= (ends ^ (ends - 1)) & ~kGoesOn;
+      word = (word & 0x007F007F007F007F) | ((word & 0x7F007F007F007F00) >> 1U);
+      word = (word & 0x00003FFF00003FFF) | ((word & 0x3FFF00003FFF0000) >> 2U);
+      return (word & 0x000000000FFFFFFF) | ((word & 0x0FFFFFFF00000000) >> 4U);
+    }
+    uint64_t number = 0;
+    for (unsigned shift = 0; shift < 64 && next_ != end_; shift += 7) {
+      const auto byte = static_cast<uint8_t>(*next_++);
+      number |= uint64_t{byte & 0x7FU} << shift;
+      if (byte < 0x80U) return number;
+    }
+    FailCorrupt("a number is cut off or too long");
+  }
+
+  /// The bit of each byte that says that another follows.
+  static constexpr uint64_t kGoesOn = 0x8080808080808080;
+
   const char* next_;
   const char* end_;
 };
@@ -65,7 +84,7 @@ class ByteWriter {
 
   /// At least `size` bytes to write to. Keep() then says how many of them were used.
   char* Room(size_t size) {
-    if (size > bytes_.size() - size_) bytes_.resize(std::max(2 * bytes_.size(), size_ + size));
+    if (size > bytes_.size() - size_) Grow(size);
     return bytes_.data() + size_;
   }
   void Keep(size_t size) { size_ += size; }
@@ -96,6 +115,8 @@ class ByteWriter {
   }
 
  private:
+  [[gnu::noinline]] void Grow(size_t more) { bytes_.resize(std::max(2 * bytes_.size(), size_ + more)); }
+
   BudgetVector<char> bytes_;
   size_t size_ = 0;
 };

@@ -8,6 +8,7 @@
 #include <bit>
 
 #include "formats/snappy.h"
+#include "sources/compression.h"
 
 namespace firesteel::core::avro_files {
 namespace {
@@ -130,14 +131,38 @@ class Zstandard final : public BlockCodec {
   ByteWriter out_;
 };
 
+class Bzip2 final : public BlockCodec {
+ public:
+  explicit Bzip2(std::string path) : path_(std::move(path)) {}
+
+  std::string_view Compress(std::string_view bytes) override { return Run(*NewCompressor(Codec::kBzip2), bytes); }
+  std::string_view Decompress(std::string_view bytes) override {
+    return Run(*NewDecompressor(Codec::kBzip2, path_), bytes);
+  }
+
+ private:
+  std::string_view Run(Transcoder& transcoder, std::string_view bytes) {
+    out_.Clear();
+    transcoder.Feed(bytes, /*is_last=*/true, [&](std::string_view piece) {
+      out_.Append(piece);
+      CheckSize(out_.size());
+    });
+    return out_.view();
+  }
+
+  std::string path_;
+  ByteWriter out_;
+};
+
 }  // namespace
 
-std::unique_ptr<BlockCodec> NewBlockCodec(std::string_view name) {
+std::unique_ptr<BlockCodec> NewBlockCodec(std::string_view name, const std::string& path) {
+  if (name == "bzip2") return std::make_unique<Bzip2>(path);
   if (name == "null") return std::make_unique<Uncompressed>();
   if (name == "snappy") return std::make_unique<Snappy>();
   if (name == "deflate") return std::make_unique<Deflate>();
   if (name == "zstandard") return std::make_unique<Zstandard>();
-  FailCorrupt(Format("its codec is {}, but only deflate, snappy and zstandard are supported", QuoteName(name)));
+  FailCorrupt(Format("its codec is {}, but only bzip2, deflate, snappy and zstandard are supported", QuoteName(name)));
 }
 
 }  // namespace firesteel::core::avro_files

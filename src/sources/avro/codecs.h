@@ -20,6 +20,7 @@ class BlockCodec {
 };
 
 /// `name` is the one in a file's header. Use it within NamingFile, unless the codec is known to be supported.
-std::unique_ptr<BlockCodec> NewBlockCodec(std::string_view name);
+/// `path` is for messages about a file that is read.
+std::unique_ptr<BlockCodec> NewBlockCodec(std::string_view name, const std::string& path = {});
 
 }  // namespace firesteel::core::avro_files

@@ -114,16 +114,17 @@ class Scan final : public FileSource {
       const FileMorsels::Morsel piece = scan_.morsels_[morsel];
       const ListedFile& listed = scan_.read_.files[piece.file];
       if (IsWanted(listed, scan_.read_.options)) {
-        NamingFile(kFormat, listed, [&] {
-          ReadPiece(*scan_.open_files_.StartMorselOf(piece.file, listed, scan_.wanted_, scan_.context_), piece, emit);
-        });
+        const auto open = [&] { return std::make_shared<OpenFile>(listed, scan_.wanted_, scan_.context_); };
+        NamingFile(kFormat, listed,
+                   [&] { ReadPiece(*scan_.open_files_.StartMorselOf(piece.file, open), piece, emit); });
       }
       scan_.context_.CompleteWork(piece.end - piece.begin);
     }
 
    private:
     void ReadPiece(const OpenFile& file, const FileMorsels::Morsel& piece, const BatchCallback& emit) {
-      const std::unique_ptr<BlockCodec> codec = NewBlockCodec(file.container.FindNote(kCodecKey).value_or("null"));
+      const std::unique_ptr<BlockCodec> codec =
+          NewBlockCodec(file.container.FindNote(kCodecKey).value_or("null"), scan_.read_.files[piece.file].path);
       BatchBuilder rows(file);
       for (uint64_t marker = file.container.FindMarker(piece.begin, piece.end, buffer_); marker < piece.end;) {
         const std::optional<Block> block = file.container.BlockAfter(marker, buffer_);

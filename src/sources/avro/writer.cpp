@@ -22,6 +22,7 @@ struct Codec {
 };
 
 constexpr Codec kCodecs[] = {{"uncompressed", "null", ""},
+                             {"bzip2", "bzip2", ".bzip2"},
                              {"deflate", "deflate", ".deflate"},
                              {"snappy", "snappy", ".snappy"},
                              {"zstandard", "zstandard", ".zstandard"}};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/time_units.h"
 #include "column/nested.h"
 #include "formats/calendar.h"
 #include "sources/calendars.h"
@@ -25,7 +26,6 @@ void FillNumbers(const Vector& flat, orc::ColumnVectorBatch& batch) {
 }
 
 void FillTimestamps(const Vector& flat, orc::TimestampVectorBatch& batch) {
-  constexpr int64_t kNanosPerMicro = 1000;
   for (size_t row = 0; row < flat.size(); ++row) {
     const int64_t micros = flat.values<int64_t>()[row];
     batch.data[row] = FloorDivide(micros, kMicrosPerSecond);

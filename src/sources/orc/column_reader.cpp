@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/time_units.h"
 #include "formats/calendar.h"
 #include "sources/module_support.h"
 #include "sources/orc/types.h"
@@ -41,15 +42,13 @@ Vector ReadDates(const orc::LongVectorBatch& batch, size_t rows) {
 }
 
 /// Keeps each wall clock. The library could do that, but would lose a second of fractional ones around 1970-01-01.
-Vector ReadTimestamps(const orc::TimestampVectorBatch& batch, size_t rows, const std::optional<TimeZone>& written_in) {
-  const TimeZone here = TimeZone::Named(SystemTimeZoneId());
-  constexpr int64_t kNanosPerMicro = 1000;
+Vector ReadTimestamps(const orc::TimestampVectorBatch& batch, size_t rows, const std::optional<ZoneChange>& change) {
   const int64_t* const seconds = batch.data.data();
   const int64_t* const nanos = batch.nanoseconds.data();
   return FlatOf(TypeId::kTimestamp, batch, rows, [=](size_t row) {
     const uint64_t whole = static_cast<uint64_t>(seconds[row]) * kMicrosPerSecond;
     const auto micros = static_cast<int64_t>(whole + FloorDivide(nanos[row], kNanosPerMicro));
-    return written_in.has_value() ? here.ToInstant(written_in->ToLocal(micros)).value_or(micros) : micros;
+    return change.has_value() ? change->here.ToInstant(change->written_in.ToLocal(micros)).value_or(micros) : micros;
   });
 }
 
@@ -106,18 +105,18 @@ Buffer ListEntriesOf(const int64_t* offsets, size_t rows) {
 
 }  // namespace
 
-ColumnReader::ColumnReader(const orc::Type& stored, const std::optional<TimeZone>& written_in)
+ColumnReader::ColumnReader(const orc::Type& stored, const std::optional<ZoneChange>& change)
     : type_(ToSparkType(stored)) {
-  if (stored.getKind() == orc::TIMESTAMP) written_in_ = written_in;
+  if (stored.getKind() == orc::TIMESTAMP) change_ = change;
   for (uint64_t part = 0; part < stored.getSubtypeCount(); ++part)
-    children_.emplace_back(*stored.getSubtype(part), written_in);
+    children_.emplace_back(*stored.getSubtype(part), change);
 }
 
 Vector ColumnReader::Read(const orc::ColumnVectorBatch& batch, size_t rows) {
   if (rows > batch.capacity) FailCorrupt("a column has fewer values than it should");
   if (type_.Is(TypeId::kDate)) return ReadDates(dynamic_cast<const orc::LongVectorBatch&>(batch), rows);
   if (type_.Is(TypeId::kTimestamp))
-    return ReadTimestamps(dynamic_cast<const orc::TimestampVectorBatch&>(batch), rows, written_in_);
+    return ReadTimestamps(dynamic_cast<const orc::TimestampVectorBatch&>(batch), rows, change_);
   if (type_.Is(TypeId::kDecimal)) return ReadDecimals(type_, batch, rows);
   switch (type_.physical()) {
     case PhysicalType::kStruct:

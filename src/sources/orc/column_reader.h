@@ -11,11 +11,16 @@
 
 namespace firesteel::core::orc_files {
 
+/// The zone of a stripe's wall clocks, and the machine's, if they differ.
+struct ZoneChange {
+  TimeZone written_in;
+  TimeZone here;
+};
+
 /// Copies one column of the library's batches into vectors of the type that the file has. Belongs to one thread.
 class ColumnReader {
  public:
-  /// `written_in` is the zone of the stripe's wall clocks, unless it is the machine's.
-  ColumnReader(const orc::Type& stored, const std::optional<TimeZone>& written_in);
+  ColumnReader(const orc::Type& stored, const std::optional<ZoneChange>& change);
 
   /// Flat, except that strings may be a dictionary. Use it within NamingFile.
   Vector Read(const orc::ColumnVectorBatch& batch, size_t rows);
@@ -26,7 +31,7 @@ class ColumnReader {
   Vector ReadList(const orc::ColumnVectorBatch& batch, size_t rows);
 
   DataType type_;
-  std::optional<TimeZone> written_in_;  ///< Only for a column of wall clocks.
+  std::optional<ZoneChange> change_;    ///< Only for a column of wall clocks.
   std::vector<ColumnReader> children_;  ///< A map has two: its keys and its values.
   std::shared_ptr<orc::StringDictionary> dictionary_;
   Vector entries_;  ///< Those of the dictionary, and then a NULL.

@@ -13,7 +13,7 @@ namespace {
 
 Schema SchemaOf(const ListedFile& file) {
   return NamingFile(kFormat, file, [&] {
-    const DataType type = ToSparkType(OpenOrc(file)->getType());
+    const DataType type = ToSparkType(OpenOrc(file, OpenInputFile(file))->getType());
     return Schema(type.fields().begin(), type.fields().end());
   });
 }
@@ -29,7 +29,8 @@ void Inspect(FileRead& read, bool has_schema, QueryContext& context) {
   }
   if (read.files.empty() || read.files.front().size == 0) return;
   const ListedFile& largest = read.files.front();
-  const uint64_t rows = NamingFile(kFormat, largest, [&] { return OpenOrc(largest)->getNumberOfRows(); });
+  const uint64_t rows =
+      NamingFile(kFormat, largest, [&] { return OpenOrc(largest, OpenInputFile(largest))->getNumberOfRows(); });
   read.bytes_per_record = static_cast<double>(largest.size) / std::max(1.0, static_cast<double>(rows));
 }
 

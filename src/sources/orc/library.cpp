@@ -6,7 +6,6 @@
 
 #include "base/memory.h"
 #include "sources/module_support.h"
-#include "sources/text_file.h"
 
 namespace firesteel::core::orc_files {
 namespace {
@@ -39,19 +38,21 @@ class Pool final : public orc::MemoryPool {
 
 class FileInput final : public orc::InputStream {
  public:
-  explicit FileInput(const ListedFile& file) : file_(file), size_(file.size) {}
+  FileInput(const ListedFile& file, std::shared_ptr<const InputFile> input)
+      : input_(std::move(input)), path_(file.path), size_(file.size) {}
 
   uint64_t getLength() const override { return size_; }
   uint64_t getNaturalReadSize() const override { return uint64_t{256} << 10U; }
-  const std::string& getName() const override { return file_.path(); }
+  const std::string& getName() const override { return path_; }
 
   void read(void* bytes, uint64_t length, uint64_t offset) override {
     if (offset > size_ || length > size_ - offset) FailCorrupt("it refers to bytes past its end");
-    file_.Read(offset, {static_cast<char*>(bytes), length});
+    input_->Read(offset, {static_cast<char*>(bytes), length});
   }
 
  private:
-  TextFile file_;
+  std::shared_ptr<const InputFile> input_;
+  std::string path_;
   uint64_t size_;
 };
 
@@ -70,10 +71,10 @@ orc::MemoryPool& BudgetPool() {
   return *pool;
 }
 
-std::unique_ptr<orc::Reader> OpenOrc(const ListedFile& file) {
+std::unique_ptr<orc::Reader> OpenOrc(const ListedFile& file, std::shared_ptr<const InputFile> input) {
   orc::ReaderOptions options;
   options.setMemoryPool(BudgetPool());
-  std::unique_ptr<orc::Reader> reader = orc::createReader(std::make_unique<FileInput>(file), options);
+  std::unique_ptr<orc::Reader> reader = orc::createReader(std::make_unique<FileInput>(file, std::move(input)), options);
   if (reader->getType().getKind() != orc::STRUCT) FailCorrupt("its rows are not structs");
   return reader;
 }

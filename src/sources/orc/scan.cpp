@@ -3,16 +3,14 @@
 #include <mutex>
 
 #include "sources/column_matching.h"
-#include "sources/filtered_rows.h"
+#include "sources/grouped_scan.h"
 #include "sources/module_support.h"
-#include "sources/open_file_set.h"
 #include "sources/orc/column_reader.h"
 #include "sources/orc/format.h"
 #include "sources/orc/library.h"
 #include "sources/orc/statistics.h"
 #include "sources/orc/types.h"
 
-// Files are cut by bytes before any footer is read. A stripe belongs to the piece that holds its middle.
 namespace firesteel::core::orc_files {
 namespace {
 
@@ -34,32 +32,28 @@ bool HasHiveNames(const Schema& stored) {
   return std::ranges::all_of(stored, [](const Field& field) { return field.name.starts_with("_col"); });
 }
 
-class OpenFile {
+class OpenFile final : public GroupedFile {
  public:
-  OpenFile(const ListedFile& listed, const WantedColumns& wanted, const QueryContext& context)
-      : reader_(OpenOrc(listed)) {
-    MatchColumns(wanted, context.settings());
+  OpenFile(const ListedFile& listed, const WantedColumns& wanted, const Settings& settings)
+      : wanted_(wanted.fields), input_(OpenInputFile(listed)), reader_(OpenOrc(listed, input_)) {
+    MatchColumns(wanted, settings);
     for (uint64_t number = 0; number < reader_->getNumberOfStripes(); ++number) {
       const std::unique_ptr<orc::StripeInformation> stripe = reader_->getStripe(number);
       if (stripe->getOffset() >= listed.size || (number > 0 && stripe->getOffset() <= stripes_.back().offset)) {
         FailCorrupt("its stripes are out of place");
       }
       const Stripe before = stripes_.empty() ? Stripe() : stripes_.back();
-      stripes_.push_back(
-          {.offset = stripe->getOffset(),
-           .middle = std::clamp(stripe->getOffset() + (stripe->getLength() / 2), before.middle, listed.size - 1),
-           .first_row = before.first_row + before.rows,
-           .rows = stripe->getNumberOfRows()});
+      stripes_.push_back({.offset = stripe->getOffset(),
+                          .first_row = before.first_row + before.rows,
+                          .rows = stripe->getNumberOfRows()});
+      AddGroup(listed, stripe->getOffset(), stripe->getLength());
     }
   }
 
+  Flow ReadGroup(size_t number, std::span<const ScanTest> tests, const RowsCallback& take) override;
+
   const std::vector<StoredColumn>& columns() const { return columns_; }
   uint64_t FirstRowOf(size_t stripe) const { return stripes_[stripe].first_row; }
-
-  /// The number of the first stripe whose middle is not before `offset`.
-  size_t StripeAt(uint64_t offset) const {
-    return static_cast<size_t>(std::ranges::lower_bound(stripes_, offset, {}, &Stripe::middle) - stripes_.begin());
-  }
 
   /// Where the library's batches have a column.
   size_t PlaceInBatch(const StoredColumn& column) const {
@@ -105,7 +99,6 @@ class OpenFile {
  private:
   struct Stripe {
     uint64_t offset = 0;
-    uint64_t middle = 0;
     uint64_t first_row = 0;
     uint64_t rows = 0;
   };
@@ -127,6 +120,25 @@ class OpenFile {
       fields_.push_back(place);
     }
     std::ranges::sort(fields_);
+  }
+
+  /// The streams of the wanted columns and of their parts.
+  std::vector<ByteRange> BytesToRead(size_t number) {
+    std::vector<bool> is_wanted(reader_->getType().getMaximumColumnId() + 1);
+    for (const StoredColumn& column : columns_) {
+      if (column.type == nullptr) continue;
+      for (uint64_t id = column.type->getColumnId(); id <= column.type->getMaximumColumnId(); ++id)
+        is_wanted[id] = true;
+    }
+    const std::scoped_lock lock(mutex_);
+    const std::unique_ptr<orc::StripeInformation> stripe = reader_->getStripe(number);
+    std::vector<ByteRange> ranges;
+    for (uint64_t index = 0; index < stripe->getNumberOfStreams(); ++index) {
+      const std::unique_ptr<orc::StreamInformation> stream = stripe->getStreamInformation(index);
+      const uint64_t id = stream->getColumnId();
+      if (id < is_wanted.size() && is_wanted[id]) ranges.push_back({stream->getOffset(), stream->getLength()});
+    }
+    return ranges;
   }
 
   /// Adds the row groups that cannot match to `ruled_out`, if that is given.
@@ -153,6 +165,8 @@ class OpenFile {
     return reader_->getStripeStatistics(stripe, of_groups);
   }
 
+  const Schema& wanted_;
+  std::shared_ptr<const InputFile> input_;
   std::mutex mutex_;  ///< The reader loads some of what it knows on first use.
   std::unique_ptr<orc::Reader> reader_;
   std::vector<Stripe> stripes_;
@@ -170,10 +184,11 @@ class StripeReader {
         zone_id_(file.ZoneIdOf(stripe)),
         reader_(file.OpenStripe(stripe, zone_id_)),
         batch_(reader_->createRowBatch(kBatchRows)) {
-    const std::optional<TimeZone> zone = zone_id_ != SystemTimeZoneId() ? TimeZone::Find(zone_id_) : std::nullopt;
+    std::optional<ZoneChange> change;
+    if (zone_id_ != SystemTimeZoneId()) change = {TimeZone::Named(zone_id_), TimeZone::Named(SystemTimeZoneId())};
     for (const StoredColumn& column : file.columns()) {
       columns_.emplace_back();
-      if (column.type != nullptr) columns_.back().emplace(*column.type, zone);
+      if (column.type != nullptr) columns_.back().emplace(*column.type, change);
     }
   }
 
@@ -213,73 +228,38 @@ class StripeReader {
   std::vector<std::optional<ColumnReader>> columns_;
 };
 
-class Scan final : public FileSource {
+Flow OpenFile::ReadGroup(size_t number, std::span<const ScanTest> tests, const RowsCallback& take) {
+  const std::vector<RowRange> ranges = RowsThatMayMatch(number, tests);
+  if (ranges.empty()) return Flow::kMore;
+  const std::shared_ptr<const void> fetched = input_->Prefetch(BytesToRead(number));
+  StripeReader stripe(*this, number, wanted_);
+  for (const RowRange& range : ranges) {
+    // A batch may run past its range. The filter drops those rows.
+    for (stripe.SkipTo(range.begin); stripe.position() < range.end;) {
+      if (take(stripe.Next()) == Flow::kEnough) return Flow::kEnough;
+    }
+  }
+  return Flow::kMore;
+}
+
+class Scan final : public GroupedScan {
  public:
   Scan(const FileRead& read, std::span<const size_t> ordinals, QueryContext& context)
-      : files_(read.files),
-        context_(context),
-        morsels_(read.files, StoredMorselBytes(context.settings()), context),
-        open_files_(read.files.size(), morsels_) {
+      : GroupedScan(kFormat, read, context), settings_(context.settings()) {
     for (const size_t ordinal : ordinals) wanted_.fields.push_back(read.schema[ordinal]);
     wanted_.ordinals.assign(ordinals.begin(), ordinals.end());
     constexpr std::string_view kPositional = "orc.force.positional.evolution";
-    wanted_.are_positional = OptionMap(read.options)
-                                 .FindBoolean(kPositional)
-                                 .value_or(SettingFlag(context.settings(), kPositional, "false"));
-  }
-
-  const FileMorsels& morsels() const override { return morsels_; }
-  std::unique_ptr<MorselReader> NewReader() override { return std::make_unique<Reader>(*this); }
-
-  bool AddFilter(const ExprPtr& predicate, std::span<const Attribute> columns) override {
-    tests_.emplace_back(predicate, columns);
-    return true;
+    wanted_.are_positional =
+        OptionMap(read.options).FindBoolean(kPositional).value_or(SettingFlag(settings_, kPositional, "false"));
   }
 
  private:
-  class Reader final : public MorselReader {
-   public:
-    explicit Reader(Scan& scan) : scan_(scan), rows_(scan.tests_, scan.context_.settings()) {}
+  std::unique_ptr<GroupedFile> Open(const ListedFile& file) const override {
+    return std::make_unique<OpenFile>(file, wanted_, settings_);
+  }
 
-    void Read(size_t morsel, const BatchCallback& emit) override {
-      const FileMorsels::Morsel piece = scan_.morsels_[morsel];
-      const ListedFile& listed = scan_.files_[piece.file];
-      NamingFile(kFormat, listed, [&] {
-        const std::shared_ptr<OpenFile> file =
-            scan_.open_files_.StartMorselOf(piece.file, listed, scan_.wanted_, scan_.context_);
-        for (size_t stripe = file->StripeAt(piece.begin); stripe < file->StripeAt(piece.end); ++stripe) {
-          if (ReadStripe(*file, stripe, emit) == Flow::kEnough) break;
-        }
-      });
-      scan_.context_.CompleteWork(piece.end - piece.begin);
-    }
-
-   private:
-    Flow ReadStripe(OpenFile& file, size_t number, const BatchCallback& emit) {
-      const std::vector<RowRange> ranges = file.RowsThatMayMatch(number, scan_.tests_);
-      if (ranges.empty()) return Flow::kMore;
-      StripeReader stripe(file, number, scan_.wanted_.fields);
-      for (const RowRange& range : ranges) {
-        // A batch may run past its range. The filter drops those rows.
-        for (stripe.SkipTo(range.begin); stripe.position() < range.end;) {
-          scan_.context_.ThrowIfCancelled();
-          Batch batch = rows_.Read(stripe.Next());
-          if (batch.size() > 0 && emit(std::move(batch)) == Flow::kEnough) return Flow::kEnough;
-        }
-      }
-      return Flow::kMore;
-    }
-
-    Scan& scan_;
-    FilteredRows rows_;
-  };
-
-  std::span<const ListedFile> files_;
-  QueryContext& context_;
-  FileMorsels morsels_;
-  OpenFileSet<OpenFile> open_files_;
+  const Settings& settings_;
   WantedColumns wanted_;
-  std::vector<ScanTest> tests_;
 };
 
 }  // namespace

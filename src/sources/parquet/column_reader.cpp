@@ -56,6 +56,7 @@ ColumnReader::ColumnReader(const RowGroup& group, const FileColumn* column, Data
   levels_ = column->levels;
   if (column->leaf >= 0) {
     ValueDecoder decoder = group.NewDecoder(*column, type_);
+    group.bytes_to_read.push_back(BytesOf(group.open_file, *group.reader.metadata()->ColumnChunk(column->leaf)));
     leaf_ =
         std::make_unique<LeafReader>(Pages(group.open_file, group.reader, column->leaf), std::move(decoder), levels_);
     return;

@@ -20,6 +20,7 @@ struct RowGroup {
   const ReadOptions& options;
   const Calendars& calendars;
   const Settings& settings;
+  std::vector<ByteRange>& bytes_to_read;  ///< Each reader adds those of its leaves.
 
   /// The child of a struct that has this name, or nullptr. Throws if several have it.
   const FileColumn* FindField(const FileColumn& parent, const std::string& name) const;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -16,16 +15,12 @@ class IndexDecoder {
   /// The first byte is the width in bits.
   explicit IndexDecoder(Buffer bytes);
 
-  /// Throws if the page ends first. The indices are not checked.
-  void Read(uint32_t* indices, size_t count);
+  /// Gives the highest. Throws if the page ends first. `indices` must be padded.
+  uint32_t Read(uint32_t* indices, size_t count);
   void Skip(size_t count);
 
  private:
-  static constexpr size_t kGroupSize = 8;
-
   void StartRun();
-  void Unpack(size_t first_group, size_t groups, uint32_t* indices) const;
-  void ReadPacked(uint32_t* indices, size_t count) const;
 
   Buffer bytes_;
   size_t next_run_ = 1;

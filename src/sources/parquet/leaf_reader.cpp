@@ -21,6 +21,16 @@ Buffer Aligned(Buffer page, size_t levels) {
   return page.Slice(start, size);
 }
 
+/// Whether run-length encoded levels start with at least `count` times `level`.
+bool IsOneRun(std::span<const uint8_t> runs, size_t count, int16_t level) {
+  uint64_t header = 0;
+  for (size_t place = 0; place + 1 < runs.size() && place < sizeof(header); ++place) {
+    header |= uint64_t{runs[place] & 0x7FU} << (7 * place);
+    if (runs[place] < 0x80) return header % 2 == 0 && header / 2 >= count && runs[place + 1] == level;
+  }
+  return false;
+}
+
 /// The first dictionary's entries keep their places in the later ones.
 bool ShareDictionary(std::span<const Vector> pieces) { return std::ranges::all_of(pieces, &Vector::is_dictionary); }
 
@@ -108,7 +118,7 @@ void LeafReader::LoadData(const pq::DataPage& page) {
   if (is_first && !page_levels_.repetitions.empty() && page_levels_.repetitions.front() != 0) {
     FailCorrupt("a column starts in the middle of a row");
   }
-  has_gaps_ = levels_.not_null > 0;
+  has_gaps_ = !page_levels_.definitions.empty();
   const size_t values = CountValues({0, page_entries_});
   has_gaps_ = values < page_entries_;
   if (page.encoding() == pq::Encoding::RLE_DICTIONARY || page.encoding() == pq::Encoding::PLAIN_DICTIONARY) {
@@ -127,6 +137,7 @@ size_t LeafReader::LoadLevels(const pq::DataPage& page, const uint8_t* bytes, in
   for (const bool are_repetitions : {true, false}) {
     const int16_t highest = are_repetitions ? levels_.repetition : levels_.not_null;
     pq::LevelDecoder decoder;
+    int runs_offset = offset;
     if (page.type() == pq::PageType::DATA_PAGE_V2) {
       const auto& sized = static_cast<const pq::DataPageV2&>(page);
       const int size = are_repetitions ? sized.repetition_levels_byte_length() : sized.definition_levels_byte_length();
@@ -138,9 +149,11 @@ size_t LeafReader::LoadLevels(const pq::DataPage& page, const uint8_t* bytes, in
       const auto encoding = are_repetitions ? unsized.repetition_level_encoding() : unsized.definition_level_encoding();
       offset += decoder.SetData(encoding, highest, count, bytes + offset, byte_count - offset);
       if (offset > byte_count) FailCorrupt("a page's levels are longer than the page");
+      runs_offset = encoding == pq::Encoding::RLE ? runs_offset + static_cast<int>(sizeof(int32_t)) : offset;
     }
-    if (highest == 0) continue;
     BudgetVector<int16_t>& levels = are_repetitions ? page_levels_.repetitions : page_levels_.definitions;
+    levels.clear();
+    if (highest == 0 || (!are_repetitions && IsOneRun({bytes + runs_offset, bytes + offset}, count, highest))) continue;
     levels.resize(count);
     if (decoder.Decode(count, levels.data()) != count) FailCorrupt("a page has fewer levels than it says");
   }
@@ -167,12 +180,8 @@ Vector LeafReader::ReadValues(size_t count) {
 
 Buffer LeafReader::ReadIndices(size_t count) {
   Buffer buffer = Buffer::Allocate<uint32_t>(count);
-  auto* const indices = buffer.mutable_data<uint32_t>();
-  page_indices_.Read(indices, count);
-  const auto limit = static_cast<uint32_t>(dictionary_size_);
-  uint32_t beyond = 0;
-  for (size_t row = 0; row < count; ++row) beyond |= indices[row] >= limit ? 1 : 0;
-  if (beyond != 0) FailCorrupt("an index lies beyond its dictionary");
+  const uint32_t highest = page_indices_.Read(buffer.mutable_data<uint32_t>(), count);
+  if (count > 0 && highest >= dictionary_size_) FailCorrupt("an index lies beyond its dictionary");
   return buffer;
 }
 
@@ -210,6 +219,9 @@ void LeafReader::AddEntries(Span span, Entries& entries) const {
   const auto append = [&](const BudgetVector<int16_t>& from, BudgetVector<int16_t>& to) {
     if (!from.empty()) to.insert(to.end(), from.data() + span.begin, from.data() + span.end);
   };
+  if (levels_.not_null > 0 && page_levels_.definitions.empty()) {
+    entries.definitions.insert(entries.definitions.end(), span.end - span.begin, levels_.not_null);
+  }
   append(page_levels_.definitions, entries.definitions);
   append(page_levels_.repetitions, entries.repetitions);
 }

@@ -59,7 +59,7 @@ class LeafReader {
   Vector dictionary_;  ///< From the first NULL on, it ends with an entry for NULL.
   size_t dictionary_size_ = 0;
 
-  Entries page_levels_;
+  Entries page_levels_;  ///< Without definitions, if every entry has a value.
   size_t page_entries_ = 0;
   size_t next_entry_ = 0;
   bool has_gaps_ = false;  ///< Whether some entry of the page has no value.

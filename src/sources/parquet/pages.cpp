@@ -19,6 +19,16 @@ bool IsFromFaultyWriter(const pq::FileMetaData& footer) {
 }
 
 std::unique_ptr<pq::PageReader> OpenCompressed(const ParquetFile& file, const pq::ColumnChunkMetaData& chunk) {
+  const ByteRange bytes = BytesOf(file, chunk);
+  pq::ReaderProperties properties = ReadingProperties();
+  return pq::PageReader::Open(
+      properties.GetStream(file.bytes, static_cast<int64_t>(bytes.offset), static_cast<int64_t>(bytes.size)),
+      chunk.num_values(), pq::Compression::UNCOMPRESSED, properties);
+}
+
+}  // namespace
+
+ByteRange BytesOf(const ParquetFile& file, const pq::ColumnChunkMetaData& chunk) {
   int64_t start = chunk.data_page_offset();
   if (chunk.has_dictionary_page() && chunk.dictionary_page_offset() > 0) {
     start = std::min(start, chunk.dictionary_page_offset());
@@ -27,12 +37,8 @@ std::unique_ptr<pq::PageReader> OpenCompressed(const ParquetFile& file, const pq
   if (start < 0 || size < 0 || size > file.bytes->GetSize().ValueOr(0) - start) {
     FailCorrupt("a column lies beyond the end of the file");
   }
-  pq::ReaderProperties properties = ReadingProperties();
-  return pq::PageReader::Open(properties.GetStream(file.bytes, start, size), chunk.num_values(),
-                              pq::Compression::UNCOMPRESSED, properties);
+  return {.offset = static_cast<uint64_t>(start), .size = static_cast<uint64_t>(size)};
 }
-
-}  // namespace
 
 Pages::Pages(const ParquetFile& file, pq::RowGroupReader& group, int leaf) {
   const std::unique_ptr<pq::ColumnChunkMetaData> chunk = group.metadata()->ColumnChunk(leaf);

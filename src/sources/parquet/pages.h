@@ -7,12 +7,16 @@
 #include "sources/parquet/library.h"
 
 namespace parquet {
+class ColumnChunkMetaData;
 class Page;
 class PageReader;
 class RowGroupReader;
 }  // namespace parquet
 
 namespace firesteel::core::parquet_files {
+
+/// Throws unless they lie within the file.
+ByteRange BytesOf(const ParquetFile& file, const pq::ColumnChunkMetaData& chunk);
 
 /// The pages of one leaf of one row group.
 class Pages {

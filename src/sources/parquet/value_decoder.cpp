@@ -5,6 +5,7 @@
 
 #include <cstring>
 
+#include "base/time_units.h"
 #include "column/vector_builder.h"
 #include "formats/calendar.h"
 #include "sources/calendars.h"
@@ -16,9 +17,6 @@
 // Values are first decoded as they are stored, with each kind of byte string as BINARY, and then given their meaning.
 namespace firesteel::core::parquet_files {
 namespace {
-
-constexpr size_t kInt96Bytes = 12;
-constexpr int64_t kNanosPerMicro = 1000;
 
 template <typename T>
 T Load(const char* bytes) {
@@ -153,11 +151,6 @@ Vector Scaled(const Vector& raw, const DataType& type, int64_t factor) {
     if (__builtin_mul_overflow(value, factor, &value)) FailCorrupt("a time lies beyond the range of its type");
     return value;
   });
-}
-
-bool IsInMillis(const pq::LogicalType& logical) {
-  return logical.is_timestamp() &&
-         static_cast<const pq::TimestampLogicalType&>(logical).time_unit() == pq::LogicalType::TimeUnit::MILLIS;
 }
 
 bool IsStoredAlike(const DataType& stored, const DataType& wanted) {

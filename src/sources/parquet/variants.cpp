@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "column/nested.h"
-#include "column/vector_builder.h"
 #include "formats/variant_builder.h"
 #include "functions/variant/casts.h"
 #include "sources/parquet/library.h"
@@ -122,18 +121,7 @@ Vector AssembleVariants(const Vector& structs) {
   const Vector metadata = FieldNamed(structs, "metadata").WithType(TypeId::kBinary);
   if (!IndexOf(structs.type(), "typed_value").has_value()) return EncodedVariants(structs, metadata);
   const Shredded shredded(structs, metadata);
-  VectorBuilder variants(TypeId::kVariant, structs.size());
-  VariantBuilder builder;
-  for (size_t row = 0; row < structs.size(); ++row) {
-    if (structs.IsNull(row)) {
-      variants.AppendNull();
-      continue;
-    }
-    builder.Clear();
-    shredded.Add(row, builder);
-    variants.AppendString(builder.Finish());
-  }
-  return variants.Finish();
+  return BuildVariants(structs, [&](size_t row, VariantBuilder& builder) { shredded.Add(row, builder); });
 }
 
 }  // namespace firesteel::core::parquet_files

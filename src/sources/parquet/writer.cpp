@@ -1,20 +1,19 @@
 #include <arrow/io/interfaces.h>
+#include <arrow/util/compression.h>
 #include <arrow/util/key_value_metadata.h>
 #include <parquet/column_writer.h>
 #include <parquet/file_writer.h>
+#include <parquet/page_index.h>
 #include <parquet/schema.h>
 
 #include <algorithm>
 
-#include "base/hash.h"
 #include "base/spark_version.h"
-#include "column/key_encoder.h"
-#include "formats/option_map.h"
 #include "formats/type_json.h"
 #include "sources/folder_commit.h"
 #include "sources/module_support.h"
+#include "sources/parquet/chunk_writer.h"
 #include "sources/parquet/format.h"
-#include "sources/parquet/leaf_writer.h"
 #include "sources/parquet/library.h"
 #include "sources/parquet/shredding.h"
 #include "sources/parquet/write_schema.h"
@@ -31,33 +30,28 @@ struct Codec {
   std::string_view extension;
 };
 
-/// Hadoop cannot read the LZ4 frames that the library makes of large pages, so both names stand for plain LZ4.
 constexpr Codec kCodecs[] = {
-    {"none", pq::Compression::UNCOMPRESSED, ""},    {"uncompressed", pq::Compression::UNCOMPRESSED, ""},
-    {"snappy", pq::Compression::SNAPPY, ".snappy"}, {"gzip", pq::Compression::GZIP, ".gz"},
-    {"brotli", pq::Compression::BROTLI, ".br"},     {"zstd", pq::Compression::ZSTD, ".zstd"},
-    {"lz4", pq::Compression::LZ4, ".lz4raw"},       {"lz4_raw", pq::Compression::LZ4, ".lz4raw"},
+    {"none", pq::Compression::UNCOMPRESSED, ""},        {"uncompressed", pq::Compression::UNCOMPRESSED, ""},
+    {"snappy", pq::Compression::SNAPPY, ".snappy"},     {"gzip", pq::Compression::GZIP, ".gz"},
+    {"brotli", pq::Compression::BROTLI, ".br"},         {"zstd", pq::Compression::ZSTD, ".zstd"},
+    {"lz4", pq::Compression::LZ4_HADOOP, ".lz4hadoop"}, {"lz4_raw", pq::Compression::LZ4, ".lz4raw"},
 };
 
-/// Once closed it drops what it is given: the library finishes a file in its destructor, also after a failure.
 class FileStream final : public arrow::io::OutputStream {
  public:
-  explicit FileStream(OutputFile& file) : file_(&file) {}
+  explicit FileStream(OutputFile& file) : file_(file) {}
 
   arrow::Status Write(const void* bytes, int64_t size) override {
-    if (file_ != nullptr) file_->Write({static_cast<const char*>(bytes), static_cast<size_t>(size)});
+    file_.Write({static_cast<const char*>(bytes), static_cast<size_t>(size)});
     position_ += size;
     return arrow::Status::OK();
   }
   arrow::Result<int64_t> Tell() const override { return position_; }
-  bool closed() const override { return file_ == nullptr; }
-  arrow::Status Close() override {
-    file_ = nullptr;
-    return arrow::Status::OK();
-  }
+  bool closed() const override { return false; }
+  arrow::Status Close() override { return arrow::Status::OK(); }
 
  private:
-  OutputFile* file_;
+  OutputFile& file_;
   int64_t position_ = 0;
 };
 
@@ -68,39 +62,6 @@ void Writing(const Action& action) {
   } catch (const pq::ParquetException& error) {
     FailFromLibrary(error, kWriteFailed, "Cannot write a Parquet file");
   }
-}
-
-/// The library would fill a dictionary with a megabyte of such values before it gave up.
-bool AreNearlyAllDistinct(const Vector& values) {
-  constexpr size_t kLeastValues = 500;
-  constexpr size_t kValuesForEachRepeat = 100;
-  if (values.size() < kLeastValues || values.type().Is(TypeId::kNull)) return false;
-  const EncodedKeys keys({&values, 1}, values.size());
-  std::vector<uint64_t> hashes(keys.size());
-  for (size_t row = 0; row < keys.size(); ++row) hashes[row] = HashBytes(keys[row]);
-  std::ranges::sort(hashes);
-  return std::ranges::unique(hashes).size() * kValuesForEachRepeat < values.size();
-}
-
-/// `first_values` has some values of each leaf, or none.
-std::shared_ptr<pq::WriterProperties> PropertiesOf(const std::shared_ptr<pq::schema::GroupNode>& layout,
-                                                   const WriteOptions& options, const Codec& codec,
-                                                   std::span<const Vector> first_values) {
-  pq::WriterProperties::Builder builder;
-  builder.memory_pool(BudgetPool())->compression(codec.type)->enable_write_page_index();
-  builder.data_pagesize(static_cast<int64_t>(options.page_bytes));
-  if (!options.uses_dictionaries) builder.disable_dictionary();
-  pq::SchemaDescriptor leaves;
-  leaves.Init(layout);
-  for (int index = 0; index < leaves.num_columns(); ++index) {
-    const pq::ColumnDescriptor& leaf = *leaves.Column(index);
-    if (!first_values.empty() && AreNearlyAllDistinct(first_values[index])) builder.disable_dictionary(leaf.path());
-    // The library's bounds leave NaN out. Spark counts it as the greatest number, and would skip the rows that have it.
-    if (leaf.physical_type() == pq::Type::FLOAT || leaf.physical_type() == pq::Type::DOUBLE) {
-      builder.disable_statistics(leaf.path());
-    }
-  }
-  return builder.build();
 }
 
 std::shared_ptr<arrow::KeyValueMetadata> FooterNotes(const Schema& schema, const Calendars& calendars) {
@@ -119,7 +80,7 @@ class ParquetEncoding final : public FileEncoding {
       : options_(std::move(options)), codec_(FindCodec("Parquet", kCodecs, options_.codec)) {
     const DataType nullable = DataType::Struct(schema).AsNullable();
     schema_.assign(nullable.fields().begin(), nullable.fields().end());
-    Writing([&] { layout_ = ToParquetSchema(schema_, options_); });
+    Writing([&] { leaves_.Init(ToParquetSchema(schema_, options_)); });
     notes_ = FooterNotes(schema_, options_.calendars);
   }
 
@@ -132,56 +93,87 @@ class ParquetEncoding final : public FileEncoding {
   class Encoder final : public FileEncoder {
    public:
     Encoder(const ParquetEncoding& encoding, OutputFile& file)
-        : encoding_(encoding), stream_(std::make_shared<FileStream>(file)) {}
-    ~Encoder() override { std::ignore = stream_->Close(); }
+        : encoding_(encoding),
+          stream_(std::make_shared<FileStream>(file)),
+          codec_(pq::GetCodec(encoding.codec_.type)),
+          footer_(pq::FileMetaDataBuilder::Make(
+              &encoding.leaves_, pq::WriterProperties::Builder().compression(encoding.codec_.type)->build())),
+          page_index_(pq::PageIndexBuilder::Make(&encoding.leaves_)) {
+      constexpr std::string_view kMagic = "PAR1";
+      PARQUET_THROW_NOT_OK(stream_->Write(kMagic.data(), kMagic.size()));
+    }
 
     void Append(const Batch& batch) override {
       Writing([&] {
-        if (writer_ == nullptr) Open(batch);
-        if (group_ == nullptr || IsGroupFull()) group_ = writer_->AppendBufferedRowGroup();
-        int leaf = 0;
-        for (size_t index = 0; index < batch.column_count(); ++index) {
-          Shred(encoding_.schema_[index], batch.column(index), [&](const Entries& entries, const Vector& values) {
-            WriteLeaf(*group_->column(leaf++), entries, values, encoding_.options_.calendars);
-          });
+        for (size_t done = 0; done < batch.size(); done += kBatchRows) {
+          AddRows(batch.Slice(done, std::min(kBatchRows, batch.size() - done)));
+          if (IsGroupFull()) EndGroup();
         }
       });
     }
 
     void Finish() override {
       Writing([&] {
-        if (writer_ == nullptr) Open(Batch());
-        writer_->Close();
+        if (group_rows_ > 0) EndGroup();
+        page_index_->Finish();
+        const pq::PageIndexBuilder::WriteResult places = page_index_->WriteTo(stream_.get());
+        footer_->SetIndexLocations(pq::IndexKind::kColumnIndex, places.column_index_locations);
+        footer_->SetIndexLocations(pq::IndexKind::kOffsetIndex, places.offset_index_locations);
+        pq::WriteFileMetaData(*footer_->Finish(encoding_.notes_), stream_.get());
       });
     }
 
    private:
-    void Open(const Batch& first) {
-      std::vector<Vector> leaves;
-      for (size_t index = 0; index < first.column_count(); ++index) {
-        Shred(encoding_.schema_[index], first.column(index),
-              [&](const Entries& /*entries*/, const Vector& values) { leaves.push_back(values); });
+    void AddRows(const Batch& batch) {
+      for (auto leaf = static_cast<int>(chunks_.size()); leaf < encoding_.leaves_.num_columns(); ++leaf) {
+        chunks_.emplace_back(*encoding_.leaves_.Column(leaf), encoding_.options_, codec_.get());
       }
-      const auto properties = PropertiesOf(encoding_.layout_, encoding_.options_, encoding_.codec_, leaves);
-      writer_ = pq::ParquetFileWriter::Open(stream_, encoding_.layout_, properties, encoding_.notes_);
+      auto chunk = chunks_.begin();
+      const LeafCallback add = [&](const Entries& entries, const Vector& values) { chunk++->Add(entries, values); };
+      for (size_t index = 0; index < batch.column_count(); ++index)
+        Shred(encoding_.schema_[index], batch.column(index), add);
+      group_rows_ += static_cast<int64_t>(batch.size());
     }
 
     bool IsGroupFull() const {
-      const auto bytes =
-          static_cast<uint64_t>(group_->total_compressed_bytes() + group_->total_compressed_bytes_written());
-      return group_->num_rows() >= kMostRowsInGroup || bytes >= encoding_.options_.row_group_bytes;
+      uint64_t bytes = 0;
+      for (const ChunkWriter& chunk : chunks_) bytes += chunk.Size();
+      return group_rows_ >= kMostRowsInGroup || bytes >= encoding_.options_.row_group_bytes;
+    }
+
+    void EndGroup() {
+      pq::RowGroupMetaDataBuilder& group = *footer_->AppendRowGroup();
+      page_index_->AppendRowGroup();
+      int64_t bytes = 0;
+      for (int leaf = 0; leaf < encoding_.leaves_.num_columns(); ++leaf) {
+        pq::ColumnChunkMetaDataBuilder& metadata = *group.NextColumnChunk();
+        const bool has_order = metadata.descr()->sort_order() != pq::SortOrder::UNKNOWN;
+        const std::unique_ptr<pq::PageWriter> writer = pq::PageWriter::Open(
+            stream_, encoding_.codec_.type, &metadata, /*row_group_ordinal=*/-1, /*column_chunk_ordinal=*/-1,
+            BudgetPool(),
+            /*buffered_row_group=*/false, /*header_encryptor=*/nullptr, /*data_encryptor=*/nullptr,
+            /*page_write_checksum_enabled=*/false, has_order ? page_index_->GetColumnIndexBuilder(leaf) : nullptr,
+            page_index_->GetOffsetIndexBuilder(leaf));
+        bytes += std::move(chunks_[leaf]).WriteTo(*writer, metadata);
+      }
+      group.set_num_rows(std::exchange(group_rows_, 0));
+      group.Finish(bytes);
+      chunks_.clear();
     }
 
     const ParquetEncoding& encoding_;
     std::shared_ptr<FileStream> stream_;
-    std::unique_ptr<pq::ParquetFileWriter> writer_;
-    pq::RowGroupWriter* group_ = nullptr;
+    std::unique_ptr<arrow::util::Codec> codec_;
+    std::unique_ptr<pq::FileMetaDataBuilder> footer_;
+    std::unique_ptr<pq::PageIndexBuilder> page_index_;
+    std::vector<ChunkWriter> chunks_;
+    int64_t group_rows_ = 0;
   };
 
   WriteOptions options_;
   const Codec& codec_;
   Schema schema_;
-  std::shared_ptr<pq::schema::GroupNode> layout_;
+  pq::SchemaDescriptor leaves_;
   std::shared_ptr<arrow::KeyValueMetadata> notes_;
 };
 
