@@ -12,18 +12,6 @@
 namespace firesteel::core {
 namespace {
 
-Stream StartScan(const Plan& node, Executor& executor) {
-  const Scan& scan = *node.As<Scan>();
-  Stream rows = Stream::Of(scan.table->Open(scan.ordinals, executor.context()));
-  if (std::ranges::none_of(scan.columns, &DataType::IsCollated, &Attribute::type)) return rows;
-  // Sources need know nothing of collations: a cast to its own type gives each vector the column's.
-  std::vector<ExprPtr> typed;
-  for (const Attribute& column : scan.columns) {
-    typed.push_back(MakeExpr(Cast{}, {MakeColumnRef(column)}, column.type, column.nullable));
-  }
-  return std::move(rows).Then(Projection(typed, scan.columns, executor.settings()));
-}
-
 Stream StartProject(const Plan& node, Executor& executor) {
   return executor.Start(node.input())
       .Then(Projection(ExprsOf(node.As<Project>()->columns), node.input()->output(), executor.settings()));
@@ -43,22 +31,43 @@ class FilterConsumer final : public Consumer {
   Consumer& next_;
 };
 
-/// Starts the input of a filter, and removes from `conjuncts` those that a scan applies itself.
-Stream StartFilterInput(const Plan& node, std::vector<ExprPtr>& conjuncts, Executor& executor) {
-  const auto* scan = node.input()->As<Scan>();
-  const auto* table = scan != nullptr ? dynamic_cast<const FiltersRows*>(scan->table.get()) : nullptr;
-  if (table == nullptr || !node.As<Filter>()->predicate->deterministic()) return executor.Start(node.input());
-  return Stream::Of(table->OpenFiltered(*scan, conjuncts, executor.context()));
-}
-
-Stream StartFilter(const Plan& node, Executor& executor) {
-  std::vector<ExprPtr> conjuncts = Conjuncts(node.As<Filter>()->predicate);
-  Stream input = StartFilterInput(node, conjuncts, executor);
+/// Keeps the rows of `input` that pass `conjuncts`, which belong to `node` and read its columns.
+Stream Filtered(Stream input, const std::vector<ExprPtr>& conjuncts, const Plan& node, const Settings& settings) {
   if (conjuncts.empty()) return input;
-  const auto new_consumer = [predicate = MakeAnd(conjuncts), &node, &executor](Consumer& next) {
-    return std::make_unique<FilterConsumer>(RowFilter(predicate, node.input()->output(), executor.settings()), next);
+  const auto new_consumer = [predicate = MakeAnd(conjuncts), &node, &settings](Consumer& next) {
+    return std::make_unique<FilterConsumer>(RowFilter(predicate, node.output(), settings), next);
   };
   return std::move(input).Then({.new_consumer = new_consumer, .dealing = DealingFor(node)});
+}
+
+/// Sources need know nothing of collations: a cast to its own type gives each vector the column's.
+Stream WithCollations(Stream rows, const Scan& scan, const Settings& settings) {
+  if (std::ranges::none_of(scan.columns, &DataType::IsCollated, &Attribute::type)) return rows;
+  std::vector<ExprPtr> typed;
+  for (const Attribute& column : scan.columns) {
+    typed.push_back(MakeExpr(Cast{}, {MakeColumnRef(column)}, column.type, column.nullable));
+  }
+  return std::move(rows).Then(Projection(typed, scan.columns, settings));
+}
+
+/// `node` is the scan, or the filter above it. The table applies what it can of `conjuncts` and the key filters.
+Stream ScanFor(const Plan& node, const Scan& scan, std::vector<ExprPtr> conjuncts, Executor& executor) {
+  std::ranges::move(ConjunctsOf(executor.key_filters(), scan.columns), std::back_inserter(conjuncts));
+  const auto* table = conjuncts.empty() ? nullptr : dynamic_cast<const FiltersRows*>(scan.table.get());
+  Stream rows = Stream::Of(table != nullptr ? table->OpenFiltered(scan, conjuncts, executor.context())
+                                            : scan.table->Open(scan.ordinals, executor.context()));
+  return Filtered(WithCollations(std::move(rows), scan, executor.settings()), conjuncts, node, executor.settings());
+}
+
+Stream StartScan(const Plan& node, Executor& executor) { return ScanFor(node, *node.As<Scan>(), {}, executor); }
+
+Stream StartFilter(const Plan& node, Executor& executor) {
+  const ExprPtr& predicate = node.As<Filter>()->predicate;
+  const auto* scan = node.input()->As<Scan>();
+  if (scan != nullptr && dynamic_cast<const FiltersRows*>(scan->table.get()) != nullptr && predicate->deterministic()) {
+    return ScanFor(node, *scan, Conjuncts(predicate), executor);
+  }
+  return Filtered(executor.Start(node.input()), Conjuncts(predicate), node, executor.settings());
 }
 
 class ExpandConsumer final : public Consumer {

@@ -1,5 +1,6 @@
 #include "exec/executor.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "exec/branch_runner.h"
@@ -62,19 +63,23 @@ const OperatorMetrics* Executor::MetricsOf(const Plan& node) const {
   return found == metrics_.end() ? nullptr : &found->second;
 }
 
-Stream Executor::Start(const PlanPtr& plan) {
+Stream Executor::Start(const PlanPtr& plan, ColumnFilters filters) {
   context_.ThrowIfCancelled();
   const auto found = Operators().find(&plan->payload().kind());
   Check(found != Operators().end(), "each resolved plan node has an operator");
 
   OperatorMetrics& metrics = metrics_[plan.get()];
-  OperatorMetrics* parent = std::exchange(starting_, &metrics);
+  if (starting_ != nullptr)
+    std::ranges::move(FiltersOfInput(*starting_, *plan, key_filters_), std::back_inserter(filters));
+  ColumnFilters filters_of_parent = std::exchange(key_filters_, std::move(filters));
+  const Plan* parent = std::exchange(starting_, plan.get());
   const uint64_t nested_in_parent = std::exchange(nested_nanoseconds_, 0);
   Stopwatch stopwatch;
   Stream stream = found->second(*plan, *this);
   const uint64_t elapsed = stopwatch.Lap();
   metrics.nanoseconds += elapsed - nested_nanoseconds_;
   starting_ = parent;
+  key_filters_ = std::move(filters_of_parent);
   nested_nanoseconds_ = nested_in_parent + elapsed;
 
   for (Branch& branch : stream.branches) CreditTo(metrics, branch);
@@ -83,9 +88,10 @@ Stream Executor::Start(const PlanPtr& plan) {
 
 void Executor::Run(Stream stream, const Sink& sink) {
   Stopwatch stopwatch;
+  OperatorMetrics* sink_metrics = starting_ != nullptr ? &metrics_[starting_] : nullptr;
   Position first;
   for (Branch& branch : stream.branches) {
-    if (RunBranch(branch, first, sink, starting_, context_) == Flow::kEnough) break;
+    if (RunBranch(branch, first, sink, sink_metrics, context_) == Flow::kEnough) break;
     first.partition += branch.source->PartitionCount();
     first.morsel += branch.source->MorselCount();
     branch = {};  // Frees the tables that only this branch used.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/query_context.h"
+#include "exec/key_filters.h"
 #include "exec/pipeline.h"
 #include "plan/plan.h"
 
@@ -41,8 +42,11 @@ class Executor {
   QueryContext& context() const { return context_; }
   const Settings& settings() const { return context_.settings(); }
 
-  /// The rows of `plan`, with the columns of its output().
-  Stream Start(const PlanPtr& plan);
+  /// The rows of `plan`, with the columns of its output(). Those that fail `filters` may be missing.
+  Stream Start(const PlanPtr& plan, ColumnFilters filters = {});
+
+  /// Those of the node whose operator is being started, from all joins above it.
+  const ColumnFilters& key_filters() const { return key_filters_; }
 
   /// Pushes all of `stream` into `sink`, and waits.
   void Run(Stream stream, const Sink& sink);
@@ -57,8 +61,9 @@ class Executor {
   QueryContext& context_;
   std::unordered_map<const Plan*, OperatorMetrics> metrics_;
   std::unordered_map<int64_t, const SharedBatches*> shared_rows_;
-  OperatorMetrics* starting_ = nullptr;  ///< Of the node whose operator is being started.
-  uint64_t nested_nanoseconds_ = 0;      ///< Spent in Start() and Run() on that operator's behalf.
+  const Plan* starting_ = nullptr;  ///< The node whose operator is being started.
+  ColumnFilters key_filters_;
+  uint64_t nested_nanoseconds_ = 0;  ///< Spent in Start() and Run() on that operator's behalf.
 };
 
 /// A constant of this type tells at start-up how to run one kind of plan node.

@@ -65,6 +65,18 @@ std::vector<ExprPtr> InferAcrossKeys(const std::vector<ExprPtr>& facts, const st
   return inferred;
 }
 
+/// What an OR says about `side` alone: `(a = 1 AND x = 2) OR (a = 3 AND x = 4)` gives `a = 1 OR a = 3`. May be null.
+ExprPtr ImpliedForSide(const ExprPtr& test, const ColumnSet& side) {
+  if (ReadsOnly(*test, side)) return MayFail(*test) ? nullptr : test;
+  if (!test->Is<Or>() && !test->Is<And>()) return nullptr;
+  std::vector<ExprPtr> implied;
+  for (const ExprPtr& operand : test->children()) {
+    if (ExprPtr part = ImpliedForSide(operand, side)) implied.push_back(std::move(part));
+  }
+  if (test->Is<And>()) return implied.empty() ? nullptr : MakeAnd(implied);
+  return implied.size() == test->children().size() ? MakeOr(implied) : nullptr;
+}
+
 class JoinFilterPlacer {
  public:
   JoinFilterPlacer(const Plan& node, const Settings& settings)
@@ -146,7 +158,18 @@ class JoinFilterPlacer {
     return IsJoinKey(conjunct, left_.columns, right_.columns) && (!is_guarded_ || !HasJoinKey(node_));
   }
 
+  void AddImpliedFilters(Side& side) const {
+    for (const ExprPtr& conjunct : condition_) {
+      if (!conjunct->Is<Or>()) continue;
+      if (const ExprPtr implied = ImpliedForSide(conjunct, side.columns)) {
+        std::ranges::move(Conjuncts(implied), std::back_inserter(side.filters));
+      }
+    }
+  }
+
   void InferFilters() {
+    if (!KeepsUnmatchedLeft()) AddImpliedFilters(left_);
+    if (!KeepsUnmatchedRight()) AddImpliedFilters(right_);
     const std::vector<ExprPtr> for_left = InferAcrossKeys(right_.filters, condition_, left_.columns);
     const std::vector<ExprPtr> for_right = InferAcrossKeys(left_.filters, condition_, right_.columns);
     if (!KeepsUnmatchedLeft()) left_.filters.insert(left_.filters.end(), for_left.begin(), for_left.end());

@@ -57,6 +57,7 @@ constexpr std::array kShapeJoins{
     kPruneColumns,
     kCollapseProjects,
     Rule{"ChooseBuildSides", ChooseBuildSides},
+    Rule{"ShareRepeatedAggregates", ShareRepeatedAggregates},
 };
 
 constexpr std::array<std::span<const Rule>, 4> kBatches{kShrinkPlan, kPlaceFilters, kPlaceSortsAndLimits, kShapeJoins};

@@ -45,4 +45,7 @@ PlanPtr AggregateBelowJoins(const PlanPtr& plan, const Settings& settings, SizeE
 /// Holds the smaller side of each join in memory, unless a hint has chosen.
 PlanPtr ChooseBuildSides(const PlanPtr& plan, const Settings& settings, SizeEstimator& sizes);
 
+/// Computes once an aggregation that stands in several places, as a WITH query that is read twice does.
+PlanPtr ShareRepeatedAggregates(const PlanPtr& plan, const Settings& settings, SizeEstimator& sizes);
+
 }  // namespace firesteel::core

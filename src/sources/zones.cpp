@@ -4,6 +4,7 @@
 
 #include "column/compare.h"
 #include "optimizer/expr_properties.h"
+#include "plan/key_filter.h"
 
 namespace firesteel::core {
 namespace {
@@ -39,7 +40,7 @@ bool CanUseStatistics(const Expr& predicate) {
   const auto can_use = [](const ExprPtr& operand) { return CanUseStatistics(*operand); };
   if (predicate.Is<And>()) return std::ranges::any_of(predicate.children(), can_use);
   if (predicate.Is<Or>()) return std::ranges::all_of(predicate.children(), can_use);
-  return TestsForNull(predicate) || ComparesColumn(predicate);
+  return TestsForNull(predicate) || ComparesColumn(predicate) || predicate.Is<KeyFilter>();
 }
 
 bool MayMatch(const Zone& zone, const Expr& test) {
@@ -47,8 +48,13 @@ bool MayMatch(const Zone& zone, const Expr& test) {
   if (test.Is<And>()) return std::ranges::all_of(test.children(), may_match);
   if (test.Is<Or>()) return std::ranges::any_of(test.children(), may_match);
   if (TestsForNull(test)) return IsCallTo(test, "isnull") ? zone.may_have_nulls : zone.may_have_values;
-  if (!ComparesColumn(test)) return true;
+  if (!ComparesColumn(test) && !test.Is<KeyFilter>()) return true;
   if (!zone.may_have_values || !zone.least.exists()) return zone.may_have_values;
+  if (const auto* filter = test.As<KeyFilter>()) {
+    const std::optional<Bounds> least = FindBounds(zone.least);
+    const std::optional<Bounds> greatest = FindBounds(zone.greatest);
+    return !least || !greatest || filter->keys.Overlaps({.min = least->min, .max = greatest->max});
+  }
   const std::string_view relation = test.Is<InList>() ? std::string_view("=") : test.As<Call>()->function;
   return std::ranges::any_of(test.children(), [&](const ExprPtr& operand) {
     return operand->Is<Literal>() && MayCompare(zone, relation, *operand, operand == test.child());

@@ -3,12 +3,16 @@
 #include "exec/expressions.h"
 #include "exec/join/probe.h"
 #include "exec/join/spilled_join.h"
+#include "plan/key_filter.h"
 #include "plan/row_source.h"
 
 namespace firesteel::core {
 namespace {
 
-HeldRows StoreBuildSide(const JoinShape::Side& build, Executor& executor) {
+/// A larger filter would miss the cache as often as the table does.
+constexpr size_t kMostFilterKeys = size_t{8} << 20U;
+
+HeldRows HoldBuildSide(const JoinShape::Side& build, Executor& executor) {
   const std::vector<ExprPtr> exprs = build.Stored().exprs;
   Schema schema;
   for (const ExprPtr& expr : exprs) schema.push_back({.type = expr->type()});
@@ -16,17 +20,37 @@ HeldRows StoreBuildSide(const JoinShape::Side& build, Executor& executor) {
                   std::move(schema), executor);
 }
 
+/// For the probe side, if its rows without a match are of no use.
+ColumnFilters MakeKeyFilters(const JoinShape& shape, const HeldRows& build_rows) {
+  const size_t rows = build_rows.size().rows;
+  if (shape.probe.lone_rows == LoneRows::kUnmatched || rows > kMostFilterKeys) return {};
+  const std::vector<size_t> places = shape.build.Stored().key_places;
+  ColumnFilters filters;
+  for (size_t key = 0; key < places.size(); ++key) {
+    const std::optional<ColumnId> column = FilterableColumn(*shape.probe.keys[key]);
+    if (!column || shape.null_matches_null[key]) continue;
+    if (!ReachesTableOf(static_cast<double>(rows), *shape.probe.plan, *column)) continue;
+    std::vector<Vector> keys(build_rows.block_count());
+    for (size_t block = 0; block < keys.size(); ++block) keys[block] = build_rows.Read(block).column(places[key]);
+    if (std::optional<KeySet> set = KeySet::Of(keys))
+      filters.emplace_back(*column, Payload::Of(KeyFilter{std::move(*set)}));
+  }
+  return filters;
+}
+
 Stream StartJoin(const Plan& node, Executor& executor) {
   const auto shape = std::make_shared<const JoinShape>(node);
-  HeldRows build_rows = StoreBuildSide(shape->build, executor);
+  HeldRows build_rows = HoldBuildSide(shape->build, executor);
   if (build_rows.size().rows == 0 && shape->probe.lone_rows != LoneRows::kUnmatched) return {};
   if (!build_rows.in_memory()) return StartSpilledJoin(shape, std::move(build_rows), executor);
 
   const QueryContext& context = executor.context();
+  ColumnFilters filters = MakeKeyFilters(*shape, build_rows);
   std::vector<Batch> batches = HeldRows(std::move(build_rows)).ReadAll();
   const auto table = std::make_shared<JoinTable>(*shape, std::move(batches), context.threads(), context);
   const auto new_probe = [shape, table, &context](Consumer& next) { return MakeProbe(*shape, *table, context, next); };
-  Stream stream = executor.Start(shape->probe.plan).Then({.new_consumer = new_probe, .dealing = DealingFor(node)});
+  Stream stream = executor.Start(shape->probe.plan, std::move(filters))
+                      .Then({.new_consumer = new_probe, .dealing = DealingFor(node)});
   if (shape->build.lone_rows != LoneRows::kNone) {
     // A branch of its own starts only when all probing has ended.
     const auto lone_rows = [shape, table](uint64_t first, size_t count) {

@@ -21,6 +21,12 @@ constexpr size_t kCachedEntries = size_t{1} << 19U;
 /// A join's other side is usually the larger, so this many look-ups are assumed at least.
 constexpr size_t kAssumedProbes = size_t{1} << 18U;
 
+// A bitmap pays if an array would leave the cache and be mostly empty, unless it is larger than a hash table.
+constexpr size_t kCachedArray = size_t{1} << 16U;
+constexpr size_t kDenseEntriesPerKey = 2;
+constexpr size_t kSmallBitmap = size_t{1} << 23U;
+constexpr size_t kBitsPerKey = 256;
+
 /// The row where each of `count` new ids first appears.
 Selection FirstRows(const uint32_t* ids, size_t first_id, size_t count) {
   Buffer buffer = Buffer::Allocate<uint32_t>(count);
@@ -51,6 +57,10 @@ KeyIndex KeyIndex::Frozen(const Batch& keys, uint32_t* ids, const QueryContext& 
     ForEachSlice(keys, context, [&](const Batch& slice, size_t /*first*/) {
       index.packer_->Admit(slice.columns(), slice.size(), index.words_.data());
     });
+    if (index.packer_->Arrange(false) && index.BitmapWouldPay(keys.size())) {
+      index.RankWords(keys, ids, context);
+      return index;
+    }
     index.size_ = keys.size();  // The table is chosen as if all keys differed.
     index.ChooseTable(false);
   }
@@ -116,6 +126,19 @@ bool KeyIndex::ArrayWouldPay() const {
          std::max({kSmallArray, kEntriesPerKey * size_, std::min(kModerateArray, kEntriesPerLookup * lookups_)});
 }
 
+bool KeyIndex::BitmapWouldPay(size_t rows) const {
+  const uint64_t words = packer_->word_count();
+  return words > std::max(kCachedArray, kDenseEntriesPerKey * rows) &&
+         words <= std::max(kSmallBitmap, kBitsPerKey * rows);
+}
+
+void KeyIndex::RankWords(const Batch& keys, uint32_t* ids, const QueryContext& context) {
+  BudgetVector<uint64_t> words(keys.size());
+  ForEachSlice(keys, context,
+               [&](const Batch& slice, size_t first) { packer_->Pack(slice.columns(), slice.size(), &words[first]); });
+  size_ = ranked_words_.emplace(words, packer_->word_count(), ids).size();
+}
+
 void KeyIndex::ChooseTable(bool leave_room) {
   array_ = BudgetVector<uint32_t>();
   hashed_words_ = IdTable();
@@ -147,6 +170,10 @@ void KeyIndex::Find(std::span<const Vector> columns, size_t rows, uint32_t* ids)
   }
   BudgetVector<uint64_t> words(rows);
   packer_->Pack(columns, rows, words.data());
+  if (ranked_words_) {
+    ranked_words_->Find(words, ids);
+    return;
+  }
   if (array_.empty()) {
     hashed_words_.Find(words, ids, IdTable::kWordIsKey);
     return;

@@ -10,6 +10,7 @@
 #include "column/batch.h"
 #include "column/vector_builder.h"
 #include "exec/keys/key_packer.h"
+#include "exec/keys/ranked_words.h"
 
 namespace firesteel::core {
 
@@ -17,7 +18,7 @@ namespace firesteel::core {
 /// it. NULL is a value like any other, and with no columns every row has the same key.
 ///
 /// It watches the keys and uses the cheapest table that holds them: an array indexed by the packed key, a hash table
-/// of packed keys, or a hash table of whole keys.
+/// of packed keys, or a hash table of whole keys. A frozen index may also be a bitmap of packed keys.
 class KeyIndex {
  public:
   explicit KeyIndex(std::span<const DataType> types);
@@ -42,9 +43,12 @@ class KeyIndex {
   void ChooseTable(bool leave_room);
   void Rebuild();
   bool ArrayWouldPay() const;
+  bool BitmapWouldPay(size_t rows) const;
+  void RankWords(const Batch& keys, uint32_t* ids, const QueryContext& context);
 
   std::optional<KeyPacker> packer_;  ///< Unset when whole keys are hashed.
   BudgetVector<uint32_t> array_;     ///< By word; one more entry answers for words outside. Empty if not in use.
+  std::optional<RankedWords> ranked_words_;
   IdTable hashed_words_;
   ValueIndex whole_keys_;
 
