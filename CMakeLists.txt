@@ -24,7 +24,7 @@ target_link_options(firesteel_server_library PRIVATE LINKER:-Bsymbolic-functions
 file(GLOB parts CONFIGURE_DEPENDS src/*/CMakeLists.txt)
 if(FIRESTEEL_BUILD_TESTS)
   enable_testing()
-  file(GLOB extras CONFIGURE_DEPENDS examples/*/CMakeLists.txt tests/CMakeLists.txt)
+  file(GLOB extras CONFIGURE_DEPENDS examples/*/CMakeLists.txt bench/CMakeLists.txt tests/CMakeLists.txt)
   list(APPEND parts ${extras})
 endif()
 foreach(part IN LISTS parts)

@@ -22,3 +22,9 @@ add_test(NAME logic COMMAND firesteel_logic_tests tests/sql WORKING_DIRECTORY ${
 
 add_executable(firesteel-function-reference ${PROJECT_SOURCE_DIR}/tools/function_reference.cpp)
 target_link_libraries(firesteel-function-reference PRIVATE firesteel firesteel_internals)
+
+# These have a main() of their own, so that they can start as executors.
+file(GLOB rdd_tests CONFIGURE_DEPENDS rdd/*.cpp)
+add_executable(firesteel_rdd_tests ${rdd_tests})
+target_link_libraries(firesteel_rdd_tests PRIVATE firesteel firesteel_internals GTest::gmock)
+add_test(NAME rdd COMMAND firesteel_rdd_tests)

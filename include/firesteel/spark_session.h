@@ -88,6 +88,7 @@ class SparkSession {
   DataFrame createDataFrame(const std::vector<std::vector<Value>>& rows, const std::string& schema) const;
 
  private:
+  friend class SparkContext;
   explicit SparkSession(std::shared_ptr<core::Session> session) : session_(std::move(session)) {}
 
   std::shared_ptr<core::Session> session_;

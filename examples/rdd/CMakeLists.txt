@@ -1,0 +1,5 @@
+foreach(example column_by_broadcast first_letters mean_by_accumulator page_rank)
+  string(REPLACE _ - program ${example})
+  add_executable(${program} ${example}.cpp)
+  target_link_libraries(${program} PRIVATE Firesteel::firesteel)
+endforeach()

@@ -1,0 +1,1 @@
+firesteel_layer(api_rdd)

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "firesteel/rdd/function.h"
+#include "scheduler/task.h"
+
+// Where the programs of C++ RDDs run.
+namespace firesteel::core {
+
+inline const Setting<bool> kUseExecutorProcesses{"spark.firesteel.rdd.executorProcesses", "false"};
+
+TaskFunction AsTaskFunction(const detail::Closure& program);
+
+/// `program` is the bytes of such a function.
+void RunInThisProcess(const std::string& program, Task& task);
+
+/// In another process of this program, which reaches `task` through a socket.
+void RunInExecutor(const std::string& program, Task& task);
+
+/// Frees whatever they hold, such as broadcasts.
+void StopIdleExecutors();
+
+/// Throws inside a task, and in an executor that has run on past serveIfExecutor().
+void CheckOnDriver();
+
+}  // namespace firesteel::core

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <firesteel/firesteel.h>
+#include <gmock/gmock.h>
+
+#include <filesystem>
+#include <fstream>
+#include <string>
+
+#include "base/memory.h"
+#include "sources/file_system.h"
+
+namespace firesteel {
+
+/// The parameter says whether functions run in other processes.
+class RddTest : public testing::TestWithParam<bool> {
+ protected:
+  RddTest() { std::filesystem::create_directories(folder_); }
+  ~RddTest() override {
+    core::MemoryBudget::SetLimit(usual_limit_);
+    std::filesystem::remove_all(folder_);
+  }
+
+  static SparkSession NewSession(const std::string& master = "local[2]") {
+    return SparkSession::builder().master(master).config("spark.firesteel.rdd.executorProcesses", GetParam()).create();
+  }
+
+  std::string WriteFile(const std::string& name, const std::string& text) const {
+    std::ofstream(folder_ + name, std::ios::binary) << text;
+    return folder_ + name;
+  }
+
+  /// Empty if `action` succeeds.
+  static std::string ErrorOf(const std::function<void()>& action) {
+    try {
+      action();
+    } catch (const Error& error) {
+      return error.what();
+    }
+    return "";
+  }
+
+  const size_t usual_limit_ = core::MemoryBudget::Limit();
+  const std::string folder_ = std::filesystem::temp_directory_path() / core::NewWriteId() / "";
+  const SparkSession spark_ = NewSession();
+  const SparkContext sc_{spark_};
+};
+
+}  // namespace firesteel
