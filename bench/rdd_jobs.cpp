@@ -102,9 +102,8 @@ Answer Sort(const SparkContext& sc, const std::string& folder) {
     partition.forEach([&](const auto& row) { run.Append({row.first, row.first, 1, row.first}); });
     emit(run);
   };
-  const auto rows = sc.textFile(folder + "/orders.csv").map([](string_view line) {
-    return pair(Number(Field(line, 2)), line);
-  });
+  const auto rows =
+      sc.textFile(folder + "/orders.csv").map([](string_view line) { return pair(Number(Field(line, 2)), line); });
   SortedRun all;
   for (const SortedRun& run : rows.sortByKey().mapPartitions<SortedRun>(summarize).collect()) all.Append(run);
   return {all.count, all.sum};
@@ -119,9 +118,10 @@ Answer PageRank(const SparkContext& sc, const std::string& folder) {
   const auto links = sc.textFile(folder + "/links.txt").map(link).distinct().groupByKey().cache();
   Rdd<pair<int64_t, double>> ranks = links.mapValues([](const auto& /*targets*/) { return 1.0; });
   for (int round = 0; round < kRounds; ++round) {
-    ranks = links.join(ranks).flatMap<pair<int64_t, double>>(shares).reduceByKey(std::plus<>()).mapValues([](double total) {
-      return 0.15 + (0.85 * total);
-    });
+    ranks =
+        links.join(ranks).flatMap<pair<int64_t, double>>(shares).reduceByKey(std::plus<>()).mapValues([](double total) {
+          return 0.15 + (0.85 * total);
+        });
   }
   return CountAndSum(ranks.values().collect());
 }

@@ -25,7 +25,7 @@ int main() {
   firesteel::serveIfExecutor();
   const firesteel::SparkContext sc;
   const auto numbers_seen = sc.accumulator<Seen, CountAndTotal>();
-  sc.range(1, 1001).foreach([](int64_t number, const auto& seen) { seen.add(number); }, numbers_seen);
+  sc.range(1, 1001).foreach ([](int64_t number, const auto& seen) { seen.add(number); }, numbers_seen);
   const auto [count, total] = numbers_seen.value();
   std::cout << "The mean of " << count << " numbers is " << total / static_cast<double>(count) << '\n';
 }

@@ -32,7 +32,9 @@ class Partitioner {
 
   /// Takes the bytes of a key. It is empty for a hash.
   using Signature = int64_t(std::string_view);
-  std::function<Signature> function() const { return function_.name.empty() ? nullptr : detail::load<Signature>(function_); }
+  std::function<Signature> function() const {
+    return function_.name.empty() ? nullptr : detail::load<Signature>(function_);
+  }
 
  private:
   template <typename K>

@@ -122,14 +122,16 @@ class Rdd {
   // Transformations that shuffle
 
   auto repartition(int partitions) const {
-    return from<T>(run("repartition", detail::WriteInTurn(), partitions).shuffled(partitions), detail::RecordValues<T>());
+    return from<T>(run("repartition", detail::WriteInTurn(), partitions).shuffled(partitions),
+                   detail::RecordValues<T>());
   }
 
   auto distinct(const Partitioner& partitioner = {}) const { return asDistinctKeys(partitioner).keys(); }
 
   template <typename S>
   auto intersection(const Rdd<T, S>& other, const Partitioner& partitioner = {}) const {
-    const Partitioner chosen = choosePartitioner(partitioner, lineage_.withoutPartitioner(), other.lineage_.withoutPartitioner());
+    const Partitioner chosen =
+        choosePartitioner(partitioner, lineage_.withoutPartitioner(), other.lineage_.withoutPartitioner());
     return asDistinctKeys(chosen).matched(other.asKeys(), true, chosen).keys();
   }
 
@@ -142,11 +144,12 @@ class Rdd {
 
   /// Stable. Keys are numbers, strings, or tuples, structs or vectors of those. It runs a job, to sample them.
   auto sortBy(auto key_of, bool ascending = true, std::optional<int> partitions = {}) const {
-    const auto records = [&](const Partitioner& ranges) {
-      return run("sortBy", detail::WriteForSorting(), detail::bound(key_of), ranges);
+    const auto records = [&](bool with_values, const Partitioner& ranges) {
+      return run("sortBy", detail::WriteForSorting(), detail::bound(key_of), with_values, ranges);
     };
-    const Partitioner ranges = records(1).rangesOfKeys(partitions.value_or(std::max(getNumPartitions(), 1)), ascending);
-    return from<T>(records(ranges).shuffled(ranges.numPartitions()), detail::Sorted<T>(), ascending);
+    const Partitioner ranges =
+        records(false, 1).rangesOfKeys(partitions.value_or(std::max(getNumPartitions(), 1)), ascending);
+    return from<T>(records(true, ranges).shuffled(ranges.numPartitions()), detail::Sorted<T>(), ascending);
   }
 
   // Pairs. Keys are equal if their encoded bytes are.
@@ -179,7 +182,7 @@ class Rdd {
   auto combineByKey(Create create, auto add, auto merge, const Partitioner& partitioner = {}) const {
     using C = detail::ResultOf<Create, V>;
     static_assert(Owning<C>, "A total outlives its values, so it must own its text. Use std::string.");
-    const detail::Lineage totals = records("combineByKey", choose(partitioner, *this), detail::WriteCombined<C>(),
+    const detail::Lineage totals = records("combineByKey", choose(partitioner, *this), detail::WriteCombined<V, C>(),
                                            detail::bound(create), detail::bound(add));
     return from<std::pair<K, C>>(totals, detail::Combined<K, C>(), detail::bound(merge));
   }
@@ -190,7 +193,9 @@ class Rdd {
 
   template <typename C>
   auto aggregateByKey(C zero, auto add, auto merge, const Partitioner& partitioner = {}) const {
-    const auto create = [](const V& value, C total, const auto& add_to) -> C { return add_to(std::move(total), value); };
+    const auto create = [](const V& value, C total, const auto& add_to) -> C {
+      return add_to(std::move(total), value);
+    };
     return combineByKey(detail::bound(create, std::move(zero), detail::bound(add)), add, merge, partitioner);
   }
 
@@ -255,7 +260,8 @@ class Rdd {
   /// Tries one partition, and then ever more, until it has enough.
   std::vector<Owned<T>> take(size_t count) const {
     std::vector<Owned<T>> taken;
-    for (int begin = 0, end = 1; begin < getNumPartitions() && taken.size() < count; begin = std::exchange(end, 4 * end)) {
+    for (int begin = 0, end = 1; begin < getNumPartitions() && taken.size() < count;
+         begin = std::exchange(end, 4 * end)) {
       then<T>(detail::Take(), count - taken.size()).collectInto(taken, begin, std::min(end, getNumPartitions()));
     }
     if (taken.size() > count) taken.resize(count);
@@ -288,8 +294,12 @@ class Rdd {
     });
   }
 
-  std::optional<T> min() const { return reduce([](const T& left, const T& right) { return std::min(left, right); }); }
-  std::optional<T> max() const { return reduce([](const T& left, const T& right) { return std::max(left, right); }); }
+  std::optional<T> min() const {
+    return reduce([](const T& left, const T& right) { return std::min(left, right); });
+  }
+  std::optional<T> max() const {
+    return reduce([](const T& left, const T& right) { return std::max(left, right); });
+  }
 
   /// The first `count` in the order of `less`.
   template <typename Less = std::less<>>
@@ -317,7 +327,9 @@ class Rdd {
   }
 
   auto lookup(Owned<K> key) const {
-    return filter([](const T& pair, const Owned<K>& wanted) { return pair.first == wanted; }, std::move(key)).values().collect();
+    return filter([](const T& pair, const Owned<K>& wanted) { return pair.first == wanted; }, std::move(key))
+        .values()
+        .collect();
   }
 
   /// A line for each string or number, in part files of a new folder. `compression` is a codec, such as "gzip".
@@ -372,7 +384,8 @@ class Rdd {
   }
 
   /// The records that `program` writes, in the partitions of `partitioner`. If they are there, nothing is shuffled.
-  detail::Lineage records(std::string_view name, const Partitioner& partitioner, auto program, auto... arguments) const {
+  detail::Lineage records(std::string_view name, const Partitioner& partitioner, auto program,
+                          auto... arguments) const {
     const bool is_in_place = lineage_.partitioner == partitioner;
     detail::Lineage written = run(name, program, arguments..., is_in_place ? Partitioner(1) : partitioner);
     if (!is_in_place) written = written.shuffled(partitioner.numPartitions());

@@ -38,7 +38,8 @@ class SparkContext {
 
   template <typename T>
   Rdd<T> parallelize(const std::vector<T>& elements, std::optional<int> slices = {}) const {
-    return Rdd<T>(fromDriver(elements.size(), slices, [&](size_t index, Writer& out) { encode<T>(out, elements[index]); }));
+    return Rdd<T>(
+        fromDriver(elements.size(), slices, [&](size_t index, Writer& out) { encode<T>(out, elements[index]); }));
   }
 
   /// Up to but not including `end`.

@@ -15,13 +15,14 @@ using WriteBlock = std::function<void(std::string_view block, const Transcoder::
 
 std::string PartName(size_t partition) { return Format("part-{:05}", partition); }
 
-void WritePart(const RddNode& rdd, uint32_t partition, Codec codec, const WriteBlock& write_block, FileWriter& file,
-               Attempt& attempt) {
+void WritePart(const BlockSet& blocks, Codec codec, const WriteBlock& write_block, FileWriter& file,
+               const QueryContext& context) {
   const Transcoder::Emit store = [&](std::string_view bytes) { file.Write(bytes); };
   const std::unique_ptr<Transcoder> compressor = codec == Codec::kNone ? nullptr : NewCompressor(codec);
   const Transcoder::Emit compress = [&](std::string_view bytes) { compressor->Feed(bytes, false, store); };
-  rdd.Read(partition, attempt, [&](const Block& block) {
-    write_block(block.view(), compressor == nullptr ? store : compress);
+  blocks.ReadBytes(0, [&](const Buffer& block) {
+    context.ThrowIfCancelled();
+    write_block({block.data(), block.size()}, compressor == nullptr ? store : compress);
     return Flow::kMore;
   });
   if (compressor != nullptr) compressor->Feed({}, true, store);
@@ -37,10 +38,16 @@ void WriteParts(JobScheduler& scheduler, const JobRequest& request, const std::s
 
   Job job(scheduler, request, context);
   job.RunShuffles();
-  job.RunTasks([&](size_t partition, Attempt& attempt) {
-    const auto file = staged->NewFile(PartName(partition) + std::string(ExtensionOf(codec)));
-    WritePart(*request.rdd, partition, codec, write_block, *file, attempt);
-  });
+  // A file cannot be started again, so none is started until its task has succeeded.
+  std::vector<BlockSet::Lease> results(request.rdd->partitions());
+  job.RunTasks(
+      [&](size_t partition, Attempt& attempt) {
+        results[partition] = attempt.Keep(*request.rdd, partition, std::make_shared<ScratchFile>(context.settings()));
+      },
+      [&](size_t partition) {
+        const auto file = staged->NewFile(PartName(partition) + std::string(ExtensionOf(codec)));
+        WritePart(*std::exchange(results[partition], nullptr), codec, write_block, *file, context);
+      });
   context.ThrowIfCancelled();
   staged->Publish();
 }

@@ -14,7 +14,8 @@ TEST_P(RddTest, EverySplitOfATextFileGivesEachLineOnce) {
     EXPECT_THAT(sc_.textFile(path, partitions).collect(), ElementsAre("one", "", "two", "three", "", "", "last"));
   }
   const string long_line(600'000, 'x');
-  EXPECT_TRUE(sc_.textFile(WriteFile("long", long_line + "\ny\n"), 5).collect() == std::vector<string>({long_line, "y"}));
+  EXPECT_TRUE(sc_.textFile(WriteFile("long", long_line + "\ny\n"), 5).collect() ==
+              std::vector<string>({long_line, "y"}));
 }
 
 TEST_P(RddTest, SplitsAreHadoops) {
@@ -27,6 +28,17 @@ TEST_P(RddTest, SplitsAreHadoops) {
   EXPECT_THAT(sc_.wholeTextFiles(folder_).collect(),
               ElementsAre(Pair("file:" + path, "aa\nbb\ncc\ndd\n"), Pair("file:" + folder_ + "b", "")));
   EXPECT_THAT(ErrorOf([&] { sc_.textFile(folder_ + "missing"); }), HasSubstr("PATH_NOT_FOUND"));
+}
+
+TEST_P(RddTest, PartitionsOfACsvFileAreReadAlone) {
+  string text;
+  for (int row = 0; row < 2000; ++row) text += std::to_string(row) + ",\"one\n1,\"\"two\"\"\n\"\n";
+  spark_.conf().set("spark.firesteel.test.fileChunkBytes", 1000);
+  spark_.conf().set("spark.sql.files.maxPartitionBytes", 5000);
+  const auto rows =
+      sc_.fromDataFrame<std::pair<int, string>>(spark_.read().schema("n INT, s STRING").csv(WriteFile("csv", text)));
+  EXPECT_GT(rows.getNumPartitions(), 2);
+  EXPECT_THAT(rows.values().countByValue(), ElementsAre(Pair("one\n1,\"two\"\n", 2000)));
 }
 
 TEST_P(RddTest, ASaveAppearsWholeOrNotAtAll) {
@@ -43,7 +55,8 @@ TEST_P(RddTest, ASaveAppearsWholeOrNotAtAll) {
   const SparkContext retrying(NewSession("local[2,2]"));
   for (const string codec : {"none", "gzip"}) {
     save(retrying, codec, codec);
-    EXPECT_EQ(sc_.textFile(folder_ + codec).map([](const string& line) { return std::stol(line); }).sum(), 4'999'950'000);
+    EXPECT_EQ(sc_.textFile(folder_ + codec).map([](const string& line) { return std::stol(line); }).sum(),
+              4'999'950'000);
   }
   EXPECT_TRUE(std::filesystem::exists(folder_ + "gzip/part-00001.gz"));
   EXPECT_TRUE(std::filesystem::exists(folder_ + "none/_SUCCESS"));

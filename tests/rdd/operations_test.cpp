@@ -42,7 +42,8 @@ TEST_P(RddTest, NarrowStepsKeepOrderAndSparksSlices) {
   EXPECT_THAT(sc_.range(5, -2, -3).collect(), ElementsAre(5, 2, -1));
   EXPECT_EQ(sc_.range(INT64_MIN, INT64_MAX, INT64_MAX).count(), 3);
   EXPECT_EQ(numbers.unionAll(odd).coalesce(3).glom().collect()[1], (vector<int64_t>{5, 6, 7, 8, 9, 10}));
-  EXPECT_THAT(numbers.repartition(2).glom().map([](const auto& all) { return all.size(); }).collect(), ElementsAre(5, 5));
+  EXPECT_THAT(numbers.coalesce(1).repartition(2).glom().map([](const auto& all) { return all.size(); }).collect(),
+              ElementsAre(5, 5));
 }
 
 TEST_P(RddTest, Actions) {
@@ -126,6 +127,17 @@ TEST_P(RddTest, ShufflesAgreeWithTheStandardLibrary) {
   EXPECT_TRUE(rdd.sortByKey().collect() == rows);
   std::ranges::stable_sort(rows, std::greater<>(), &pair<Key, int>::first);
   EXPECT_TRUE(rdd.sortByKey(false, 5).collect() == rows);
+}
+
+TEST_P(RddTest, KeysOfEveryLengthStayApart) {
+  vector<string> keys{""};
+  for (size_t size = 1; size < 20; ++size) {
+    keys.emplace_back(size, '\0');
+    for (size_t place = 0; place < size; ++place) keys.emplace_back(size, '\0')[place] = 'x';
+  }
+  const Rdd<string> once = sc_.parallelize(keys);
+  std::ranges::sort(keys);
+  EXPECT_EQ(once.unionAll(once).distinct().sortBy(detail::Itself()).collect(), keys);
 }
 
 TEST_P(RddTest, ToAndFromDataFrames) {

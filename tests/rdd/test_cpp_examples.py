@@ -15,7 +15,9 @@ Submit = Callable[..., str]
 def submit(request: pytest.FixtureRequest) -> Submit:
     def run(program: str, *arguments: str) -> str:
         flags = ["--master", "local[2]", "--conf", f"spark.firesteel.rdd.executorProcesses={request.param}"]
-        return subprocess.check_output(["firesteel", "submit", *flags, str(shutil.which(program)), *arguments], text=True)
+        return subprocess.check_output(
+            ["firesteel", "submit", *flags, str(shutil.which(program)), *arguments], text=True
+        )
 
     return run
 

@@ -61,11 +61,14 @@ struct WritePairs {
 };
 
 struct WriteForSorting {
-  void operator()(Task& task, const auto& steps, const auto& key_of, const Partitioner& ranges) const {
+  void operator()(Task& task, const auto& steps, const auto& key_of, bool with_values,
+                  const Partitioner& ranges) const {
     RecordOutput out(task, ranges);
     Writer key;
     Writer value;
-    steps(task, [&](const auto& element) { out.add(sortKeyBytes(key_of(element), key), valueBytes(element, value)); });
+    steps(task, [&](const auto& element) {
+      out.add(sortKeyBytes(key_of(element), key), with_values ? valueBytes(element, value) : std::string_view());
+    });
     out.finish();
   }
 };
@@ -80,37 +83,74 @@ struct WriteInTurn {
   }
 };
 
-/// Combines the values of each key before the shuffle, for as many keys as fit in memory.
-template <typename C>
-struct WriteCombined {
-  /// What a combiner allocates cannot be seen, so it is written out after this many values.
+/// Totals of type C for as many keys as fit in memory. Values of type V wait, encoded, until there is a batch of them.
+template <typename V, typename C>
+class Combiner {
+ public:
+  explicit Combiner(const Task& task) : keys_(task, 2 * sizeof(C)) {}
+
+  /// Says whether it is time to call combine().
+  bool push(std::string_view key, const V& value) {
+    keys_.push(key);
+    encode(waiting_, value);
+    return ++values_ % kBatchValues == 0 || waiting_.size() > kBlockBytes;
+  }
+
+  void combine(const auto& create, const auto& add) {
+    Reader in(waiting_.view());
+    for (const uint32_t number : keys_.numberPushed()) {
+      decode(in, value_);
+      if (number == totals_.size()) {
+        totals_.push_back({create(std::as_const(value_))});
+      } else {
+        totals_[number].total = add(std::move(totals_[number].total), std::as_const(value_));
+      }
+    }
+    waiting_.clear();
+  }
+
+  bool full() const { return keys_.full() || (!std::is_trivially_destructible_v<C> && values_ >= kMostUnseenValues); }
+
+  void moveTo(RecordOutput& out) {
+    Writer scratch;
+    for (size_t i = 0; i < totals_.size(); ++i) out.add(keys_[i], valueBytes(totals_[i].total, scratch));
+    keys_.clear();
+    totals_.clear();
+    values_ = 0;
+  }
+
+ private:
+  static constexpr size_t kBatchValues = 128;
+
+  /// What a total allocates cannot be seen, so it is written out after this many values.
   static constexpr size_t kMostUnseenValues = size_t{1} << 20U;
 
+  /// Unlike a vector of C, one of these has references to bools too.
+  struct Slot {
+    C total;
+  };
+
+  KeyTable keys_;
+  std::vector<Slot> totals_;
+  Writer waiting_;
+  V value_{};
+  size_t values_ = 0;
+};
+
+template <typename V, typename C>
+struct WriteCombined {
   void operator()(Task& task, const auto& steps, const auto& create, const auto& add,
                   const Partitioner& partitioner) const {
     RecordOutput out(task, partitioner);
-    KeyTable keys(task, 2 * sizeof(C));
-    std::vector<std::tuple<C>> combined;  // Unlike a vector of C, this has references to bools too.
-    Writer scratch;
-    size_t unseen_values = 0;
-    const auto flush = [&] {
-      for (size_t i = 0; i < combined.size(); ++i) out.add(keys[i], valueBytes(std::get<0>(combined[i]), scratch));
-      keys.clear();
-      combined.clear();
-      unseen_values = 0;
-    };
+    Combiner<V, C> combiner(task);
+    Writer key;
     steps(task, [&](const auto& pair) {
-      const size_t number = keys.add(keyBytes(pair.first, scratch));
-      if (number < combined.size()) {
-        C& total = std::get<0>(combined[number]);
-        total = add(std::move(total), pair.second);
-      } else {
-        combined.emplace_back(create(pair.second));
-        if (keys.full()) flush();
-      }
-      if (!std::is_trivially_destructible_v<C> && ++unseen_values == kMostUnseenValues) flush();
+      if (!combiner.push(keyBytes(pair.first, key), pair.second)) return;
+      combiner.combine(create, add);
+      if (combiner.full()) combiner.moveTo(out);
     });
-    flush();
+    combiner.combine(create, add);
+    combiner.moveTo(out);
     out.finish();
   }
 };

@@ -51,7 +51,8 @@ struct Rows {
     task.read(0, task.partition(), [&](std::string_view block) {
       for (Reader in(block); !in.empty() && !task.stopped();) {
         forEachColumn(element, [&]<typename Cell>(Cell& cell) {
-          if (!kIsOptional<Cell> && in.read(1).front() == 0) failArgument("A column has a NULL. Read it as an optional.");
+          if (!kIsOptional<Cell> && in.read(1).front() == 0)
+            failArgument("A column has a NULL. Read it as an optional.");
           decode(in, cell);
         });
         emit(std::as_const(element));

@@ -132,9 +132,9 @@ struct MapPartitions {
 class Random {
  public:
   Random(uint64_t seed, uint64_t stream) : state_(seed) {
- state_ = next() + stream;
- state_ = next();
- }
+    state_ = next() + stream;
+    state_ = next();
+  }
 
   uint64_t next() {
     uint64_t bits = state_ += 0x9E3779B97F4A7C15;

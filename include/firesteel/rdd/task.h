@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -92,7 +93,11 @@ class KeyTable {
   KeyTable(const Task& task, size_t bytes_per_key);
   ~KeyTable();
 
-  size_t add(std::string_view key);
+  void push(std::string_view key);
+
+  /// Of the keys that were pushed since the last call. Looking up several at once lets their cache misses overlap.
+  std::span<const uint32_t> numberPushed();
+
   std::string_view operator[](size_t number) const;
 
   /// Whether it has used the task's share of memory.

@@ -1,1 +1,2 @@
-firesteel_layer(api_rdd)
+find_package(hwy REQUIRED)
+firesteel_layer(api_rdd LINKS hwy::hwy_contrib)

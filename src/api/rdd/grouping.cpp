@@ -13,7 +13,7 @@ constexpr size_t kSides = 2;
 constexpr size_t kBuckets = 64;
 
 /// With more, the table and the places that values go to fall out of a core's cache.
-constexpr size_t kMostKeys = size_t{1} << 15U;
+constexpr size_t kMostKeys = size_t{1} << 13U;
 
 /// Different keys are all but certain to have parted by then.
 constexpr uint64_t kLastRound = 8;
@@ -26,7 +26,8 @@ class Buckets {
   Buckets(uint64_t round, const std::shared_ptr<ScratchFile>& file, const QueryContext& context)
       : round_(round),
         sides_{BlockSet::Create({}, kBuckets, {}, file), BlockSet::Create({}, kBuckets, {}, file)},
-        writer_(kBuckets, context, [this](Block block) { sides_[side_]->AddBytes(std::move(block.bytes), block.target); }) {}
+        writer_(kBuckets, context,
+                [this](Block block) { sides_[side_]->AddBytes(std::move(block.bytes), block.target); }) {}
 
   void Add(size_t side, const Buffer& block) {
     if (side != side_) writer_.Finish();
@@ -62,13 +63,13 @@ class Groups {
     blocks_.Add(block);
     sides_.push_back(side);
     bytes_ += block.size();
-    for (Reader in(ViewOf(block)); !in.empty();) {
-      const Record record = Record::Read(in);
-      const uint32_t number = keys_.Add(record.key);
+    for (Reader in(ViewOf(block)); !in.empty();) keys_.Push(Record::Read(in).key);
+    Reader in(ViewOf(block));
+    for (const uint32_t number : keys_.NumberPushed()) {
       if (number == extents_.size()) extents_.emplace_back();
       numbers_.push_back(number);
       ++extents_[number][side].count;
-      extents_[number][side].end += record.value.size();
+      extents_[number][side].end += Record::Read(in).value.size();
     }
   }
 

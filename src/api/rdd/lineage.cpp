@@ -25,7 +25,8 @@ Lineage Regrouped(const Lineage& all, std::string name, std::vector<std::vector<
 Lineage Lineage::then(std::string_view name, const Closure& program) const {
   core::CheckOnDriver();
   return Guarded([&]() -> Lineage {
-    const core::RddPtr node = core::MakeFunctionRdd(std::string(name), partitions, core::AsTaskFunction(program), inputs);
+    const core::RddPtr node =
+        core::MakeFunctionRdd(std::string(name), partitions, core::AsTaskFunction(program), inputs);
     return {context, {node}, partitions, partitioner};
   });
 }

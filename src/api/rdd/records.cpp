@@ -16,20 +16,64 @@ size_t MemoryAllowance(const QueryContext& context) {
   return std::min(MemoryBudget::Limit() / (kSharesInThread * context.threads()), kMost);
 }
 
+void KeyWords::WriteKey(Writer& out) const {
+  char key[kExactBytes];
+  const auto store = [&](size_t offset, auto word) { std::memcpy(key + offset, &word, sizeof(word)); };
+  if (size >= 4) {
+    store(0, static_cast<uint32_t>(first));
+    store(step(), static_cast<uint32_t>(first >> 32U));
+    store(size - 4, static_cast<uint32_t>(second));
+    store(size - 4 - step(), static_cast<uint32_t>(second >> 32U));
+  } else if (size > 0) {
+    store(0, static_cast<uint8_t>(first));
+    store(size / 2, static_cast<uint8_t>(first >> 8U));
+    store(size - 1, static_cast<uint8_t>(first >> 16U));
+  }
+  out.write(key, size);
+}
+
 void KeyNumbers::Clear() {
-  constexpr unsigned kFirstBits = 8;
+  constexpr unsigned kFirstBits = 10;
   slots_ = BudgetVector<Slot>(size_t{1} << kFirstBits);
-  shift_ = 64 - kFirstBits;
-  starts_.assign(1, 0);
+  shift_ = 32 - kFirstBits;
+  words_.clear();
+  starts_.clear();
   text_.clear();
 }
 
-uint32_t KeyNumbers::Insert(std::string_view key, uint64_t word, size_t place) {
+inline uint32_t KeyNumbers::Find(const Pending& key, std::string_view long_text) {
+  for (size_t place = key.tag >> shift_;; place = (place + 1) & (slots_.size() - 1)) {
+    const Slot slot = slots_[place];
+    if (slot.number == kFree) return Insert(key, long_text, place);
+    if (slot.tag != key.tag || words_[slot.number] != key.words) continue;
+    if (long_text.empty() || (*this)[slot.number] == long_text) return slot.number;
+  }
+}
+
+std::span<const uint32_t> KeyNumbers::NumberPushed() {
+  for (const Pending& key : pending_) {
+    const uint32_t likely = slots_[key.tag >> shift_].number;
+    __builtin_prefetch(words_.data() + (likely == kFree ? 0 : likely));
+  }
+  numbers_.resize(pending_.size());
+  Reader long_texts(pending_text_.view());
+  for (size_t i = 0; i < pending_.size(); ++i) {
+    const size_t size = pending_[i].words.size;
+    numbers_[i] = Find(pending_[i], size > KeyWords::kExactBytes ? long_texts.read(size) : std::string_view());
+  }
+  pending_.clear();
+  pending_text_.clear();
+  return numbers_;
+}
+
+[[gnu::noinline]] uint32_t KeyNumbers::Insert(const Pending& key, std::string_view long_text, size_t place) {
   const auto number = static_cast<uint32_t>(size());
-  text_.write(key.data(), key.size());
   starts_.push_back(text_.size());
-  slots_[place] = {word, static_cast<uint32_t>(key.size()), number};
-  if (2 * size() > slots_.size()) Grow();
+  words_.push_back(key.words);
+  if (long_text.empty()) key.words.WriteKey(text_);
+  text_.write(long_text.data(), long_text.size());
+  slots_[place] = {key.tag, number};
+  if (3 * size() > slots_.size()) Grow();
   return number;
 }
 
@@ -38,7 +82,7 @@ void KeyNumbers::Grow() {
   --shift_;
   for (const Slot& slot : old) {
     if (slot.number == kFree) continue;
-    size_t place = HashInteger(slot.word) >> shift_;
+    size_t place = slot.tag >> shift_;
     while (slots_[place].number != kFree) place = (place + 1) & (slots_.size() - 1);
     slots_[place] = slot;
   }
@@ -120,7 +164,8 @@ KeyTable::KeyTable(const Task& task, size_t bytes_per_key)
 
 KeyTable::~KeyTable() = default;
 
-size_t KeyTable::add(std::string_view key) { return keys_->Add(key); }
+void KeyTable::push(std::string_view key) { keys_->Push(key); }
+std::span<const uint32_t> KeyTable::numberPushed() { return keys_->NumberPushed(); }
 std::string_view KeyTable::operator[](size_t number) const { return (*keys_)[number]; }
 bool KeyTable::full() const { return keys_->Bytes() + (keys_->size() * bytes_per_key_) > allowance_; }
 void KeyTable::clear() { keys_->Clear(); }

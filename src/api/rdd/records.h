@@ -5,6 +5,7 @@
 #include <cstring>
 #include <functional>
 #include <memory>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -31,64 +32,97 @@ struct Record {
 
 inline std::string_view ViewOf(const Buffer& bytes) { return {bytes.data(), bytes.size()}; }
 
-/// Keys of one size that is at most 8 are equal if these are. For longer ones it is a hash.
-inline uint64_t KeyWord(std::string_view key) {
-  const auto load = [&]<typename Word>(Word word, size_t offset) -> uint64_t {
-    std::memcpy(&word, key.data() + offset, sizeof(word));
-    return word;
-  };
-  const size_t size = key.size();
-  if (size > 16) return HashBytes(key);
-  if (size > 8) return HashInteger(load(uint64_t{}, 0)) ^ load(uint64_t{}, size - 8);
-  if (size >= 4) return load(uint32_t{}, 0) | (load(uint32_t{}, size - 4) << 32U);
-  return size == 0 ? 0 : load(uint8_t{}, 0) | (load(uint8_t{}, size / 2) << 8U) | (load(uint8_t{}, size - 1) << 16U);
-}
+/// Keys of up to 16 bytes are equal if these are. For longer ones it is a hash.
+struct KeyWords {
+  static constexpr size_t kExactBytes = 16;
+
+  uint64_t first = 0;
+  uint64_t second = 0;
+  size_t size = 0;
+
+  explicit KeyWords(std::string_view key) : size(key.size()) {
+    const auto load = [&]<typename Word>(Word word, size_t offset) -> uint64_t {
+      std::memcpy(&word, key.data() + offset, sizeof(word));
+      return word;
+    };
+    if (size > kExactBytes) {
+      first = HashBytes(key);
+    } else if (size >= 4) {  // Four pieces that may overlap, so that no branch depends on a word's length.
+      first = load(uint32_t{}, 0) | (load(uint32_t{}, step()) << 32U);
+      second = load(uint32_t{}, size - 4) | (load(uint32_t{}, size - 4 - step()) << 32U);
+    } else if (size > 0) {
+      first = load(uint8_t{}, 0) | (load(uint8_t{}, size / 2) << 8U) | (load(uint8_t{}, size - 1) << 16U);
+    }
+  }
+
+  bool operator==(const KeyWords&) const = default;
+  uint64_t Hash() const { return HashInteger(HashInteger(first) + second + size); }
+
+  /// Requires a key of up to 16 bytes.
+  void WriteKey(Writer& out) const;
+
+ private:
+  size_t step() const { return size / 8 * 4; }
+};
 
 /// One of `count` shares. Each `round` divides the keys anew; a shuffle is round 0.
 inline size_t ShareOf(std::string_view key, size_t count, uint64_t round) {
-  return static_cast<size_t>((UInt128{HashInteger(HashInteger(KeyWord(key)) + round)} * count) >> 64U);
+  return static_cast<size_t>((UInt128{HashInteger(KeyWords(key).Hash() + round)} * count) >> 64U);
 }
 
-/// Numbers keys from zero, in the order that they first come.
+/// Numbers keys from zero, in the order that they first come. It takes several at a time, so that their cache misses
+/// overlap.
 class KeyNumbers {
  public:
   KeyNumbers() { Clear(); }
 
-  uint32_t Add(std::string_view key) {
-    const uint64_t word = KeyWord(key);
-    for (size_t place = HashInteger(word) >> shift_;; place = (place + 1) & (slots_.size() - 1)) {
-      const Slot& slot = slots_[place];
-      if (slot.number == kFree) return Insert(key, word, place);
-      const bool may_match = slot.word == word && slot.size == static_cast<uint32_t>(key.size());
-      if (may_match && (key.size() <= sizeof(word) || (*this)[slot.number] == key)) return slot.number;
-    }
+  void Push(std::string_view key) {
+    const KeyWords words(key);
+    const auto tag = static_cast<uint32_t>(words.Hash() >> 32U);
+    __builtin_prefetch(&slots_[tag >> shift_]);
+    pending_.push_back({words, tag});
+    if (key.size() > KeyWords::kExactBytes) pending_text_.write(key.data(), key.size());
   }
 
-  size_t size() const { return starts_.size() - 1; }
+  /// Of the keys that were pushed since the last call.
+  std::span<const uint32_t> NumberPushed();
+
+  size_t size() const { return words_.size(); }
   std::string_view operator[](size_t number) const {
-    return text_.view().substr(starts_[number], starts_[number + 1] - starts_[number]);
+    return {text_.view().data() + starts_[number], words_[number].size};
   }
 
   /// Counting the room that each part may have grown by.
-  size_t Bytes() const { return (2 * (text_.size() + (size() * sizeof(size_t)))) + (slots_.size() * sizeof(Slot)); }
+  size_t Bytes() const {
+    return (2 * (text_.size() + (size() * (sizeof(size_t) + sizeof(KeyWords))))) + (slots_.size() * sizeof(Slot));
+  }
   void Clear();
 
  private:
   static constexpr uint32_t kFree = UINT32_MAX;
 
   struct Slot {
-    uint64_t word = 0;
-    uint32_t size = 0;
+    uint32_t tag = 0;  ///< The top of the hash, whose own top is the slot's place.
     uint32_t number = kFree;
   };
+  struct Pending {
+    KeyWords words;
+    uint32_t tag;
+  };
 
-  uint32_t Insert(std::string_view key, uint64_t word, size_t place);
+  uint32_t Find(const Pending& key, std::string_view long_text);
+  uint32_t Insert(const Pending& key, std::string_view long_text, size_t place);
   void Grow();
 
   BudgetVector<Slot> slots_;
   unsigned shift_ = 0;
+  BudgetVector<KeyWords> words_;
   BudgetVector<size_t> starts_;
   Writer text_;
+
+  std::vector<Pending> pending_;
+  Writer pending_text_;  ///< Of those that are too long for their words.
+  std::vector<uint32_t> numbers_;
 };
 
 /// Gathers records into blocks for each of several targets.

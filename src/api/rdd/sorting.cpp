@@ -1,3 +1,5 @@
+#include <hwy/contrib/sort/vqsort.h>
+
 #include <algorithm>
 #include <bit>
 #include <deque>
@@ -13,7 +15,7 @@
 namespace firesteel::core {
 namespace {
 
-/// Records that are sorted in memory, seven bytes of their keys at a time.
+/// Records that are sorted in memory, eight bytes of their keys at a time.
 class Run {
  public:
   explicit Run(bool ascending) : ascending_(ascending) {}
@@ -21,11 +23,10 @@ class Run {
   size_t bytes() const { return bytes_ + (entries_.capacity() * sizeof(Entry)); }
 
   void Add(Buffer block) {
-    const auto number = static_cast<uint32_t>(blocks_.size());
     size_t offset = 0;  // Small, since a block ends with the record that fills it.
     for (Reader in(ViewOf(block)); !in.empty();) {
       const Record record = Record::Read(in);
-      entries_.push_back({DigitOf(record.key, 0), number, static_cast<uint32_t>(offset)});
+      entries_.push_back(EntryOf(record.key, (blocks_.size() << kOffsetBits) | offset));
       offset = record.value.data() + record.value.size() - block.data();
     }
     bytes_ += block.size();
@@ -47,39 +48,44 @@ class Run {
   }
 
  private:
-  static constexpr size_t kDigitBytes = 7;
+  static constexpr size_t kDigitBytes = 8;
+  static constexpr unsigned kOffsetBits = 24;
+  static constexpr unsigned kPlaceBits = 56;
 
-  struct Entry {
-    uint64_t digit;
-    uint32_t block;
-    uint32_t offset;
+  /// From the top: a digit of the key; how many of its bytes the key has, or one more if it goes on; and the place of
+  /// the record, which is a block and an offset.
+  using Entry = hwy::uint128_t;
 
-    UInt128 order() const { return (UInt128{digit} << 64U) | (uint64_t{block} << 32U) | offset; }
-  };
-
-  /// The last byte says how many of the others the key has, or that it goes on.
-  uint64_t DigitOf(std::string_view key, size_t depth) const {
-    const size_t left = key.size() - depth;
+  Entry EntryOf(std::string_view rest_of_key, uint64_t place) const {
     uint64_t word = 0;
-    std::memcpy(&word, key.data() + depth, std::min(left, kDigitBytes));
-    const uint64_t digit = std::byteswap(word) | std::min(left, kDigitBytes + 1);
-    return ascending_ ? digit : ~digit;
+    if (rest_of_key.size() >= kDigitBytes) {
+      std::memcpy(&word, rest_of_key.data(), kDigitBytes);
+    } else {
+      std::memcpy(&word, rest_of_key.data(), rest_of_key.size());
+    }
+    const uint64_t flip = ascending_ ? 0 : ~uint64_t{0};
+    return {.lo = ((std::min(rest_of_key.size(), kDigitBytes + 1) ^ flip) << kPlaceBits) | place,
+            .hi = std::byteswap(word) ^ flip};
   }
-  bool GoesOn(uint64_t digit) const { return static_cast<uint8_t>(ascending_ ? digit : ~digit) > kDigitBytes; }
+  bool GoesOn(const Entry& entry) const { return (ascending_ ? entry.lo : ~entry.lo) >> kPlaceBits > kDigitBytes; }
+  static uint64_t PlaceOf(const Entry& entry) { return entry.lo % (uint64_t{1} << kPlaceBits); }
 
-  std::string_view BytesOf(const Entry& entry) const { return ViewOf(blocks_[entry.block]).substr(entry.offset); }
+  std::string_view BytesOf(const Entry& entry) const {
+    return ViewOf(blocks_[PlaceOf(entry) >> kOffsetBits]).substr(entry.lo % (uint64_t{1} << kOffsetBits));
+  }
   Record RecordOf(const Entry& entry) const {
     Reader in(BytesOf(entry));
     return Record::Read(in);
   }
 
   void Sort(std::span<Entry> entries, size_t depth) {
-    if (!std::ranges::is_sorted(entries, {}, &Entry::order)) std::ranges::sort(entries, {}, &Entry::order);
+    hwy::VQSort(entries.data(), entries.size(), hwy::SortAscending());
     for (size_t begin = 0, end = 0; begin < entries.size(); begin = end) {
-      while (end < entries.size() && entries[end].digit == entries[begin].digit) ++end;
-      if (end - begin == 1 || !GoesOn(entries[begin].digit)) continue;
+      const Entry& first = entries[begin];
+      for (++end; end < entries.size() && GoesOn(first) && entries[end].hi == first.hi && GoesOn(entries[end]);) ++end;
+      if (end - begin == 1) continue;
       const std::span<Entry> tied = entries.subspan(begin, end - begin);
-      for (Entry& entry : tied) entry.digit = DigitOf(RecordOf(entry).key, depth + kDigitBytes);
+      for (Entry& entry : tied) entry = EntryOf(RecordOf(entry).key.substr(depth + kDigitBytes), PlaceOf(entry));
       if (depth < kDeepest) {
         Sort(tied, depth + kDigitBytes);
       } else {
