@@ -5,6 +5,7 @@
 #include "base/threads.h"
 #include "formats/type_strings.h"
 #include "sources/file_table.h"
+#include "sources/module_support.h"
 
 namespace firesteel::core {
 namespace {
@@ -58,8 +59,12 @@ class SchemaMerger {
 
 DataType WithNotedType(const DataType& plain, std::string_view note) {
   if (!plain.IsIntegral() || !(note.starts_with("interval ") || note.starts_with("time"))) return plain;
-  const DataType noted = ParseType(note);
-  return noted.physical() == plain.physical() && !noted.Is(TypeId::kTimestamp) ? noted : plain;
+  try {
+    const DataType noted = ParseType(note);
+    return noted.physical() == plain.physical() && !noted.Is(TypeId::kTimestamp) ? noted : plain;
+  } catch (const QueryError& error) {
+    FailCorrupt(Format("a column is noted as {}. {}", QuoteName(note), error.message()));
+  }
 }
 
 Schema InferFromStoredSchemas(std::string_view format, std::vector<ListedFile> files, bool merges,

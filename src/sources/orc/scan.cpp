@@ -8,6 +8,7 @@
 #include "sources/orc/column_reader.h"
 #include "sources/orc/format.h"
 #include "sources/orc/library.h"
+#include "sources/orc/row_index.h"
 #include "sources/orc/statistics.h"
 #include "sources/orc/types.h"
 
@@ -162,7 +163,7 @@ class OpenFile final : public GroupedFile {
   std::unique_ptr<orc::StripeStatistics> StatisticsOf(size_t stripe, bool of_groups) {
     const std::scoped_lock lock(mutex_);
     if (!reader_->hasCorrectStatistics() || stripe >= reader_->getNumberOfStripeStatistics()) return nullptr;
-    return reader_->getStripeStatistics(stripe, of_groups);
+    return of_groups ? ReadRowIndex(*reader_, stripe) : reader_->getStripeStatistics(stripe, false);
   }
 
   const Schema& wanted_;

@@ -110,6 +110,13 @@ class Shredded {
   std::vector<Shredded> parts_;
 };
 
+Vector Assemble(const Vector& structs) {
+  const Vector metadata = FieldNamed(structs, "metadata").WithType(TypeId::kBinary);
+  if (!IndexOf(structs.type(), "typed_value").has_value()) return EncodedVariants(structs, metadata);
+  const Shredded shredded(structs, metadata);
+  return BuildVariants(structs, [&](size_t row, VariantBuilder& builder) { shredded.Add(row, builder); });
+}
+
 }  // namespace
 
 bool StoresVariants(const DataType& type) {
@@ -118,10 +125,12 @@ bool StoresVariants(const DataType& type) {
 }
 
 Vector AssembleVariants(const Vector& structs) {
-  const Vector metadata = FieldNamed(structs, "metadata").WithType(TypeId::kBinary);
-  if (!IndexOf(structs.type(), "typed_value").has_value()) return EncodedVariants(structs, metadata);
-  const Shredded shredded(structs, metadata);
-  return BuildVariants(structs, [&](size_t row, VariantBuilder& builder) { shredded.Add(row, builder); });
+  try {
+    return Assemble(structs);
+  } catch (const QueryError& error) {
+    if (error.error_class().name == kOutOfMemory.name) throw;
+    FailCorrupt(error.what());
+  }
 }
 
 }  // namespace firesteel::core::parquet_files

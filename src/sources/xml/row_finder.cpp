@@ -27,8 +27,12 @@ Markup ReadMarkup(std::string_view text) {
   if (text.starts_with("<?")) return SkipPast(text, "?>");
   const bool is_declaration = text.starts_with("<!");
   size_t end = 1;
-  for (; end < text.size() && text[end] != '>' && !(is_declaration && text[end] == '['); ++end) {
-    if (text[end] == '"' || text[end] == '\'') end = std::min(text.find(text[end], end + 1), text.size());
+  // A stray '<' or quote must not hide the tags that follow it.
+  for (bool may_quote = is_declaration; end < text.size(); ++end) {
+    const char byte = text[end];
+    if (byte == '>' || byte == (is_declaration ? '[' : '<')) break;
+    if (may_quote && (byte == '"' || byte == '\'')) end = std::min(text.find(byte, end + 1), text.size());
+    if (!is_declaration && static_cast<unsigned char>(byte) > ' ') may_quote = byte == '=';
   }
   if (end >= text.size()) return {};
   if (is_declaration) return {.size = end + 1};
@@ -36,8 +40,10 @@ Markup ReadMarkup(std::string_view text) {
   const char* const name = text.data() + (is_end_tag ? 2 : 1);
   const char* const name_end =
       std::find_if(name, text.data() + end, [](unsigned char byte) { return byte <= ' ' || byte == '/'; });
-  return {
-      .size = end + 1, .name = {name, name_end}, .opens = !is_end_tag, .closes = is_end_tag || text[end - 1] == '/'};
+  return {.size = text[end] == '>' ? end + 1 : end,
+          .name = {name, name_end},
+          .opens = !is_end_tag,
+          .closes = is_end_tag || text[end - 1] == '/'};
 }
 
 }  // namespace
