@@ -42,6 +42,17 @@ def test_modes(spark: SparkSession, tmp_path: Path) -> None:
     assert rows(spark, tmp_path, text, "n int, _corrupt_record string")[1]["_corrupt_record"] == "<p><n>one</n></p>"
 
 
+@pytest.mark.parametrize("bad", ["1 < 2", "<n>x <it's</n>", '<n a="<"/>', '<n a="1"">1</n>'])
+def test_a_stray_bracket_spoils_one_row(spark: SparkSession, tmp_path: Path, bad: str) -> None:
+    text = f"<all><p>{bad}</p><p><n>2</n></p><p a = '>'><n>3</n></p></all>"
+    assert rows(spark, tmp_path, text, "n int", mode="DROPMALFORMED") == [{"n": 2}, {"n": 3}]
+
+
+def test_an_unknown_encoding_names_the_file(spark: SparkSession, tmp_path: Path) -> None:
+    with pytest.raises(PySparkException, match=r"data\.xml.*runes"):
+        rows(spark, tmp_path, '<?xml version="1.0" encoding="runes"?><p/>')
+
+
 @pytest.mark.parametrize("ending", ["", "<p><n>2", "<p"])
 def test_a_file_that_is_cut_short_is_noticed(spark: SparkSession, tmp_path: Path, ending: str) -> None:
     with pytest.raises(PySparkException, match="cut short"):
