@@ -28,3 +28,8 @@ file(GLOB rdd_tests CONFIGURE_DEPENDS rdd/*.cpp)
 add_executable(firesteel_rdd_tests ${rdd_tests})
 target_link_libraries(firesteel_rdd_tests PRIVATE firesteel firesteel_internals GTest::gmock)
 add_test(NAME rdd COMMAND firesteel_rdd_tests)
+
+if(FIRESTEEL_SANITIZERS MATCHES "address")
+  target_sources(firesteel_test_support INTERFACE sanitizer_options.cpp)
+  add_subdirectory(fuzz)
+endif()

@@ -45,6 +45,7 @@ def long_steps() -> dict[str, Step]:
     return {
         "long property tests": command(BUILD / "bin/firesteel_tests", "--gtest_brief=1", RC_PARAMS="max_success=5000"),
         "other clients": command("python", "-m", "tools.check_clients"),
+        "exchange of files with Spark": command("./dev", "exchange"),
         "packages": command("python", "-m", "tools.check_package"),
         "pip install from git": command("python", "-m", "tools.check_package", "--from-git"),
         "sanitizers: configure": command("cmake", "--preset", "asan"),
@@ -54,6 +55,7 @@ def long_steps() -> dict[str, Step]:
         "sanitizers: C++ tests": command(sanitized / "bin/firesteel_tests", "--gtest_brief=1"),
         "sanitizers: logic tests": command(sanitized / "bin/firesteel_logic_tests", "tests/sql"),
         "sanitizers: random queries": command("./dev", "fuzz", "--build", sanitized),
+        "sanitizers: fuzzed files": command("./dev", "fuzz-files", "--seconds", "30"),
     }
 
 

@@ -133,11 +133,6 @@ int Run(std::span<char*> arguments) {
 }  // namespace
 }  // namespace firesteel::core
 
-#ifdef FIRESTEEL_SANITIZED
-// Protobuf marks its arrays' spare room only where it is compiled with the sanitizer, and the ORC library is not.
-extern "C" const char* __asan_default_options() { return "detect_container_overflow=0"; }
-#endif
-
 int main(int argc, char** argv) {
   std::setvbuf(stdout, nullptr, _IOLBF, 0);  // Nothing is lost in a crash, or printed twice after a fork.
   return firesteel::core::Run({argv + 1, argv + argc});

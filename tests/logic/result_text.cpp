@@ -48,13 +48,10 @@ std::string FormatRow(const std::vector<TextResult::Cell>& row) {
 
 }  // namespace
 
-TextResult RunToText(Session& session, std::string_view sql) {
-  const auto context = session.NewQuery();
-  const PlanPtr plan = session.Sql(sql, *context).plan;
-  TextResult result{.schema = SchemaOf(plan->output())};
-  const Settings& settings = context->settings();
+TextResult ToText(const Schema& schema, const std::vector<Batch>& batches, const Settings& settings) {
+  TextResult result{.schema = schema};
   const ErrorMode mode = SessionErrorMode(settings);
-  for (const Batch& batch : Session::Collect(plan, *context)) {
+  for (const Batch& batch : batches) {
     Check(batch.column_count() == result.schema.size(), "a result has the columns of its plan");
     const size_t first_row = result.rows.size();
     result.rows.resize(first_row + batch.size());
@@ -67,6 +64,12 @@ TextResult RunToText(Session& session, std::string_view sql) {
     }
   }
   return result;
+}
+
+TextResult RunToText(Session& session, std::string_view sql) {
+  const auto context = session.NewQuery();
+  const PlanPtr plan = session.Sql(sql, *context).plan;
+  return ToText(SchemaOf(plan->output()), Session::Collect(plan, *context), context->settings());
 }
 
 std::vector<std::string> ToLines(const TextResult& result) {

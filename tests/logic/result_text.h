@@ -17,6 +17,7 @@ struct TextResult {
   std::vector<std::vector<Cell>> rows;
 };
 
+TextResult ToText(const Schema& schema, const std::vector<Batch>& batches, const Settings& settings);
 TextResult RunToText(Session& session, std::string_view sql);
 
 /// The heading and a line for each row, as logic tests hold them.

@@ -1,0 +1,9 @@
+// The ORC library is not compiled with the sanitizers, which must overlook two things in it.
+
+// Protobuf marks its arrays' spare room only where it is compiled with the sanitizer.
+extern "C" const char* __asan_default_options() { return "detect_container_overflow=0"; }
+
+// The library loses the statistics that it has read when later ones are damaged.
+extern "C" const char* __lsan_default_suppressions() { return "leak:orc::convertColumnStatistics"; }
+
+extern "C" const char* __ubsan_default_options() { return "print_stacktrace=1"; }
