@@ -136,6 +136,21 @@ def test_a_readers_schema_renames_widens_and_fills_in(spark, tmp_path):
         load(spark, path, avroSchema=json.dumps(record(needed="int"))).collect()
 
 
+def test_integers_and_times_are_read_as_each_other(spark, tmp_path):
+    def texts(**options):
+        return load(spark, path, **options).selectExpr("string(struct(*))").first()[0]
+
+    millis = {"type": "long", "logicalType": "timestamp-millis"}
+    stored = record(n=["null", "int"], s=record("s", at={"type": "array", "items": "long"}), t=millis, b="bytes")
+    path = saved(tmp_path / "t.avro", stored, [{"n": 1, "s": {"at": [2000]}, "t": 3000, "b": b"x"}])
+    assert texts(schema="n DATE, s STRUCT<at: ARRAY<TIMESTAMP>>, t BIGINT") == (
+        "{1970-01-02, {[1970-01-01 00:00:02]}, 3000}"
+    )
+    micros = {"type": "array", "items": {"type": "long", "logicalType": "timestamp-micros"}}
+    given = record(s=record("s", at=micros), b="string")
+    assert texts(avroSchema=json.dumps(given)) == "{{[1970-01-01 00:00:00.002]}, x}"
+
+
 def test_extensions_and_calendars(spark, tmp_path):
     schema, day = record(d={"type": "int", "logicalType": "date"}), datetime.date(1000, 1, 6)
     saved(tmp_path / "plain", schema, [{"d": day}])

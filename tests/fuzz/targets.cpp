@@ -165,6 +165,7 @@ std::string_view TakeLine(std::string_view& text) {
 /// line with the reader's or nothing, a byte that counts the rows, and the rows.
 void FuzzAvro(const Input& input) {
   ReadRequest request{"avro"};
+  if (input.choices.schema >= 192) request.schema = PickSchema(input, {"a DATE, b TIMESTAMP", "b INT, c BIGINT"});
   AddOptions(input, {{"datetimeRebaseMode", "LEGACY"}}, request);
   avro_files::ByteWriter file;
   std::string_view rest = input.file;

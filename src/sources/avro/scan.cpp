@@ -33,6 +33,7 @@ struct OpenFile {
       : container(listed, context), record(ParseStoredSchema(*container.FindNote(kSchemaKey))) {
     if (wanted.given.has_value()) Evolve(record, *wanted.given);
     const Settings& settings = context.settings();
+    Reinterpret(record, DataType::Struct(wanted.fields), settings.Get(kCaseSensitive));
     const TimeZone zone = container.FindNote(kTimeZoneKey).and_then(TimeZone::Find).value_or(SessionTimeZone(settings));
     const ColumnMatcher matcher{settings, CalendarOf(container, wanted.calendar), zone};
     for (const Field& field : wanted.fields) {

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "sources/avro/defaults.h"
+#include "sources/column_matching.h"
 #include "sources/module_support.h"
 #include "sources/stored_schemas.h"
 
@@ -260,6 +261,22 @@ SomeNode& ValueOf(SomeNode& node) {
   return *value;
 }
 
+bool HasOneKindOfValue(const Node& node) {
+  const auto is_value = [](const Node& branch) { return branch.kind != Kind::kNull; };
+  return node.kind != Kind::kUnion || std::ranges::count_if(node.children, is_value) == 1;
+}
+
+bool IsDatetimeOrInterval(const DataType& type) {
+  return type.Is(TypeId::kDate) || type.Is(TypeId::kTimestamp) || type.Is(TypeId::kTimestampNtz) ||
+         type.Is(TypeId::kYearMonthInterval) || type.Is(TypeId::kDayTimeInterval);
+}
+
+/// Whether one is a plain integer, and the other a count of time of the same width.
+bool DiffersInMeaning(const DataType& left, const DataType& right) {
+  return left.physical() == right.physical() &&
+         ((left.IsIntegral() && IsDatetimeOrInterval(right)) || (right.IsIntegral() && IsDatetimeOrInterval(left)));
+}
+
 }  // namespace
 
 Node ParseStoredSchema(std::string_view json) { return SchemaParser(/*reads_defaults=*/false).ParseRecord(json); }
@@ -287,8 +304,30 @@ void Evolve(Node& stored, const Node& given) {
     std::ranges::replace_if(
         from.symbols, [&](const std::string& symbol) { return !std::ranges::contains(to.symbols, symbol); },
         *to.default_symbol);
+  } else if (HasOneKindOfValue(stored) &&
+             (DiffersInMeaning(from.type, to.type) || (from.kind == Kind::kBytes && to.kind == Kind::kString))) {
+    from.type = to.type;
+    from.in_millis = to.in_millis;
   }
   SetNestedType(from);
+  SetNestedType(stored);
+}
+
+void Reinterpret(Node& stored, const DataType& wanted, bool is_case_sensitive) {
+  if (!HasOneKindOfValue(stored)) return;
+  Node& value = ValueOf(stored);
+  if (value.kind == Kind::kRecord && wanted.Is(TypeId::kStruct)) {
+    for (const Field& field : wanted.fields()) {
+      const std::optional<size_t> place = FindStoredField(value.type.fields(), field.name, is_case_sensitive);
+      if (place.has_value()) Reinterpret(value.children[*place], field.type, is_case_sensitive);
+    }
+  } else if (value.type.IsNested() && value.type.id() == wanted.id()) {
+    Reinterpret(value.children.front(), wanted.Is(TypeId::kMap) ? wanted.value() : wanted.element(), is_case_sensitive);
+  } else if (DiffersInMeaning(value.type, wanted)) {
+    value.type = wanted;
+    value.in_millis = wanted.Is(TypeId::kTimestamp) || wanted.Is(TypeId::kTimestampNtz);
+  }
+  SetNestedType(value);
   SetNestedType(stored);
 }
 

@@ -57,6 +57,9 @@ Node ParseGivenSchema(std::string_view json);
 /// Gives a file's schema the field names and defaults of the reader's. Use it within NamingFile.
 void Evolve(Node& stored, const Node& given);
 
+/// Reads plain integers as days, milliseconds or intervals where `wanted` has those, and the reverse, as Spark does.
+void Reinterpret(Node& stored, const DataType& wanted, bool is_case_sensitive);
+
 /// The schema, as JSON, that Spark gives these columns. Throws if Avro cannot hold one of them.
 std::string ToAvroSchema(const Schema& schema, const std::string& name, const std::string& name_space);
 
