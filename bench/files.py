@@ -131,12 +131,13 @@ class Benchmark:
             raise SystemExit(f"The {written.format} that {writer} wrote has other rows than {original.path}")
 
     def _race(self, engines: list[str], run_once: Callable[[str, bool], float]) -> dict[str, float]:
-        """Runs are interleaved. A peer far behind the other stops after one, and Spark after a warm second."""
+        """Runs are interleaved. A peer that is far behind stops after one, and Spark after a warm second."""
         best = {engine: run_once(engine, True) for engine in engines}
         for finished in range(1, self.options.runs):
             best_peer = min((best[engine] for engine in engines if engine != "firesteel"), default=math.inf)
+            far_behind = 0.5 + min(1.5 * best_peer, 5 * best.get("firesteel", math.inf))
             for engine in engines:
-                is_done = finished >= 2 if engine == "spark" else best[engine] > 1.5 * best_peer + 0.5
+                is_done = finished >= 2 if engine == "spark" else best[engine] > far_behind
                 if engine == "firesteel" or not is_done:
                     best[engine] = min(best[engine], run_once(engine, False))
         return best

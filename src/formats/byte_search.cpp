@@ -27,7 +27,7 @@ HWY_INLINE auto IsAnyOf(Bytes bytes, const std::array<char, kCount>& wanted) {
 void FindKinds(std::span<const StringRef> strings, SpecialBytes special, uint8_t* kinds) {
   const Bytes least_plain = hn::Set(kBytes, special.has_unprintable ? ' ' : INT8_MIN);
   for (const StringRef& string : strings) {
-    const std::string_view text = string.view();
+    const std::string_view text = ViewWithoutBranch(string);
     uint64_t first_kind = 0;
     uint64_t second_kind = 0;
     for (size_t done = 0; done < text.size(); done += kLanes) {

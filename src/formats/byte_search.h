@@ -8,6 +8,14 @@
 
 namespace firesteel::core {
 
+/// StringRef::view, for loops over strings of which it is hard to predict which are inline.
+inline std::string_view ViewWithoutBranch(const StringRef& string) {
+  const auto own = reinterpret_cast<uintptr_t>(&string) + sizeof(uint32_t);
+  const uintptr_t other = std::bit_cast<std::array<uintptr_t, 2>>(string)[1];
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return {reinterpret_cast<const char*>(__builtin_unpredictable(string.is_inline()) ? own : other), string.size()};
+}
+
 /// The bytes that a writer cannot just copy. To name fewer, repeat one.
 struct SpecialBytes {
   std::array<char, 5> first_kind;

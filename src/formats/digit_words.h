@@ -39,7 +39,7 @@ inline char* WriteWithoutTrailingZeros(uint64_t word, char* out) {
   return WriteFirstDigits(word, 8 - (std::countl_zero(word | 1U) / 8), out);
 }
 
-[[gnu::always_inline]] inline char* WriteUnsigned(uint64_t value, char* out) {
+inline char* WriteUnsigned(uint64_t value, char* out) {
   if (value < kDigitWordLimit) return WriteWithoutLeadingZeros(ToDigitWord(value), out);
   const uint64_t high = value / kDigitWordLimit;
   if (high < kDigitWordLimit) {
@@ -58,10 +58,6 @@ inline char* WriteSign(bool is_negative, char* out) {
 
 inline uint64_t MagnitudeOf(int64_t value) {
   return value < 0 ? 0 - static_cast<uint64_t>(value) : static_cast<uint64_t>(value);
-}
-
-[[gnu::always_inline]] inline char* WriteSigned(int64_t value, char* out) {
-  return WriteUnsigned(MagnitudeOf(value), WriteSign(value < 0, out));
 }
 
 }  // namespace firesteel::core

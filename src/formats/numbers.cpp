@@ -185,7 +185,7 @@ std::optional<double> ParseSpecialFloating(std::string_view text) {
 
 char* WriteText(std::string_view text, char* out) { return std::ranges::copy(text, out).out; }
 
-char* WriteInteger(int64_t value, char* out) { return WriteSigned(value, out); }
+char* WriteInteger(int64_t value, char* out) { return WriteUnsigned(MagnitudeOf(value), WriteSign(value < 0, out)); }
 
 char* WritePadded(uint64_t value, int width, char* out) {
   int digits = 1;

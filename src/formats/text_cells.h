@@ -15,14 +15,13 @@
 // Writes records of text a column at a time, which keeps each loop to one type, and then joins the cells into rows.
 namespace firesteel::core {
 
-/// Both texts must be padded.
+/// Both texts must be padded. Up to kUsualBytes, the size decides no branch.
+template <size_t kUsualBytes = 16>
 [[gnu::always_inline]] inline char* CopyPadded(std::string_view text, char* out) {
-  constexpr size_t kStep = 32;
-  std::memcpy(out, text.data(), kStep);
-  if (text.size() <= kStep) return out + text.size();
+  constexpr size_t kStep = MemoryBudget::kPadding;
+  std::memcpy(out, text.data(), kUsualBytes);
 #pragma clang loop unroll(disable)
-  for (size_t done = kStep; done < text.size(); done += 2 * kStep)
-    std::memcpy(out + done, text.data() + done, 2 * kStep);
+  for (size_t done = kUsualBytes; done < text.size(); done += kStep) std::memcpy(out + done, text.data() + done, kStep);
   return out + text.size();
 }
 
@@ -73,7 +72,7 @@ CellWriter StringCells(const Vector& strings, const CellFrame& frame, SpecialByt
       if (nulls != nullptr && nulls[first_row + row] != 0) {
         out.Append(frame.null_cell.view());
       } else {
-        const std::string_view text = slots[row].view();
+        const std::string_view text = ViewWithoutBranch(slots[row]);
         char* const value = CopyPadded(prefix, out.Reserve(prefix.size() + (2 * text.size()) + 2));
         char* const end = write(text, kinds[row], value);
         out.Commit(end != nullptr ? end : value);

@@ -1,5 +1,7 @@
 #include "sources/line_encoding.h"
 
+#include <algorithm>
+
 #include "sources/text_file.h"
 
 namespace firesteel::core {
@@ -15,9 +17,16 @@ class LineEncoder final : public FileEncoder {
   }
 
   void Append(const Batch& batch) override {
+    // The text of a piece stays in the cache until it is written.
+    constexpr size_t kCellsInPiece = size_t{64} << 10U;
+    constexpr size_t kLeastRows = 64;
+    const size_t piece_rows = std::max(kLeastRows, kCellsInPiece / (batch.column_count() + 1));
     TextOutput text;
-    encoding_.Encode(batch, text);
-    Write(text, /*is_last=*/false);
+    for (size_t done = 0; done < batch.size(); done += piece_rows) {
+      text.Truncate(0);
+      encoding_.Encode(batch.Slice(done, std::min(piece_rows, batch.size() - done)), text);
+      Write(text, /*is_last=*/false);
+    }
   }
 
   void Finish() override {

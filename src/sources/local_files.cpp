@@ -2,9 +2,11 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <system_error>
@@ -54,8 +56,11 @@ class LocalWriter final : public FileWriter {
   }
 
   void Write(std::string_view bytes) override {
-    constexpr size_t kMostPendingBytes = size_t{64} << 10U;
-    if (pending_.size() + bytes.size() > kMostPendingBytes) return Flush(bytes, false);
+    if (const size_t total = pending_.size() + bytes.size(); total >= kBlockBytes) {
+      const size_t taken = bytes.size() - (total % kBlockBytes);
+      Flush(bytes.substr(0, taken), false);
+      bytes.remove_prefix(taken);
+    }
     const size_t size = pending_.size();
     pending_.resize(size + bytes.size());
     std::ranges::copy(bytes, pending_.data() + size);
@@ -64,17 +69,28 @@ class LocalWriter final : public FileWriter {
   void Finish() override { Flush({}, syncs_); }
 
  private:
+  /// The kernel takes whole, aligned blocks at about half the cost, since it can give each a few large pages.
+  static constexpr size_t kBlockBytes = size_t{128} << 10U;
+
   void Flush(std::string_view more, bool syncs) {
     std::FILE* const file = std::fopen(path_.c_str(), "abe");
     if (file == nullptr) FailToWrite("create", path_);
-    bool is_written = std::setvbuf(file, nullptr, _IONBF, 0) == 0;
-    for (const std::string_view piece : {std::string_view(pending_.data(), pending_.size()), more}) {
-      is_written = is_written && (piece.empty() || std::fwrite(piece.data(), 1, piece.size(), file) == piece.size());
+    bool is_written = true;
+    for (std::string_view pending(pending_.data(), pending_.size()); is_written && pending.size() + more.size() > 0;) {
+      const std::array<iovec, 2> pieces = {ToPiece(pending),
+                                           ToPiece(more.substr(0, (2 * kBlockBytes) - pending.size()))};
+      const ssize_t count = writev(fileno(file), pieces.data(), pieces.size());
+      is_written = count >= 0 || errno == EINTR;
+      const size_t written = std::max<ssize_t>(count, 0);
+      more.remove_prefix(written - std::min(written, pending.size()));
+      pending.remove_prefix(std::min(written, pending.size()));
     }
     is_written = is_written && (!syncs || fdatasync(fileno(file)) == 0);
     if (std::fclose(file) != 0 || !is_written) FailToWrite("write", path_);
     pending_.clear();
   }
+
+  static iovec ToPiece(std::string_view bytes) { return {const_cast<char*>(bytes.data()), bytes.size()}; }
 
   std::filesystem::path path_;
   bool syncs_;

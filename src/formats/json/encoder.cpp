@@ -107,7 +107,7 @@ CellWriter JsonEncoder::Cells(const CellFrame& frame) const {
     const auto write_plain = [](std::string_view text, uint8_t kinds, char* out) -> char* {
       if (kinds != 0) return nullptr;
       *out = '"';
-      out = CopyPadded(text, out + 1);
+      out = CopyPadded<64>(text, out + 1);
       *out = '"';
       return out + 1;
     };

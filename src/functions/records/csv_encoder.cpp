@@ -77,7 +77,7 @@ class FieldQuoter {
       const size_t quotes = (kinds | always) & kHasFirstKind;
       *out = quote;
       const bool has_escapes = (kinds | always) == (kHasFirstKind | kHasSecondKind);
-      out = has_escapes ? CopyEscaped(text, quote, escape, out + 1) : CopyPadded(text, out + quotes);
+      out = has_escapes ? CopyEscaped(text, quote, escape, out + 1) : CopyPadded<64>(text, out + quotes);
       *out = quote;
       return out + quotes;
     };

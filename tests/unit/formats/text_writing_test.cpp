@@ -59,6 +59,39 @@ Vector RandomStrings(Random& random, size_t rows) {
 
 using TextWritingTest = OnEachProcessor;
 
+TEST_P(TextWritingTest, WritesColumnsOfNumbersAsSingleOnes) {
+  Random random(3);
+  const auto any_size = [&] { return static_cast<int64_t>(random()) >> (random() % 64); };
+  const auto near_power = [&] {
+    return static_cast<int64_t>(kPowersOfTen[random() % 19]) - static_cast<int64_t>(random() % 2);
+  };
+  for (int round = 0; round < 100; ++round) {
+    const int scale = round % 9;
+    std::vector<std::vector<Value>> columns(4);
+    std::string expected;
+    for (int row = 0; row < 300; ++row) {
+      const int64_t integer = row % 5 == 0 ? near_power() : any_size() / (round % 2 == 0 ? 1 : 1'000'000'000'000);
+      const int64_t unscaled = integer / 10;
+      const double real = (row % 2 == 0 ? 1.0 : -1.0) * static_cast<double>(integer) / std::pow(10, random() % 12);
+      columns[0].push_back(Value::FromInteger(TypeId::kInt, static_cast<int32_t>(integer)));
+      columns[1].push_back(Value::FromInteger(TypeId::kLong, integer));
+      columns[2].push_back(Value::FromInteger(DataType::Decimal(18, scale), unscaled));
+      columns[3].push_back(Value::FromFloating(TypeId::kDouble, real));
+      expected += Format("{},{},{},{}\n", static_cast<int32_t>(integer), integer,
+                         Written(WriteJavaDecimal, unscaled, scale), Written(WriteDouble, real));
+    }
+    Schema schema;
+    std::vector<Vector> vectors;
+    for (const std::vector<Value>& values : columns) {
+      schema.push_back({"c", values.front().type()});
+      vectors.push_back(Vector::FromValues(values.front().type(), values));
+    }
+    TextOutput written;
+    csv::NewRecordEncoder(schema, {}, "\n", Settings())->Encode({vectors, 300}, written, {});
+    ASSERT_EQ(written.view(), expected) << "round " << round;
+  }
+}
+
 // A header takes the scalar way.
 TEST_P(TextWritingTest, QuotesCsvValuesAsItQuotesNames) {
   const std::vector<std::pair<std::string, std::string>> choices = {{"escape", "\\"},
