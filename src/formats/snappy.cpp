@@ -1,6 +1,7 @@
 #include "formats/snappy.h"
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 
@@ -14,6 +15,7 @@ namespace {
 constexpr size_t kLongestCopy = 64;
 constexpr size_t kLongestShortLiteral = 60;
 constexpr size_t kQuickBytes = 16;
+constexpr size_t kWordBytes = sizeof(uint64_t);
 static_assert(kLongestCopy <= MemoryBudget::kPadding);
 
 struct Tag {
@@ -45,14 +47,82 @@ constexpr std::array<Tag, 256> kTags = [] {
 /// Makes a copy, which repeats its start if it overlaps itself. Overwrites up to kLongestCopy bytes after it.
 void Repeat(uint8_t* out, size_t distance, size_t size) {
   const uint8_t* const pattern = out - distance;
-  if (distance == sizeof(uint64_t)) {  // Equal numbers.
-    uint64_t word = 0;
-    std::memcpy(&word, pattern, sizeof(word));
-    for (size_t done = 0; done < kLongestCopy; done += sizeof(word)) std::memcpy(out + done, &word, sizeof(word));
-    return;
-  }
   // Each round doubles how much of it is right.
   for (const uint8_t* const end = out + size; out < end; out += out - pattern) std::memmove(out, pattern, kLongestCopy);
+}
+
+uint64_t LoadWord(const uint8_t* bytes) {
+  uint64_t word = 0;
+  std::memcpy(&word, bytes, sizeof(word));
+  return word;
+}
+
+/// Adds an element of those found in `in` to the `done` bytes of `out`. Short literals and copies alternate
+/// unpredictably, so both take one path, which moves a fixed number of bytes.
+[[gnu::always_inline]] inline bool Make(const SnappyElements& elements, size_t element, const uint8_t* in, uint8_t* out,
+                                        size_t& done) {
+  size_t size = elements.sizes[element];
+  const size_t distance = elements.distances[element];
+  size_t copied = 0;
+  if (__builtin_sub_overflow(done, distance, &copied)) return false;
+  const uint8_t* const literal = in + 1 + elements.starts[element];
+  const uint8_t* const source = __builtin_unpredictable(distance == 0) ? literal : out + copied;
+  if (size <= kQuickBytes) [[likely]] {
+    std::memmove(out + done, source, kQuickBytes);
+  } else if (size < SnappyElements::kOverlaps) {
+    std::memmove(out + done, source, kLongestCopy);
+  } else {
+    if (distance == 0) return false;
+    size -= SnappyElements::kOverlaps;
+    Repeat(out + done, distance, size);
+  }
+  done += size;
+  return true;
+}
+
+bool MakeAll(const SnappyElements& elements, const uint8_t* in, uint8_t* out, size_t done) {
+  const size_t count = elements.count;
+  constexpr size_t kUnrolled = 4;  // The compiler unrolls no loop with several exits.
+  size_t element = 0;
+  for (; element + kUnrolled <= count; element += kUnrolled) {
+#pragma unroll
+    for (size_t step = 0; step < kUnrolled; ++step) {
+      if (!Make(elements, element + step, in, out, done)) return false;
+    }
+  }
+  for (; element < count; ++element) {
+    if (!Make(elements, element, in, out, done)) return false;
+  }
+  return true;
+}
+
+/// The same, for sorted 64-bit numbers, each of which is mostly a copy of the one before. To load bytes that several
+/// stores have just written stalls the processor, so the last word of the output is kept in a register.
+bool MakeFromLastWord(const SnappyElements& elements, const uint8_t* in, uint8_t* out, size_t done) {
+  uint64_t last = LoadWord(out + done - kWordBytes);
+  const size_t count = elements.count;
+  for (size_t element = 0; element < count; ++element) {
+    const size_t distance = elements.distances[element];
+    const size_t size = elements.sizes[element];
+    if (distance == kWordBytes) {
+      std::memcpy(out + done, &last, kWordBytes);
+      if (size > kWordBytes) {
+        for (size_t offset = 0; offset < kLongestCopy; offset += kWordBytes)
+          std::memcpy(out + done + offset, &last, kWordBytes);
+      }
+      last = std::rotr(last, static_cast<int>(8 * size));
+      done += size % SnappyElements::kOverlaps;
+    } else if (size < kWordBytes && distance <= done) {
+      const uint64_t word = LoadWord(distance == 0 ? in + 1 + elements.starts[element] : out + done - distance);
+      std::memcpy(out + done, &word, kWordBytes);
+      last = (last >> (8 * size)) | (word << (64 - (8 * size)));
+      done += size;
+    } else {
+      if (!Make(elements, element, in, out, done)) return false;
+      last = LoadWord(out + done - kWordBytes);
+    }
+  }
+  return true;
 }
 
 class Decompressor {
@@ -77,33 +147,14 @@ class Decompressor {
   }
 
  private:
-  /// Short literals and copies alternate unpredictably, so both take one path, which moves a fixed number of bytes.
   bool RunElements(const SnappyElements& elements) {
     if (elements.output_bytes > static_cast<size_t>(out_end_ - out_)) return false;
-    const uint8_t* const literals = in_ + 1;
-    uint8_t* const out = out_begin_;
-    auto done = static_cast<size_t>(out_ - out);
-    const size_t count = elements.count;
-    for (size_t element = 0; element < count; ++element) {
-      size_t size = elements.sizes[element];
-      const size_t distance = elements.distances[element];
-      size_t copied = 0;
-      if (__builtin_sub_overflow(done, distance, &copied)) return false;
-      const uint8_t* const literal = literals + elements.starts[element];
-      const uint8_t* const source = __builtin_unpredictable(distance == 0) ? literal : out + copied;
-      if (size <= kQuickBytes) [[likely]] {
-        std::memmove(out + done, source, kQuickBytes);
-      } else if (size < SnappyElements::kOverlaps) {
-        std::memmove(out + done, source, kLongestCopy);
-      } else {
-        if (distance == 0) return false;
-        size -= SnappyElements::kOverlaps;
-        Repeat(out + done, distance, size);
-      }
-      done += size;
-    }
+    const auto done = static_cast<size_t>(out_ - out_begin_);
+    const bool are_sorted_numbers = done >= kWordBytes && elements.word_copies > elements.count / 4;
+    const auto make = are_sorted_numbers ? MakeFromLastWord : MakeAll;
+    if (!make(elements, in_, out_begin_, done)) return false;
     in_ += elements.end;
-    out_ = out + done;
+    out_ += elements.output_bytes;
     return true;
   }
 

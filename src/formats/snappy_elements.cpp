@@ -56,6 +56,18 @@ void StoreElements(const uint8_t* bytes, size_t window, Bytes starts, size_t cou
              &elements.starts[count]);
 }
 
+void AddUp(SnappyElements& elements) {
+  static_assert(SnappyElements::kMostBytes / 3 * 64 + 128 <= UINT16_MAX);  // Three bytes give at most 64.
+  uint16_t output_bytes = 0;
+  uint16_t word_copies = 0;
+  for (size_t element = 0; element < elements.count; ++element) {
+    output_bytes += elements.sizes[element] % SnappyElements::kOverlaps;
+    word_copies += elements.distances[element] == sizeof(uint64_t) ? 1 : 0;
+  }
+  elements.output_bytes = output_bytes;
+  elements.word_copies = word_copies;
+}
+
 /// Windows lie at fixed places, so only `entry`, the place of a window's first tag, depends on the window before.
 void FindElements(const uint8_t* bytes, size_t size, SnappyElements& elements) {
   const Bytes lanes = hn::Iota(kBytes, 0);
@@ -81,11 +93,8 @@ void FindElements(const uint8_t* bytes, size_t size, SnappyElements& elements) {
     if (entry < kWindow) break;  // The last element is of a rare kind.
     ++count;
   }
-  uint32_t output_bytes = 0;
-  for (size_t element = 0; element < count; ++element)
-    output_bytes += elements.sizes[element] % SnappyElements::kOverlaps;
   elements.count = count;
-  elements.output_bytes = output_bytes;
+  AddUp(elements);
   elements.end = window + entry;
 }
 

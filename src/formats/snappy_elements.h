@@ -20,6 +20,7 @@ struct SnappyElements {
   void Find(const uint8_t* bytes, size_t size);
 
   size_t count = 0;
+  size_t word_copies = 0;  ///< Those at a distance of eight.
   size_t output_bytes = 0;
   size_t end = 0;  ///< Where the next element starts.
   std::array<uint16_t, kMostBytes / 2> starts;

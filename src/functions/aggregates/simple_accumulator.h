@@ -22,7 +22,8 @@
 //   };
 //
 // Rows in which an argument is NULL are skipped. Add() gets slots, so it must be a template that is constrained to the
-// slot types it takes; a narrow decimal comes as int64_t.
+// slot types it takes; a narrow decimal comes as int64_t. A state may have a nested type OfBatch, with the same Add()
+// and ToState(rows), that is quicker for the rows of one batch.
 namespace firesteel::core {
 
 template <typename T>
@@ -59,9 +60,16 @@ class SimpleStates : public Accumulator {
   void UpdateOnlyGroup(std::span<const uint32_t> zeros, std::span<const Vector> arguments) final {
     const NonNullRows rows(zeros, arguments);
     WithRowAdder(rows.arguments(), [&](auto add) {
-      State state = states_[0];
-      for (size_t row = 0; row < rows.size(); ++row) add(state, row);
-      states_[0] = state;
+      const size_t size = rows.size();
+      if constexpr (requires { typename State::OfBatch; }) {
+        typename State::OfBatch batch;
+        for (size_t row = 0; row < size; ++row) add(batch, row);
+        states_[0].Merge(batch.ToState(size));
+      } else {
+        State state = states_[0];
+        for (size_t row = 0; row < size; ++row) add(state, row);
+        states_[0] = state;
+      }
     });
   }
 
@@ -125,9 +133,9 @@ class SimpleStates : public Accumulator {
         const T* slots = flat.values<T>();
         if (input.is_dictionary()) {
           const uint32_t* indices = input.indices().data();
-          loop([slots, indices](State& state, size_t row) { state.Add(slots[indices[row]]); });
+          loop([slots, indices](auto& state, size_t row) { state.Add(slots[indices[row]]); });
         } else {
-          loop([slots](State& state, size_t row) { state.Add(slots[row]); });
+          loop([slots](auto& state, size_t row) { state.Add(slots[row]); });
         }
       } else {
         FailInternally("an aggregate gets the type that it was bound to");

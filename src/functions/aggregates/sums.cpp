@@ -41,6 +41,24 @@ struct [[gnu::packed, gnu::aligned(8)]] IntegerSum {
   Int128 sum = 0;
   int64_t count = 0;
 
+  /// Has no carries, so the compiler vectorises it. A batch has fewer than 2^32 rows.
+  struct OfBatch {
+    int64_t high_halves = 0;
+    uint64_t wrapped_sum = 0;
+    int64_t small_values = 0;
+
+    void Add(int64_t value) {
+      high_halves += value >> 32U;
+      wrapped_sum += static_cast<uint64_t>(value);
+    }
+    void Add(std::integral auto value) { small_values += value; }
+
+    IntegerSum ToState(size_t rows) const {
+      const uint64_t low_halves = wrapped_sum - (static_cast<uint64_t>(high_halves) << 32U);
+      return {.sum = (Int128{high_halves} << 32U) + low_halves + small_values, .count = static_cast<int64_t>(rows)};
+    }
+  };
+
   template <typename T>
     requires std::integral<T> && (sizeof(T) <= sizeof(int64_t))
   void Add(T value) {

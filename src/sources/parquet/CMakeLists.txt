@@ -1,4 +1,5 @@
 find_package(Arrow REQUIRED)
 find_package(hwy REQUIRED)
 find_package(Parquet REQUIRED)
-firesteel_layer(parquet MODULE LINKS Parquet::parquet_shared Arrow::arrow_shared hwy::hwy)
+find_package(zstd CONFIG REQUIRED)
+firesteel_layer(parquet MODULE LINKS Parquet::parquet_shared Arrow::arrow_shared hwy::hwy zstd::libzstd_shared)

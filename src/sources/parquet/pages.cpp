@@ -4,10 +4,14 @@
 #include <parquet/column_page.h>
 #include <parquet/column_reader.h>
 #include <parquet/file_reader.h>
+#define ZSTD_STATIC_LINKING_ONLY  // For ZSTD_decompressBound.
+#include <zstd.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "formats/snappy.h"
+#include "sources/parquet/chunk_stream.h"
 
 namespace firesteel::core::parquet_files {
 namespace {
@@ -18,12 +22,17 @@ bool IsFromFaultyWriter(const pq::FileMetaData& footer) {
          footer.writer_version().VersionLt(pq::ApplicationVersion::PARQUET_CPP_10353_FIXED_VERSION());
 }
 
-std::unique_ptr<pq::PageReader> OpenCompressed(const ParquetFile& file, const pq::ColumnChunkMetaData& chunk) {
-  const ByteRange bytes = BytesOf(file, chunk);
-  pq::ReaderProperties properties = ReadingProperties();
-  return pq::PageReader::Open(
-      properties.GetStream(file.bytes, static_cast<int64_t>(bytes.offset), static_cast<int64_t>(bytes.size)),
-      chunk.num_values(), pq::Compression::UNCOMPRESSED, properties);
+/// A page's header tells its size, but the library does not pass on that of a dictionary.
+Buffer DecompressZstd(std::string_view bytes, const pq::Page& page) {
+  thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
+  const uint64_t most = page.type() == pq::PageType::DICTIONARY_PAGE
+                            ? std::numeric_limits<int32_t>::max()
+                            : static_cast<const pq::DataPage&>(page).uncompressed_size();
+  const uint64_t bound = ZSTD_decompressBound(bytes.data(), bytes.size());
+  Buffer room = Buffer::Allocate(bound == ZSTD_CONTENTSIZE_ERROR ? 0 : std::min(bound, most));
+  const size_t size = ZSTD_decompressDCtx(context.get(), room.mutable_data(), room.size(), bytes.data(), bytes.size());
+  if (ZSTD_isError(size) != 0) FailCorrupt("a page is not valid Zstandard");
+  return room.Slice(0, size);
 }
 
 }  // namespace
@@ -42,9 +51,14 @@ ByteRange BytesOf(const ParquetFile& file, const pq::ColumnChunkMetaData& chunk)
 
 Pages::Pages(const ParquetFile& file, pq::RowGroupReader& group, int leaf) {
   const std::unique_ptr<pq::ColumnChunkMetaData> chunk = group.metadata()->ColumnChunk(leaf);
-  is_snappy_ = chunk->compression() == pq::Compression::SNAPPY && chunk->crypto_metadata() == nullptr &&
-               !IsFromFaultyWriter(*file.reader->metadata());
-  reader_ = is_snappy_ ? OpenCompressed(file, *chunk) : group.GetColumnPageReader(leaf);
+  if (chunk->crypto_metadata() != nullptr || IsFromFaultyWriter(*file.reader->metadata())) {
+    reader_ = group.GetColumnPageReader(leaf);
+    return;
+  }
+  const pq::Compression::type codec = chunk->compression();
+  if (codec == pq::Compression::SNAPPY || codec == pq::Compression::ZSTD) own_codec_ = codec;
+  reader_ = pq::PageReader::Open(OpenChunkStream(*file.input, BytesOf(file, *chunk)), chunk->num_values(),
+                                 codec == own_codec_ ? pq::Compression::UNCOMPRESSED : codec, ReadingProperties());
 }
 
 Pages::Pages(Pages&&) noexcept = default;
@@ -61,7 +75,8 @@ Buffer Pages::Decompress(const pq::Page& page, size_t plain_bytes) const {
   const std::string_view bytes(reinterpret_cast<const char*>(page.data()) + plain_bytes, page.size() - plain_bytes);
   const bool is_plain =
       page.type() == pq::PageType::DATA_PAGE_V2 && !static_cast<const pq::DataPageV2&>(page).is_compressed();
-  if (is_snappy_ && !is_plain && !bytes.empty()) {
+  if (own_codec_ != pq::Compression::UNCOMPRESSED && !is_plain && !bytes.empty()) {
+    if (own_codec_ == pq::Compression::ZSTD) return DecompressZstd(bytes, page);
     std::optional<Buffer> decompressed = DecompressSnappy(bytes);
     if (!decompressed.has_value()) FailCorrupt("a page is not valid Snappy");
     return *std::move(decompressed);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <parquet/types.h>
+
 #include <functional>
 #include <memory>
 
@@ -36,7 +38,8 @@ class Pages {
 
  private:
   std::unique_ptr<pq::PageReader> reader_;
-  bool is_snappy_;  ///< The library decompresses all other codecs.
+  /// The codec, if it is one of the two usual ones. The library decompresses the others, into a buffer that we copy.
+  pq::Compression::type own_codec_ = pq::Compression::UNCOMPRESSED;
 };
 
 }  // namespace firesteel::core::parquet_files

@@ -49,12 +49,14 @@ class OpenFile final : public GroupedFile {
       std::vector<ByteRange> bytes_to_read;
       const RowGroup group{listed_, file_, *reader, wanted_.options, calendars_, wanted_.settings, bytes_to_read};
       const std::vector<RowRange> ranges = RowsThatMayMatch(group, static_cast<int>(number), tests);
-      return ranges.empty() ? Flow::kMore : ReadRanges(group, first_rows_[number], ranges, take);
+      // What a batch costs beside its rows is much the same however few of them pass.
+      const size_t batch_rows = tests.empty() ? kBatchRows : 4 * kBatchRows;
+      return ranges.empty() ? Flow::kMore : ReadRanges(group, first_rows_[number], ranges, batch_rows, take);
     });
   }
 
  private:
-  Flow ReadRanges(const RowGroup& group, uint64_t first_row, std::span<const RowRange> ranges,
+  Flow ReadRanges(const RowGroup& group, uint64_t first_row, std::span<const RowRange> ranges, size_t batch_rows,
                   const RowsCallback& take) const {
     std::vector<ColumnReader> columns;
     for (const Field& field : wanted_.fields)
@@ -71,7 +73,7 @@ class OpenFile final : public GroupedFile {
     for (const RowRange& range : ranges) {
       for (ColumnReader& column : columns) column.Skip(range.begin - next);
       for (next = range.begin; next < range.end; next += stored.rows) {
-        stored.rows = std::min<uint64_t>(kBatchRows, range.end - next);
+        stored.rows = std::min<uint64_t>(batch_rows, range.end - next);
         if (take(stored) == Flow::kEnough) return Flow::kEnough;
       }
     }

@@ -24,6 +24,16 @@ std::string RandomText(std::mt19937& random) {
   return text;
 }
 
+std::string SortedNumbers(std::mt19937& random) {
+  std::string text;
+  const uint64_t steps = 2U << (random() % 10);
+  for (uint64_t number = uint64_t{random()} << (random() % 32), count = random() % 2000; count > 0; --count) {
+    number += random() % steps;
+    text.append(reinterpret_cast<const char*>(&number), sizeof(number));
+  }
+  return text;
+}
+
 std::optional<std::string> Ours(const std::string& block) {
   const std::vector<char> unpadded(block.begin(), block.end());
   const std::optional<Buffer> bytes = DecompressSnappy({unpadded.data(), unpadded.size()});
@@ -44,7 +54,7 @@ class SnappyTest : public testing::TestWithParam<int64_t> {
 TEST_P(SnappyTest, AgreesWithTheLibraryOnWholeAndDamagedBlocks) {
   std::mt19937 random(1);
   for (int round = 0; round < 3000; ++round) {
-    const std::string text = RandomText(random);
+    const std::string text = round % 3 == 0 ? SortedNumbers(random) : RandomText(random);
     std::string block;
     snappy::Compress(text.data(), text.size(), &block);
     ASSERT_EQ(Ours(block), text);
