@@ -27,7 +27,7 @@ type Cells = list[tuple[str, str]]  # Where each is, and its text.
 type Comparison = tuple[str, Cells, Cells]  # A title, what is expected and what was read.
 
 SETTINGS = {"spark.sql.session.timeZone": "Europe/Paris"}
-# Compiling each query would take longer than running it.
+# Compiling each query, or optimising the JVM's code, would take longer than running it.
 INTERPRETED = {
     "spark.sql.codegen.wholeStage": "false",
     "spark.sql.codegen.factoryMode": "NO_CODEGEN",
@@ -54,7 +54,8 @@ class Case:
     columns: list[rows.Column]
     options: Options = field(default_factory=dict)
     settings: Options = field(default_factory=dict)
-    spark_options: Options = field(default_factory=dict)  # What Spark needs to do as Firesteel does by default.
+    spark_reads_with: Options = field(default_factory=dict)
+    spark_writes_with: Options = field(default_factory=dict)
     partition_by: list[str] = field(default_factory=list)
     infers: bool = True
     suits_duckdb: bool = False
@@ -66,10 +67,10 @@ class Engine:
     name: str
     session: Any
 
-    def prepare(self, case: Case, stream: Any) -> Any:
+    def prepare(self, case: Case, stream: Any, for_spark: Options) -> Any:
         if self.name == "Firesteel":
             return stream.format(case.format).options(**case.options)
-        return stream.format(SPARK_FORMATS.get(case.format, case.format)).options(**case.options, **case.spark_options)
+        return stream.format(SPARK_FORMATS.get(case.format, case.format)).options(**case.options, **for_spark)
 
     def source(self, case: Case) -> Any:
         frame = self.session.sql(rows.query(case.columns, case.row_count))
@@ -78,12 +79,13 @@ class Engine:
     def write(self, case: Case, folder: Path) -> None:
         for key, value in case.settings.items():
             self.session.conf.set(key, value)
-        self.prepare(case, self.source(case).write).partitionBy(case.partition_by).save(str(folder))
+        writer = self.prepare(case, self.source(case).write, case.spark_writes_with)
+        writer.partitionBy(case.partition_by).save(str(folder))
         for key in case.settings:
             self.session.conf.unset(key)
 
     def read(self, case: Case, folder: Path) -> Cells:
-        reader = self.prepare(case, self.session.read)
+        reader = self.prepare(case, self.session.read, case.spark_reads_with)
         frame = (reader if case.infers else reader.schema(self.source(case).schema)).load(str(folder))
         texts = frame.selectExpr(*(f"binary(string({rows.quote_name(name)}))" for name in frame.columns))
         return to_cells(frame.dtypes, texts.collect())
@@ -109,14 +111,13 @@ def stored_cases() -> Iterator[Case]:
     yield Case("parquet", "as Hive", common, settings=julian | {"spark.sql.parquet.writeLegacyFormat": "true"})
     for unit in ("MILLIS", "MICROS"):
         yield Case("parquet", unit, times, settings={"spark.sql.parquet.outputTimestampType": f"TIMESTAMP_{unit}"})
-    yield Case("parquet", "version 2", common, spark_options={"parquet.writer.version": "v2"})
+    yield Case("parquet", "version 2", common, spark_writes_with={"parquet.writer.version": "v2"})
 
 
 def text_cases() -> Iterator[Case]:
     flat = [*rows.SCALARS, *rows.LEAST, *rows.INTERVALS, *rows.FOREIGN_NAMES]
     as_firesteel = {
         "escape": '"',
-        "multiLine": "true",
         "ignoreLeadingWhiteSpace": "false",
         "ignoreTrailingWhiteSpace": "false",
         "timestampFormat": "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXXXX",
@@ -125,7 +126,14 @@ def text_cases() -> Iterator[Case]:
     csv = Case("csv", "every type", [*flat, *rows.BINARY, *rows.ODD_NAMES], infers=False)
     as_duckdb = {"header": "true", "nanValue": "nan", "positiveInf": "inf", "negativeInf": "-inf"}
     narrow = [column for column in csv.columns if column.name != "huge"]  # DuckDB would make it a DOUBLE.
-    yield replace(csv, columns=narrow, options=as_duckdb, spark_options=as_firesteel, suits_duckdb=True)
+    yield replace(
+        csv,
+        columns=narrow,
+        options=as_duckdb,
+        spark_reads_with={"escape": '"', "multiLine": "true"},
+        spark_writes_with=as_firesteel,
+        suits_duckdb=True,
+    )
     as_spark = {"spark.firesteel.fileDefaults": "spark"}
     yield replace(csv, about="Spark's dialect", options={"multiLine": "true"}, settings=as_spark)
     json = [*flat, *rows.BINARY, *rows.NESTED, *rows.DEEP, *rows.ODD_NAMES, *rows.VARIANTS]
