@@ -135,6 +135,8 @@ Relation BindJoin(const PlanBinder& query, const UnresolvedJoin& written, const 
         MakeCall("=", {left.keys[i]->reference, right.keys[i]->reference}, query.settings, node.origin()));
   }
   if (written.condition != nullptr) {
+    result.plan =
+        MakePlan(Join{.type = JoinType::kInner}, {inputs[0].plan, inputs[1].plan});  // What the condition sees.
     conditions.push_back(BindCondition(query, written.condition, result, left_scope, right_scope, kRandomCondition));
   }
   Join join{.type = written.type, .condition = conditions.empty() ? nullptr : MakeAnd(conditions)};
@@ -179,6 +181,7 @@ Relation BindLateralJoin(const PlanBinder& query, const UnresolvedLateralJoin& w
   Relation result = Combine(std::array{left, right});
   PlanPtr lateral = right.plan;
   if (written.condition != nullptr) {
+    result.plan = left.plan;
     lateral = WithCondition(
         lateral, BindCondition(query, written.condition, result, *left.scope, *right.scope, kRandomLateralCondition),
         scope);

@@ -5,7 +5,6 @@
 namespace firesteel::core {
 namespace {
 
-constexpr ErrorClass kNoAvro{"AVRO_NOT_LOADED_SQL_FUNCTIONS_UNUSABLE", "22KD3", ErrorKind::kAnalysis};
 constexpr ErrorClass kNoProtobuf{"PROTOBUF_NOT_LOADED_SQL_FUNCTIONS_UNUSABLE", "22KD3", ErrorKind::kAnalysis};
 
 }  // namespace
@@ -14,9 +13,6 @@ void RejectMissingFunction(std::string_view name) {
   if (name == "reflect" || name == "java_method" || name == "try_reflect") {
     Fail(kUnsupportedFeature, "{} calls Java, and there is no JVM. Use a built-in function or a Python UDF.",
          QuoteName(name));
-  }
-  if (name == "from_avro" || name == "to_avro" || name == "schema_of_avro") {
-    Fail(kNoAvro, "{} is not supported. Use a Python UDF with an Avro library, such as fastavro.", QuoteName(name));
   }
   if (name == "from_protobuf" || name == "to_protobuf") {
     Fail(kNoProtobuf, "{} is not supported. Use a Python UDF with the protobuf package.", QuoteName(name));

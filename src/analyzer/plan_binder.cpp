@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "analyzer/file_metadata.h"
 #include "analyzer/outer_scope.h"
 
 namespace firesteel::core {
@@ -33,6 +34,7 @@ Relation PlanBinder::Bind(const PlanPtr& plan) const {
     const size_t of_parent = std::exchange(analysis.subquery_size, 0);
     const auto apply = [&] { return PlanRule::Apply(*this, *plan); };
     Relation relation = outer_scope != nullptr ? outer_scope->InNode(apply) : apply();
+    if (analysis.reads_file_metadata) relation.plan = SupplyFileMetadata(relation.plan, analysis.context);
     relation.size += std::exchange(analysis.subquery_size, of_parent);
     if (++relation.size > kMaxRelationSize) {
       Fail(kQueryTooLarge,

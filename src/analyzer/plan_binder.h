@@ -26,6 +26,7 @@ struct Analysis {
   size_t nodes_bound = 0;
   size_t subquery_size = 0;  ///< Of the subqueries in the expressions of the node that is being bound.
   std::map<Fingerprint, PlanPtr> subqueries;
+  bool reads_file_metadata = false;  ///< Whether an expression has named _metadata.
 
   /// Call for each node. Throws if the query is cancelled, or if shared subtrees have made it absurdly large.
   void CountNode();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "analyzer/file_metadata.h"
 #include "plan/expr_nodes.h"
 
 namespace firesteel::core {
@@ -101,6 +102,7 @@ Relation ReplaceColumns(Relation relation, Columns columns, std::vector<NamedExp
 PlanPtr ExposeColumns(const PlanPtr& plan, std::span<const ExprPtr> exprs) {
   ColumnSet read;
   for (const ExprPtr& expr : exprs) CollectColumns(*expr, read);
+  std::erase_if(read, IsFileMetadata);  // That is supplied once the node is complete.
   return Expose(plan, std::move(read));
 }
 

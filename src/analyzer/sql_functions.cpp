@@ -10,6 +10,7 @@
 #include "analyzer/macros.h"
 #include "analyzer/named_arguments.h"
 #include "analyzer/outer_scope.h"
+#include "analyzer/unreadable_definitions.h"
 #include "analyzer/views.h"
 #include "catalog/column_names.h"
 #include "catalog/names.h"
@@ -251,7 +252,9 @@ ExprPtr FindPermanentFunction(const PlanBinder& query, const std::string& writte
   if (name.size() == 3 && name.front() != kCatalogName) return nullptr;
   const TableName place = ResolveTableName(name, query.settings);
   const auto function = query.analysis.catalog.metastore().FindFunction(place.database, place.name);
-  return function.has_value() ? function->call : nullptr;
+  if (!function.has_value()) return nullptr;
+  if (const auto* unreadable = function->call->As<UnreadableDefinition>()) unreadable->FailToUse();
+  return function->call;
 }
 
 ExprPtr AsCall(const PlanBinder& query, const Expr& call, bool in_from) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "functions/current_database.h"
+#include "plan/listed_partitions.h"
 #include "plan/memory_table.h"
 
 namespace firesteel::core {
@@ -120,10 +121,44 @@ class MemoryMetastore final : public Metastore {
 
 std::vector<std::string> CatalogTable::FullName() const { return {std::string(kCatalogName), database, name}; }
 
+std::string CatalogTable::PartitionPath(const PartitionTexts& partition) const {
+  std::vector<std::string> folders;
+  for (size_t i = 0; i < partition.size(); ++i) {
+    folders.push_back(PartitionFolderName(partition_columns[i], partition[i].value_or("")));
+  }
+  return JoinText(folders, "/");
+}
+
+std::string CatalogTable::LocationOf(const PartitionTexts& partition) const {
+  if (const auto found = partition_locations.find(partition); found != partition_locations.end()) return found->second;
+  return partition.empty() ? location : Format("{}/{}", location, PartitionPath(partition));
+}
+
+std::vector<Option> CatalogTable::FileOptions() const {
+  std::vector<Option> all = options;
+  if (!EqualsIgnoreCase(format, "hive")) return all;
+  for (const auto& [key, value] : properties) {
+    const bool describes_files = key.starts_with("skip.") || key.starts_with("serialization.") ||
+                                 key.ends_with(".delim") || key.ends_with("Char") || key == "mode" ||
+                                 key == "timestamp.formats";
+    if (describes_files) all.push_back({key, value});
+  }
+  return all;
+}
+
 TablePtr CatalogTable::Open(QueryContext& context) const {
   if (rows != nullptr) return rows;
+  ReadRequest request{.format = format, .paths = {location}, .options = FileOptions(), .schema = schema};
+  if (tracks_partitions) {
+    std::vector<ListedPartition> partitions;
+    for (const PartitionTexts& partition : declared_partitions) {
+      partitions.push_back(
+          {PartitionPath(partition), partition_locations.contains(partition) ? LocationOf(partition) : ""});
+    }
+    request.options.push_back(ListingOption(partitions));
+  }
   try {
-    return OpenDataSource({.format = format, .paths = {location}, .options = options, .schema = schema}, context);
+    return OpenDataSource(request, context);
   } catch (const QueryError& error) {
     // As in Spark, the folder need not exist until something is inserted.
     if (error.error_class().name != "PATH_NOT_FOUND") throw;

@@ -21,7 +21,7 @@ struct Database {
   std::string name;
   std::string comment;
   Properties properties;
-  std::string location;  ///< Only recorded: no managed table has files.
+  std::string location;  ///< Of its new managed tables. Empty for its folder in the warehouse.
 };
 
 enum class TableKind : uint8_t {
@@ -53,15 +53,24 @@ struct CatalogTable {
   int64_t created_micros = 0;
   TableLayout layout;
   std::set<PartitionTexts> declared_partitions;  ///< These exist even while they have no rows.
+  bool tracks_partitions = false;  ///< Of an external table: it has no other partitions, whatever its folders say.
+  std::map<PartitionTexts, std::string> partition_locations;  ///< Of those that lie elsewhere than at PartitionPath.
   std::optional<RecordedStatistics> statistics;
 
   TablePtr rows;                     ///< Of a managed table, and of an external one while it is cached.
-  std::string location;              ///< Of an external table.
+  std::string location;              ///< Empty for rows that are held in memory.
   std::shared_ptr<const View> view;  ///< Of a view.
   std::string view_text;
 
   /// {"spark_catalog", database, name}
   std::vector<std::string> FullName() const;
+
+  /// "year=2020/month=1"
+  std::string PartitionPath(const PartitionTexts& partition) const;
+  std::string LocationOf(const PartitionTexts& partition) const;
+
+  /// `options`, and those of a Hive table's properties that describe its files.
+  std::vector<Option> FileOptions() const;
 
   /// The rows of a managed table, or the files that an external one has now.
   TablePtr Open(QueryContext& context) const;
@@ -86,7 +95,7 @@ class Metastore {
   virtual bool AddDatabase(Database database) = 0;
   /// Does nothing if there is none of that name.
   virtual void UpdateDatabase(Database database) = 0;
-  /// With its tables and functions.
+  /// With its functions. Its tables must have been dropped.
   virtual void RemoveDatabase(const std::string& name) = 0;
   virtual std::optional<Database> FindDatabase(const std::string& name) const = 0;
   /// Ordered by name.

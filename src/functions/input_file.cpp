@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/file_uri.h"
-#include "column/vector_builder.h"
 #include "functions/registry.h"
 
 namespace firesteel::core {
@@ -27,7 +26,7 @@ Value CurrentUri() { return Value::String(current_block.path.empty() ? "" : File
 Value CurrentStart() { return Value::Long(current_block.start); }
 Value CurrentLength() { return Value::Long(current_block.length); }
 
-ScalarFunction Describing(TypeId type, Value (*describe)()) {
+ScalarFunction Describing(const DataType& type, Value (*describe)()) {
   const auto bind = [type, describe](const BindRequest& /*request*/) {
     return ScalarBinding{.signature = {{}, type, false}, .kernel = [describe](const KernelInput& input) {
                            return Vector::Constant(describe(), input.rows);
@@ -36,29 +35,11 @@ ScalarFunction Describing(TypeId type, Value (*describe)()) {
   return {.bind = bind, .deterministic = false};
 }
 
-ScalarBinding BindMetadata(const BindRequest& /*request*/) {
-  const DataType type = DataType::Struct({{"file_path", TypeId::kString, false},
-                                          {"file_name", TypeId::kString, false},
-                                          {"file_size", TypeId::kLong, false},
-                                          {"file_block_start", TypeId::kLong, false},
-                                          {"file_block_length", TypeId::kLong, false},
-                                          {"file_modification_time", TypeId::kTimestamp, false}});
-  const auto kernel = [type](const KernelInput& input) {
-    if (current_block.path.empty()) {
-      Fail(kUnsupportedFeature, "These rows no longer know their file. Select _metadata before caching or grouping.");
-    }
-    const std::string path = EscapedPath();
-    VectorBuilder row(type, 1);
-    row.child(0).AppendString(ShortFileUri(path));
-    row.child(1).AppendString(path.substr(path.rfind('/') + 1));
-    row.child(2).Append(current_block.file_size);
-    row.child(3).Append(current_block.start);
-    row.child(4).Append(current_block.length);
-    row.child(5).Append(current_block.modified_micros);
-    row.CloseNested();
-    return row.Finish().Repeat(0, input.rows);
-  };
-  return {.signature = {{}, type, false}, .kernel = kernel};
+Value CurrentMetadata() {
+  if (current_block.path.empty()) {
+    Fail(kUnsupportedFeature, "These rows no longer know their file. Use the column _metadata, which they keep.");
+  }
+  return Value::FromChildren(InputBlockType(), DescribeInputBlock());
 }
 
 void Declare(std::vector<Function>& functions) {
@@ -78,10 +59,10 @@ void Declare(std::vector<Function>& functions) {
                        .result = "-1",
                        .body = Describing(TypeId::kLong, CurrentLength)});
   functions.push_back({.names = {"input_file_metadata"},
-                       .summary = "The column _metadata: the path, size and time of the file that is being read.",
+                       .summary = "As in the column _metadata, the path, size and time of the file that is being read.",
                        .example = "SELECT if(input_file_name() = '', 'none', input_file_metadata().file_name)",
                        .result = "none",
-                       .body = ScalarFunction{.bind = BindMetadata, .deterministic = false}});
+                       .body = Describing(InputBlockType(), CurrentMetadata)});
 }
 
 const FunctionFamily kInputFile{"Miscellaneous", Declare};
@@ -89,6 +70,25 @@ const FunctionFamily kInputFile{"Miscellaneous", Declare};
 }  // namespace
 
 InputBlock CurrentInputBlock() { return current_block; }
+
+DataType InputBlockType() {
+  return DataType::Struct({{"file_path", TypeId::kString, false},
+                           {"file_name", TypeId::kString, false},
+                           {"file_size", TypeId::kLong, false},
+                           {"file_block_start", TypeId::kLong, false},
+                           {"file_block_length", TypeId::kLong, false},
+                           {"file_modification_time", TypeId::kTimestamp, false}});
+}
+
+std::vector<Value> DescribeInputBlock() {
+  const std::string path = EscapedPath();
+  return {Value::String(ShortFileUri(path)),
+          Value::String(path.substr(path.rfind('/') + 1)),
+          Value::Long(current_block.file_size),
+          CurrentStart(),
+          CurrentLength(),
+          Value::FromInteger(TypeId::kTimestamp, current_block.modified_micros)};
+}
 
 ScopedInputBlock::ScopedInputBlock(InputBlock block) : outer_(std::exchange(current_block, block)) {}
 

@@ -2,6 +2,9 @@
 
 #include <cstdint>
 #include <string_view>
+#include <vector>
+
+#include "column/value.h"
 
 namespace firesteel::core {
 
@@ -16,6 +19,10 @@ struct InputBlock {
 
 /// What input_file_name() and its two companions describe on this thread.
 InputBlock CurrentInputBlock();
+
+/// The fields of _metadata that are the same for all rows of a block, and their values for the current one.
+DataType InputBlockType();
+std::vector<Value> DescribeInputBlock();
 
 /// Makes a block the current one. A scan holds one of these while it pushes a morsel through a pipeline, so rows that
 /// have been aggregated, sorted or cached have no file.

@@ -91,6 +91,7 @@ struct CreateTable {
   std::string format;  ///< Empty for the default one.
   std::vector<Option> options;
   std::optional<std::string> location;  ///< The option `path` gives it too.
+  bool needs_location = false;          ///< CREATE EXTERNAL TABLE
   bool appends_to_files = false;        ///< Whether the rows of the query may join files that are there already.
   std::vector<std::string> partition_columns;
   TableLayout layout;
@@ -129,16 +130,41 @@ struct Insert {
   ExprPtr condition;
 };
 
-/// FROM source INSERT ... INSERT ... Each input is an Insert.
+/// FROM source INSERT ... INSERT ... Each input is an Insert or an InsertDirectory.
 struct MultiInsert {
   static constexpr std::string_view kName = "MultiInsert";
+};
+
+/// INSERT OVERWRITE DIRECTORY. Its input is the query.
+struct InsertDirectory {
+  static constexpr std::string_view kName = "InsertDirectory";
+  std::string path;
+  std::string format;
+  std::vector<Option> options;
+};
+
+struct LoadData {
+  static constexpr std::string_view kName = "LoadData";
+  bool keeps_source = false;  ///< LOCAL
+  std::string path;
+  bool overwrites = false;
+  NameParts table;
+  PartitionSpec partition;
 };
 
 struct AddPartitions {
   static constexpr std::string_view kName = "AddPartitions";
   NameParts table;
   std::vector<PartitionSpec> partitions;
+  std::vector<std::string> locations;  ///< For each partition; empty for its usual folder.
   bool if_not_exists = false;
+};
+
+struct SetPartitionLocation {
+  static constexpr std::string_view kName = "SetPartitionLocation";
+  NameParts table;
+  PartitionSpec partition;
+  std::string location;
 };
 
 struct RenamePartition {
@@ -152,6 +178,8 @@ struct RenamePartition {
 struct RecoverPartitions {
   static constexpr std::string_view kName = "RecoverPartitions";
   NameParts table;
+  bool adds = true;    ///< Those that have folders.
+  bool drops = false;  ///< Those that have none.
 };
 
 /// TRUNCATE TABLE, and ALTER TABLE DROP PARTITION.

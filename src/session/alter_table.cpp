@@ -6,6 +6,7 @@
 #include "catalog/column_metadata.h"
 #include "catalog/names.h"
 #include "column/collation.h"
+#include "formats/option_map.h"
 #include "plan/expr_nodes.h"
 #include "plan/plan_nodes.h"
 #include "scheduler/plan_cache.h"
@@ -14,6 +15,7 @@
 #include "session/string_columns.h"
 #include "session/tables.h"
 #include "session/warehouse.h"
+#include "sources/hive/options.h"
 
 namespace firesteel::core {
 namespace {
@@ -79,6 +81,16 @@ PlanPtr RunRename(const Plan& statement, Session& session, QueryContext& context
   return NoResult();
 }
 
+/// For a change in where the files are, or in how they are read.
+void CommitStorage(const CatalogTablePtr& old, CatalogTable table, Session& session, QueryContext& context) {
+  if (EqualsIgnoreCase(table.format, "hive")) hive_files::ParseTextOptions(table.FileOptions());
+  if (table.kind == TableKind::kExternal) table.rows = nullptr;
+  table.statistics.reset();
+  const WriteLock lock = LockForWriting(session, *old, context);
+  RemoveCacheOf(*old, session, context);
+  Commit(session, old, std::move(table));
+}
+
 PlanPtr RunSetProperties(const Plan& statement, Session& session, QueryContext& context) {
   const auto& change = *statement.As<SetTableProperties>();
   const CatalogTablePtr old = GetAltered(change.name, change.is_view, session, context);
@@ -88,7 +100,11 @@ PlanPtr RunSetProperties(const Plan& statement, Session& session, QueryContext& 
   for (const std::string& key : change.unset) table.properties.erase(key);
   const auto comment = table.properties.extract("comment");
   table.comment = comment.empty() ? std::nullopt : std::optional(comment.mapped());
-  Commit(session, old, std::move(table));
+  if (EqualsIgnoreCase(table.format, "hive")) {
+    CommitStorage(old, std::move(table), session, context);
+  } else {
+    Commit(session, old, std::move(table));
+  }
   return NoResult();
 }
 
@@ -103,15 +119,17 @@ void CopyRows(const CatalogTable& old, CatalogTable& table, Session& session, Qu
                               : MakeLiteral(DefaultOf(column, session.catalog(), context));
     project.columns.push_back(NameExpr(column.name, value));
   }
-  StartRows(table, context.settings());
+  StartRows(table, session.catalog(), context.settings());
   RowsOf(table).Append(MakePlan(std::move(project), {scan}), context);
 }
 
 PlanPtr RunAddColumns(const Plan& statement, Session& session, QueryContext& context) {
   const auto& add = *statement.As<AddColumns>();
   const CatalogTablePtr old = GetTable(session, add.table, context);
-  if (old->kind == TableKind::kExternal) {
-    Fail(kCannotAlter, "The columns of an external table are those of its files. Use CREATE OR REPLACE TABLE.");
+  const bool is_external = old->kind == TableKind::kExternal;
+  if (is_external &&
+      std::ranges::any_of(add.columns, [](const auto& column) { return column.default_sql.has_value(); })) {
+    Fail(kCannotAlter, "The files of an external table stay as they are, so a new column cannot have a DEFAULT.");
   }
   CatalogTable table = *old;
   for (const ColumnDefinition& column : add.columns) {
@@ -119,6 +137,11 @@ PlanPtr RunAddColumns(const Plan& statement, Session& session, QueryContext& con
                         DefineColumn(WithDefaultCollation(column, table), session, context));
   }
   CheckDistinctColumns(table.schema, context.settings());
+  UseSerdeTypes(table);
+  if (is_external) {
+    CommitStorage(old, std::move(table), session, context);
+    return NoResult();
+  }
   const WriteLock lock = LockForWriting(session, *old, context);
   CopyRows(*old, table, session, context);
   RemoveCacheOf(*old, session, context);
@@ -169,25 +192,24 @@ PlanPtr RunSetStorage(const Plan& statement, Session& session, QueryContext& con
     Fail(kCannotAlter,
          "A managed table stays in the folder of its database. Use CREATE OR REPLACE TABLE with a LOCATION.");
   }
+  if (OptionMap(options).Find("serde") && !EqualsIgnoreCase(old->format, "hive")) {
+    Fail(kCannotAlter, "{} is stored as {}, which has no SerDe.", QuoteParts(old->FullName()), old->format);
+  }
   CatalogTable table = *old;
   table.location = AbsoluteLocation(location.value_or(table.location));
   for (const Option& option : options) {
     std::erase_if(table.options, [&](const Option& other) { return EqualsIgnoreCase(other.key, option.key); });
     table.options.push_back(option);
   }
-  if (table.kind == TableKind::kExternal) table.rows = nullptr;
-  table.statistics.reset();
-  const WriteLock lock = LockForWriting(session, *old, context);
-  RemoveCacheOf(*old, session, context);
-  Commit(session, old, std::move(table));
+  CommitStorage(old, std::move(table), session, context);
   return NoResult();
 }
 
-const Command kRename(KindOf<RenameTable>(), RunRename);
-const Command kSetProperties(KindOf<SetTableProperties>(), RunSetProperties);
+const Command kRename(KindOf<RenameTable>(), Retrying<RunRename>);
+const Command kSetProperties(KindOf<SetTableProperties>(), Retrying<RunSetProperties>);
 const Command kAddColumns(KindOf<AddColumns>(), RunAddColumns);
-const Command kAlterColumn(KindOf<AlterColumn>(), RunAlterColumn);
-const Command kSetStorage(KindOf<SetTableStorage>(), RunSetStorage);
+const Command kAlterColumn(KindOf<AlterColumn>(), Retrying<RunAlterColumn>);
+const Command kSetStorage(KindOf<SetTableStorage>(), Retrying<RunSetStorage>);
 
 }  // namespace
 }  // namespace firesteel::core

@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-#include "sources/folder_commit.h"
+#include "formats/numbers.h"
 
 namespace firesteel::core {
 namespace {
@@ -10,33 +10,17 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kApplicationId = "1179866188";  // "FSTL"
-constexpr std::string_view kVersion = "1";
+constexpr int kNewestVersion = 2;
 
 void Initialize(Sqlite& sql) {
   sql.Run(Format("PRAGMA application_id = {}", kApplicationId).c_str());
-  sql.Run(Format("PRAGMA user_version = {}", kVersion).c_str());
+  sql.Run("PRAGMA user_version = 1");
   sql.Run(
       "CREATE TABLE objects (kind TEXT, database TEXT, name TEXT, definition TEXT NOT NULL, folder TEXT UNIQUE, "
       "PRIMARY KEY (kind, database, name))");
   sql.Run("CREATE TABLE folder_moves (source TEXT NOT NULL, target TEXT NOT NULL)");
   sql.Run("INSERT INTO objects VALUES ('database', '', 'default', ?, NULL)",
           {R"({"comment":"default database","properties":{},"location":""})"});
-}
-
-/// It can be repeated after an interruption.
-void Move(const fs::path& source, const fs::path& target) {
-  std::error_code error;
-  if (source.empty()) {
-    fs::remove_all(target, error);  // Files that cannot be removed must not make the catalog unusable.
-    return;
-  }
-  if (!fs::exists(source, error)) return;
-  fs::remove_all(target, error);
-  if (!error) fs::rename(source, target, error);
-  if (error) {
-    Fail(kWriteFailed, "Cannot move {} to {}: {}. The next use of the catalog tries again.", source.string(),
-         target.string(), error.message());
-  }
 }
 
 }  // namespace
@@ -85,7 +69,7 @@ bool CatalogFile::OpenIfPresent() {
   return true;
 }
 
-/// Throws unless the file is empty or a catalog of this version.
+/// Throws unless the file is empty or a catalog of a known version.
 bool CatalogFile::HasContents(Sqlite& sql) const {
   const Sqlite::Rows header = sql.Run(
       "SELECT application_id, user_version, EXISTS (SELECT * FROM sqlite_schema) "
@@ -97,14 +81,20 @@ bool CatalogFile::HasContents(Sqlite& sql) const {
     Fail(kCannotUseCatalog, "{} is not a Firesteel catalog. Name another file in spark.firesteel.catalog.path.",
          path_.string());
   }
-  if (version != kVersion) {
-    Fail(kCannotUseCatalog, "The catalog {} has format version {}, and this Firesteel reads version {}. Upgrade it.",
-         path_.string(), version, kVersion);
+  if (ParseInteger(version) < 1 || ParseInteger(version) > kNewestVersion) {
+    Fail(kCannotUseCatalog, "The catalog {} has format version {}, and this Firesteel reads up to {}. Upgrade it.",
+         path_.string(), version, kNewestVersion);
   }
   return true;
 }
 
+void CatalogFile::RaiseVersion(Sqlite& sql, int version) {
+  if (ParseInteger(sql.Run("PRAGMA user_version").at(0).at(0)) >= version) return;
+  sql.Run(Format("PRAGMA user_version = {}", version).c_str());
+}
+
 void CatalogFile::MoveFolder(Sqlite& sql, const std::string& source, const std::string& target) const {
+  if (!source.empty()) folders_.CheckMove(source, target);
   sql.Run("INSERT INTO folder_moves VALUES (?, ?)", {ToRecorded(source), ToRecorded(target)});
 }
 
@@ -114,7 +104,8 @@ void CatalogFile::FinishMoves(Sqlite& sql) const {
   if (!HasMoves(sql)) return;
   sql.InTransaction([&] {
     for (const auto& move : sql.Run("SELECT source, target FROM folder_moves ORDER BY rowid")) {
-      Move(FromRecorded(move[0]), FromRecorded(move[1]));
+      const fs::path target = FromRecorded(move[1]);
+      move[0].empty() ? folders_.Remove(target) : folders_.Move(FromRecorded(move[0]), target);
     }
     sql.Run("DELETE FROM folder_moves");
   });

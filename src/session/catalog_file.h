@@ -7,6 +7,7 @@
 #include <string>
 
 #include "session/sqlite.h"
+#include "session/table_folders.h"
 
 namespace firesteel::core {
 
@@ -15,8 +16,8 @@ namespace firesteel::core {
 /// before anything else, so the folders follow the catalog even if the process that committed was killed.
 class CatalogFile {
  public:
-  /// No file is touched yet. With an empty path none ever is.
-  explicit CatalogFile(std::filesystem::path path) : path_(std::move(path)) {}
+  /// No file is touched yet. With an empty path none ever is. `folders` outlives this.
+  CatalogFile(std::filesystem::path path, const TableFolders& folders) : path_(std::move(path)), folders_(folders) {}
 
   /// An empty catalog in memory stands in while there is no file.
   Sqlite& ForReading();
@@ -38,6 +39,10 @@ class CatalogFile {
   /// Within Write: once it has committed, `target` is removed, and `source`, unless that is empty, takes its place.
   void MoveFolder(Sqlite& sql, const std::string& source, const std::string& target) const;
 
+  /// Within Write. A file keeps the oldest version that says all that it holds, so older engines can share it until
+  /// then.
+  static void RaiseVersion(Sqlite& sql, int version);
+
   /// A folder beneath the file's own is recorded relative to it, so that a warehouse can be copied or moved.
   std::string ToRecorded(const std::string& folder) const;
   std::string FromRecorded(const std::string& folder) const;
@@ -53,6 +58,7 @@ class CatalogFile {
   void FinishMoves(Sqlite& sql) const;
 
   std::filesystem::path path_;
+  const TableFolders& folders_;
   std::optional<Sqlite> in_memory_;
   std::optional<Sqlite> on_disk_;
   ino_t inode_ = 0;

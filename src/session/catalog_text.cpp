@@ -3,6 +3,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "analyzer/unreadable_definitions.h"
 #include "base/threads.h"
 #include "formats/type_json.h"
 #include "plan/sql_functions.h"
@@ -17,6 +18,9 @@ namespace firesteel::core {
 namespace {
 
 using Json = nlohmann::ordered_json;
+
+/// Only a table that tracks its partitions has this key.
+constexpr const char* kLocationsKey = "partition_locations";
 
 constexpr std::array kKinds{TableKind::kManaged, TableKind::kExternal, TableKind::kView};
 constexpr std::array kModes{ViewSchemaMode::kBinding, ViewSchemaMode::kCompensation, ViewSchemaMode::kTypeEvolution,
@@ -80,11 +84,15 @@ Settings ReadSettings(const Json& json) {
 }
 
 /// Its constants are computed in a session that has nothing in it.
-PlanPtr ParseDefinition(const std::string& sql, const Settings& settings) {
+PlanPtr ParseDefinition(const std::string& name, const std::string& sql, const Settings& settings) {
   Session empty(settings, std::make_shared<SharedCatalog>());
   QueryContext context(settings);
   PlanPtr parsed;
-  RunOnDeepStack([&] { parsed = ParseStatement(sql, settings, WithConstants({}, empty, context)); });
+  try {
+    RunOnDeepStack([&] { parsed = ParseStatement(sql, settings, WithConstants({}, empty, context)); });
+  } catch (const QueryError& error) {
+    return MakePlan(UnreadableDefinition{name, error.message()});
+  }
   return parsed;
 }
 
@@ -102,28 +110,42 @@ void ReadView(const Json& json, CatalogTable& table) {
                                   .query_columns = json.at("query_columns").get<NameParts>(),
                                   .settings = ReadSettings(json.at("settings")),
                                   .schema_mode = Named(json.at("schema_mode"), kModes, ViewSchemaModeName)};
-  table.view = std::make_shared<View>(View{
-      .name = table.name, .query = ParseDefinition(table.view_text, definition.settings), .definition = definition});
+  const PlanPtr query = ParseDefinition(table.name, table.view_text, definition.settings);
+  table.view = std::make_shared<View>(View{.name = table.name, .query = query, .definition = definition});
+}
+
+Json PartitionJson(const PartitionTexts& partition) {
+  Json texts = Json::array();
+  for (const std::optional<std::string>& text : partition) texts.push_back(OrNull(text));
+  return texts;
+}
+
+PartitionTexts ReadPartition(const Json& json, const CatalogTable& table) {
+  PartitionTexts texts;
+  for (const Json& text : json) texts.push_back(UnlessNull<std::string>(text));
+  if (texts.size() != table.partition_columns.size()) FailUnreadable(Dump(json));
+  return texts;
 }
 
 Json StorageJson(const CatalogTable& table) {
   Json options = Json::array();
   for (const auto& [key, value] : table.options) options.push_back(Json::array({key, value}));
   Json partitions = Json::array();
-  for (const PartitionTexts& partition : table.declared_partitions) {
-    Json texts = Json::array();
-    for (const std::optional<std::string>& text : partition) texts.push_back(OrNull(text));
-    partitions.push_back(std::move(texts));
+  std::ranges::transform(table.declared_partitions, std::back_inserter(partitions), PartitionJson);
+  Json json{{"format", table.format},
+            {"options", options},
+            {"location", table.kind == TableKind::kExternal ? table.location : ""},
+            {"partition_columns", table.partition_columns},
+            {"partitions", partitions},
+            {"bucket_count", table.layout.bucket_count},
+            {"bucket_columns", table.layout.bucket_columns},
+            {"sort_columns", table.layout.sort_columns},
+            {"cluster_columns", OrNull(table.layout.cluster_columns)}};
+  if (table.tracks_partitions) json[kLocationsKey] = Json::array();
+  for (const auto& [partition, location] : table.partition_locations) {
+    json[kLocationsKey].push_back(Json::array({PartitionJson(partition), location}));
   }
-  return {{"format", table.format},
-          {"options", options},
-          {"location", table.kind == TableKind::kExternal ? table.location : ""},
-          {"partition_columns", table.partition_columns},
-          {"partitions", partitions},
-          {"bucket_count", table.layout.bucket_count},
-          {"bucket_columns", table.layout.bucket_columns},
-          {"sort_columns", table.layout.sort_columns},
-          {"cluster_columns", OrNull(table.layout.cluster_columns)}};
+  return json;
 }
 
 void ReadStorage(const Json& json, CatalogTable& table) {
@@ -133,11 +155,10 @@ void ReadStorage(const Json& json, CatalogTable& table) {
   }
   json.at("location").get_to(table.location);
   json.at("partition_columns").get_to(table.partition_columns);
-  for (const Json& partition : json.at("partitions")) {
-    PartitionTexts texts;
-    for (const Json& text : partition) texts.push_back(UnlessNull<std::string>(text));
-    if (texts.size() != table.partition_columns.size()) FailUnreadable(Dump(partition));
-    table.declared_partitions.insert(std::move(texts));
+  for (const Json& partition : json.at("partitions")) table.declared_partitions.insert(ReadPartition(partition, table));
+  table.tracks_partitions = json.contains(kLocationsKey);
+  for (const Json& entry : json.value(kLocationsKey, Json::array())) {
+    table.partition_locations[ReadPartition(entry.at(0), table)] = entry.at(1).get<std::string>();
   }
   table.layout = {.bucket_count = json.at("bucket_count").get<int64_t>(),
                   .bucket_columns = json.at("bucket_columns").get<NameParts>(),
@@ -195,6 +216,10 @@ void FromCatalogText(const std::string& text, CatalogTable& table) {
   });
 }
 
+int FormatVersionOf(const CatalogTable& table) {
+  return table.tracks_partitions || (table.kind == TableKind::kExternal && table.layout.bucket_count > 0) ? 2 : 1;
+}
+
 /// The result is recorded since the text may leave it to be inferred.
 std::string ToCatalogText(const CatalogFunction& function) {
   const SqlFunctionCall& call = *function.call->As<SqlFunctionCall>();
@@ -207,7 +232,12 @@ std::string ToCatalogText(const CatalogFunction& function) {
 void FromCatalogText(const std::string& text, CatalogFunction& function) {
   ReadJson(text, [&](const Json& json) {
     const Settings settings = ReadSettings(json.at("settings"));
-    const PlanPtr create = ParseDefinition("CREATE FUNCTION f " + json.at("text").get<std::string>(), settings);
+    const PlanPtr create =
+        ParseDefinition(function.name, "CREATE FUNCTION f " + json.at("text").get<std::string>(), settings);
+    if (const auto* unreadable = create->As<UnreadableDefinition>()) {
+      function.call = MakeUnresolved(*unreadable);
+      return;
+    }
     SqlFunctionCall call = create->As<CreateFunction>()->function;
     call.name = function.name;
     call.database = function.database;

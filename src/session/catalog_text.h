@@ -12,7 +12,10 @@ std::string ToCatalogText(const Database& database);
 std::string ToCatalogText(const CatalogTable& table);
 std::string ToCatalogText(const CatalogFunction& function);
 
-/// These fill in an object that has its names already.
+/// The first version of the file whose readers take this table for what it is.
+int FormatVersionOf(const CatalogTable& table);
+
+/// These fill in an object that has its names already. SQL that does not parse becomes an UnreadableDefinition.
 void FromCatalogText(const std::string& text, Database& database);
 void FromCatalogText(const std::string& text, CatalogTable& table);
 void FromCatalogText(const std::string& text, CatalogFunction& function);

@@ -7,11 +7,14 @@
 #include "plan/expr_nodes.h"
 #include "plan/plan_nodes.h"
 #include "session/command.h"
+#include "session/external_partitions.h"
 #include "session/named_caching.h"
+#include "session/path_caching.h"
 #include "session/string_columns.h"
 #include "session/table_writes.h"
 #include "session/tables.h"
 #include "session/warehouse.h"
+#include "sources/hive/options.h"
 
 namespace firesteel::core {
 namespace {
@@ -23,8 +26,16 @@ constexpr ErrorClass kInvalidBucketCount{"INVALID_BUCKET_COUNT", "22003", ErrorK
 constexpr ErrorClass kCollatedBuckets{"INVALID_BUCKET_COLUMN_DATA_TYPE", "42601", ErrorKind::kAnalysis};
 constexpr ErrorClass kNoColumns{"UNABLE_TO_INFER_SCHEMA", "42KD9", ErrorKind::kAnalysis};
 constexpr ErrorClass kUnknownFormat{"DATA_SOURCE_NOT_FOUND", "42K02"};
+constexpr ErrorClass kNeedsLocation{"_LEGACY_ERROR_TEMP_1069", "42601", ErrorKind::kAnalysis};
+constexpr ErrorClass kSortWithoutBuckets{"SORT_BY_WITHOUT_BUCKETING", "42601", ErrorKind::kAnalysis};
+constexpr ErrorClass kBucketsOfPartition{"_LEGACY_ERROR_TEMP_1166", "42601", ErrorKind::kAnalysis};
+constexpr ErrorClass kClustersAndPartitions{"SPECIFY_CLUSTER_BY_WITH_PARTITIONED_BY_IS_NOT_ALLOWED", "42908",
+                                            ErrorKind::kAnalysis};
+constexpr ErrorClass kClustersAndBuckets{"SPECIFY_CLUSTER_BY_WITH_BUCKETING_IS_NOT_ALLOWED", "42908",
+                                         ErrorKind::kAnalysis};
 
 const Setting<std::string> kDefaultFormat{"spark.sql.sources.default", "parquet"};
+const Setting<bool> kTracksPartitions{"spark.sql.hive.manageFilesourcePartitions", "true"};
 
 void SetStorage(const CreateTable& create, const Settings& settings, CatalogTable& table) {
   if (!create.format.empty() || table.format.empty())
@@ -39,9 +50,8 @@ void SetStorage(const CreateTable& create, const Settings& settings, CatalogTabl
   }
   table.kind = location.has_value() ? TableKind::kExternal : TableKind::kManaged;
   table.location = AbsoluteLocation(location.value_or(""));
-  if (location.has_value() && (!create.layout.bucket_columns.empty() || create.layout.cluster_columns.has_value())) {
-    Fail(kUnsupportedFeature, "The files of an external table cannot be bucketed or clustered.");
-  }
+  hive_files::UseOwnFormat(table.format, table.options);
+  if (create.needs_location && !location.has_value()) Fail(kNeedsLocation, "An EXTERNAL table needs a LOCATION.");
   if (!location.has_value() && !IsSparkFormat(table.format)) {
     Fail(kUnknownFormat, "There is no format {}. Leave out USING, or use parquet.", QuoteName(table.format));
   }
@@ -56,7 +66,7 @@ Schema ColumnsOf(const CreateTable& create, const PlanPtr& query, const CatalogT
   } else if (!create.like.empty()) {
     given = SchemaOfName(session, create.like, context);
   } else if (columns.empty() && table.kind == TableKind::kExternal) {
-    given = OpenDataSource({.format = table.format, .paths = {table.location}, .options = table.options}, context)
+    given = OpenDataSource({.format = table.format, .paths = {table.location}, .options = table.FileOptions()}, context)
                 ->schema();
   }
   for (const Field& field : given) columns.push_back({.field = field});
@@ -97,8 +107,19 @@ void SetLayout(TableLayout layout, const Settings& settings, CatalogTable& table
   if (!layout.bucket_columns.empty() && (layout.bucket_count < 1 || layout.bucket_count > kMostBuckets)) {
     Fail(kInvalidBucketCount, "A table has 1 to {} buckets, not {}.", kMostBuckets, layout.bucket_count);
   }
+  if (layout.bucket_columns.empty() && !layout.sort_columns.empty())
+    Fail(kSortWithoutBuckets, "sortBy needs bucketBy.");
+  if (layout.cluster_columns.has_value() && (!table.partition_columns.empty() || layout.bucket_count > 0)) {
+    Fail(layout.bucket_count > 0 ? kClustersAndBuckets : kClustersAndPartitions,
+         "A clustered table can have neither partitions nor buckets.");
+  }
   const auto spell_as_table = [&](std::vector<std::string>& names) {
-    for (std::string& name : names) name = table.schema[GetColumn(table, name, settings)].name;
+    for (std::string& name : names) {
+      name = table.schema[GetColumn(table, name, settings)].name;
+      if (std::ranges::contains(table.partition_columns, name)) {
+        Fail(kBucketsOfPartition, "The partition column {} cannot bucket or sort the rows too.", QuoteName(name));
+      }
+    }
   };
   spell_as_table(layout.bucket_columns);
   for (const std::string& name : layout.bucket_columns) {
@@ -127,6 +148,7 @@ void SetManagedLocation(const CatalogTablePtr& old, Session& session, const Sett
 
 /// A bad format or option is an error now, unless it is one of Spark's formats that has no reader here.
 void CheckFilesOpen(const CatalogTable& table, QueryContext& context) {
+  if (EqualsIgnoreCase(table.format, "hive")) hive_files::ParseTextOptions(table.FileOptions());
   try {
     table.Open(context);
   } catch (const QueryError& error) {
@@ -138,16 +160,30 @@ void CheckFilesOpen(const CatalogTable& table, QueryContext& context) {
 PlanPtr InTableOrder(const PlanPtr& query, const CatalogTable& table) {
   Project project;
   for (const Field& column : table.schema) {
-    project.columns.push_back(PassThrough(*std::ranges::find(query->output(), column.name, &Attribute::name)));
+    const Attribute& given = *std::ranges::find(query->output(), column.name, &Attribute::name);
+    const bool is_retyped = column.type.Is(TypeId::kString) && !given.type.Is(TypeId::kString);  // By the SerDe.
+    project.columns.push_back(is_retyped
+                                  ? NameExpr(column.name, MakeCast(MakeColumnRef(given), column.type, ErrorMode::kAnsi))
+                                  : PassThrough(given));
   }
   return MakePlan(std::move(project), {query});
 }
 
 SaveMode SaveModeOf(const CreateTable& create, const CatalogTable& table) {
   if (create.if_exists == IfExists::kReplace) return SaveMode::kOverwrite;
-  std::error_code no_such_folder;
-  const bool is_empty_folder = std::filesystem::is_empty(table.location, no_such_folder);
+  std::error_code no_such_folder;  // An object store has no empty folders.
+  const bool is_empty_folder = std::filesystem::is_empty(AsFolder(table.location), no_such_folder);
   return create.appends_to_files || is_empty_folder ? SaveMode::kAppend : SaveMode::kErrorIfExists;
+}
+
+/// The names of the columns that the table's folders give. It gets those that it lacks.
+std::vector<std::string> AdoptFolderColumns(CatalogTable& table, QueryContext& context) {
+  std::vector<std::string> names;
+  for (const Field& column : FindFolderColumns(table, context)) {
+    if (!FindColumn(table.schema, column.name, context.settings()).has_value()) table.schema.push_back(column);
+    names.push_back(column.name);
+  }
+  return names;
 }
 
 CatalogTable Define(const CreateTable& create, const PlanPtr& query, Session& session, QueryContext& context) {
@@ -156,13 +192,20 @@ CatalogTable Define(const CreateTable& create, const PlanPtr& query, Session& se
   TableLayout layout = create.layout;
   if (const CatalogTablePtr model = create.like.empty() ? nullptr : FindPermanent(session, create.like, context)) {
     table.format = model->format;
+    if (create.format.empty()) table.options = model->FileOptions();
     partition_columns = model->partition_columns;
-    if (!create.location.has_value()) layout = model->layout;
+    layout = model->layout;
   }
   SetStorage(create, context.settings(), table);
   PutProperties(create.properties, table.properties);
   table.schema = ColumnsOf(create, query, table, session, context);
+  const bool has_files = table.kind == TableKind::kExternal && query == nullptr;
+  const bool names_partitions = !partition_columns.empty();
+  if (has_files && !names_partitions) partition_columns = AdoptFolderColumns(table, context);
   SetPartitioning(partition_columns, context.settings(), table);
+  table.tracks_partitions =
+      table.kind == TableKind::kExternal && names_partitions && context.settings().Get(kTracksPartitions);
+  UseSerdeTypes(table);
   SetLayout(std::move(layout), context.settings(), table);
   table.comment = create.comment;
   return table;
@@ -181,12 +224,13 @@ PlanPtr Create(const Plan& statement, Session& session, QueryContext& context) {
   CatalogTable table = Define(create, query, session, context);
   if (table.kind == TableKind::kManaged) {
     SetManagedLocation(old, session, context.settings(), table);
-    StartRows(table, context.settings());
+    StartRows(table, session.catalog(), context.settings());
     if (query != nullptr) {
       RowsOf(table).Append(WithPartitionNulls(InTableOrder(query, table), table, context.settings()), context);
     }
   } else if (query != nullptr) {
     WriteToLocation(table, InTableOrder(query, table), SaveModeOf(create, table), context);
+    if (table.tracks_partitions) RecoverFolders(table, context);
   } else {
     CheckFilesOpen(table, context);
   }
@@ -214,8 +258,8 @@ PlanPtr RunCreateTable(const Plan& statement, Session& session, QueryContext& co
 PlanPtr RunCluster(const Plan& statement, Session& session, QueryContext& context) {
   const auto& [name, columns] = *statement.As<ClusterTable>();
   const CatalogTablePtr old = GetTable(session, name, context);
-  if (old->kind != TableKind::kManaged || !old->partition_columns.empty() || old->layout.bucket_count > 0) {
-    Fail(kCannotAlter, "Only a managed table without partitions and buckets can be clustered.");
+  if (!old->partition_columns.empty() || old->layout.bucket_count > 0) {
+    Fail(kCannotAlter, "Only a table without partitions and buckets can be clustered.");
   }
   CatalogTable table = *old;
   SetLayout({.cluster_columns = columns}, context.settings(), table);

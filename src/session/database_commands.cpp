@@ -8,7 +8,6 @@ namespace firesteel::core {
 namespace {
 
 constexpr ErrorClass kSchemaExists{"SCHEMA_ALREADY_EXISTS", "42P06", ErrorKind::kAnalysis};
-constexpr ErrorClass kSchemaNotEmpty{"SCHEMA_NOT_EMPTY", "2BP01", ErrorKind::kAnalysis};
 constexpr ErrorClass kReservedSchema{"RESERVED_DATABASE_NAME", "42939", ErrorKind::kAnalysis};
 constexpr ErrorClass kDroppingDefault{"UNSUPPORTED_FEATURE.DROP_DATABASE", "0A000", ErrorKind::kAnalysis};
 constexpr ErrorClass kCatalogNotFound{"CATALOG_NOT_FOUND", "42P08", ErrorKind::kAnalysis};
@@ -114,7 +113,7 @@ PlanPtr RunShow(const Plan& statement, Session& session, QueryContext& context) 
 
 const Command kCreate(KindOf<CreateDatabase>(), RunCreate);
 const Command kAlter(KindOf<AlterDatabase>(), RunAlter);
-const Command kDrop(KindOf<DropDatabase>(), RunDrop);
+const Command kDrop(KindOf<DropDatabase>(), Retrying<RunDrop>);
 const Command kUse(KindOf<UseDatabase>(), RunUse);
 const Command kUseCatalog(KindOf<UseCatalog>(), RunUseCatalog);
 const Command kDescribe(KindOf<DescribeDatabase>(), RunDescribe);

@@ -14,11 +14,11 @@ namespace {
 constexpr ErrorClass kFunctionNotFound{"ROUTINE_NOT_FOUND", "42883", ErrorKind::kAnalysis};
 constexpr ErrorClass kUnresolvedFunction{"UNRESOLVED_ROUTINE", "42883", ErrorKind::kAnalysis};
 
-NamedFunction Summarize(const std::string& name, const Expr& call) {
+NamedFunction Summarize(const std::string& name, const Expr& call, const std::string& database = "") {
   const auto* function = call.As<SqlFunctionCall>();
-  if (function == nullptr) return {.name = name, .summary = "N/A."};
+  if (function == nullptr) return {.name = name, .database = database, .summary = "N/A."};
   return {.name = name,
-          .database = function->database,
+          .database = database,
           .summary = function->comment.empty() ? "N/A." : function->comment,
           .java_class = function->java_class,
           .details = Format("{} {}", name, function->text)};
@@ -40,7 +40,8 @@ std::optional<NamedFunction> FindInDatabase(const Catalog& catalog, const NamePa
   const TableName place = ResolveTableName(name, settings);
   const std::optional<CatalogFunction> function =
       catalog.metastore().FindFunction(place.database, AsciiLower(place.name));
-  return function.has_value() ? std::optional(Summarize(function->name, *function->call)) : std::nullopt;
+  return function.has_value() ? std::optional(Summarize(function->name, *function->call, place.database))
+                              : std::nullopt;
 }
 
 /// Nothing if no function has the name and that is allowed.
@@ -132,7 +133,7 @@ std::vector<NamedFunction> ListFunctionsOf(const Catalog& catalog, const NamePar
   }
   for (const CatalogFunction& function :
        catalog.metastore().ListFunctions(catalog.GetDatabase(database, settings).name)) {
-    functions.push_back(Summarize(function.name, *function.call));
+    functions.push_back(Summarize(function.name, *function.call, function.database));
   }
   std::erase_if(functions, [&](const NamedFunction& function) { return !MatchesPattern(function.name, pattern); });
   return functions;

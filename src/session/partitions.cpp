@@ -8,6 +8,7 @@
 #include "plan/plan_runner.h"
 #include "plan/unresolved_plans.h"
 #include "session/command.h"
+#include "session/external_partitions.h"
 #include "session/named_caching.h"
 #include "session/table_writes.h"
 #include "session/tables.h"
@@ -39,47 +40,85 @@ std::map<size_t, std::optional<std::string>> GivenTexts(const PartitionSpec& par
   return texts;
 }
 
-std::string EscapePartitionText(const std::optional<std::string>& text) {
-  if (!text.has_value() || text->empty()) return "__HIVE_DEFAULT_PARTITION__";
-  constexpr std::string_view kSpecial = "\"#%'*/:=?\\\x7F{[]^";
-  std::string escaped;
-  for (const char byte : *text) {
-    const auto code = static_cast<unsigned char>(byte);
-    escaped += code < ' ' || kSpecial.contains(byte) ? Format("%{:02X}", code) : std::string(1, byte);
-  }
-  return escaped;
-}
-
 [[noreturn]] void FailPartitionExists(const CatalogTable& table, const PartitionTexts& partition) {
   Fail(kPartitionExists, "{} has the partition {} already.", QuoteParts(table.FullName()),
-       PartitionPath(table, partition));
+       table.PartitionPath(partition));
+}
+
+/// As in Spark, a relative one starts from the table's own.
+std::string PartitionLocation(const CatalogTable& table, const std::string& given) {
+  return given.starts_with('/') || given.contains(":/") ? given : Format("{}/{}", table.location, given);
+}
+
+void Place(CatalogTable& table, const PartitionTexts& partition, const std::string& location) {
+  table.partition_locations.erase(partition);
+  if (location != table.LocationOf(partition)) table.partition_locations[partition] = location;
+}
+
+void ChangePartitions(const CatalogTable& table, Session& session, QueryContext& context,
+                      const std::function<void(CatalogTable&)>& change) {
+  UpdateEntry(session, table, [&](CatalogTable& entry) {
+    change(entry);
+    entry.statistics.reset();
+  });
+  RefreshCacheOf(table, session, context);
 }
 
 PlanPtr RunAdd(const Plan& statement, Session& session, QueryContext& context) {
   const auto& add = *statement.As<AddPartitions>();
-  const CatalogTablePtr table = GetTable(session, add.table, context);
-  std::set<PartitionTexts> added;
-  for (const PartitionSpec& partition : add.partitions)
-    added.insert(NamePartition(partition, *table, session, context));
+  CatalogTablePtr table = GetTable(session, add.table, context);
+  std::map<PartitionTexts, std::string> added;
+  for (size_t i = 0; i < add.partitions.size(); ++i) {
+    added.emplace(NamePartition(add.partitions[i], *table, session, context), add.locations[i]);
+    if (!add.locations[i].empty()) table = TrackPartitions(table, session, context);
+  }
   if (!add.if_not_exists) {
     for (const PartitionTexts& existing : ListPartitions({}, *table, session, context)) {
       if (added.contains(existing)) FailPartitionExists(*table, existing);
     }
   }
-  RecordWrite(session, *table, {}, added);
+  ChangePartitions(*table, session, context, [&](CatalogTable& entry) {
+    for (const auto& [partition, location] : added) {
+      const bool is_new = entry.declared_partitions.insert(partition).second;
+      if (is_new && !location.empty()) Place(entry, partition, PartitionLocation(entry, location));
+    }
+  });
   return NoResult();
+}
+
+PlanPtr RunSetLocation(const Plan& statement, Session& session, QueryContext& context) {
+  const auto& [name, values, location] = *statement.As<SetPartitionLocation>();
+  const CatalogTablePtr table = GetTable(session, name, context);
+  const PartitionTexts partition = GetPartition(values, *table, session, context);
+  ChangePartitions(*TrackPartitions(table, session, context), session, context, [&](CatalogTable& entry) {
+    if (!entry.declared_partitions.contains(partition)) FailNoSuchPartition(entry);
+    Place(entry, partition, PartitionLocation(entry, location));
+  });
+  return NoResult();
+}
+
+/// The files stay where they are.
+void RenameExternal(const CatalogTablePtr& table, const PartitionTexts& from, const PartitionTexts& to,
+                    Session& session, QueryContext& context) {
+  ChangePartitions(*TrackPartitions(table, session, context), session, context, [&](CatalogTable& entry) {
+    if (entry.declared_partitions.erase(from) == 0) FailNoSuchPartition(entry);
+    if (!entry.declared_partitions.insert(to).second) FailPartitionExists(entry, to);
+    Place(entry, to, entry.LocationOf(from));
+    entry.partition_locations.erase(from);
+  });
 }
 
 PlanPtr RunRename(const Plan& statement, Session& session, QueryContext& context) {
   const auto& [name, from, to] = *statement.As<RenamePartition>();
   const CatalogTablePtr table = GetTable(session, name, context);
-  if (table->kind == TableKind::kExternal) {
-    Fail(kCannotAlter, "{} is an external table, whose files Firesteel never moves.", QuoteParts(table->FullName()));
-  }
   const WriteLock lock = LockForWriting(session, *table, context);
   const PartitionTexts old_texts = GetPartition(from, *table, session, context);
   const PartitionTexts new_texts = NamePartition(to, *table, session, context);
   if (!ListPartitions(to, *table, session, context).empty()) FailPartitionExists(*table, new_texts);
+  if (table->kind == TableKind::kExternal) {
+    RenameExternal(table, old_texts, new_texts, session, context);
+    return NoResult();
+  }
 
   const ExprPtr is_moved = PartitionCondition(from, *table, session, context);
   const PlanPtr data = MakePlan(UnresolvedDrop{.names = table->partition_columns}, {RowsWhere(*table, is_moved)});
@@ -91,15 +130,20 @@ PlanPtr RunRename(const Plan& statement, Session& session, QueryContext& context
   return NoResult();
 }
 
-/// The folders of an external table are listed at each use, so only the cache can be out of date.
+/// The folders of other tables are listed at each use, so only the cache can be out of date.
 PlanPtr RunRecover(const Plan& statement, Session& session, QueryContext& context) {
-  const CatalogTablePtr table = GetTable(session, statement.As<RecoverPartitions>()->table, context);
+  const auto& [name, adds, drops] = *statement.As<RecoverPartitions>();
+  const CatalogTablePtr table = GetTable(session, name, context);
   if (table->partition_columns.empty()) Fail(kNotPartitioned, "{} is not partitioned.", QuoteParts(table->FullName()));
-  RefreshCacheOf(*table, session, context);
+  ChangePartitions(*table, session, context, [&](CatalogTable& entry) {
+    if (drops && entry.kind == TableKind::kExternal) ForgetMissingFolders(entry, context);
+    if (adds && entry.tracks_partitions) RecoverFolders(entry, context);
+  });
   return NoResult();
 }
 
 const Command kAdd(KindOf<AddPartitions>(), RunAdd);
+const Command kSetLocation(KindOf<SetPartitionLocation>(), RunSetLocation);
 const Command kRename(KindOf<RenamePartition>(), RunRename);
 const Command kRecover(KindOf<RecoverPartitions>(), RunRecover);
 
@@ -127,7 +171,7 @@ std::set<PartitionTexts> ListDeclaredPartitions(const PartitionSpec& partition, 
 std::set<PartitionTexts> ListPartitions(const PartitionSpec& partition, const CatalogTable& table, Session& session,
                                         QueryContext& context) {
   std::set<PartitionTexts> partitions = ListDeclaredPartitions(partition, table, session, context);
-  if (table.partition_columns.empty()) return partitions;
+  if (table.partition_columns.empty() || table.tracks_partitions) return partitions;
   UnresolvedSelect values{.distinct = true};
   UnresolvedSelect texts;
   for (const std::string& column : table.partition_columns) {
@@ -166,12 +210,14 @@ void FailNoSuchPartition(const CatalogTable& table) {
   Fail(kPartitionNotFound, "{} has no such partition.", QuoteParts(table.FullName()));
 }
 
-std::string PartitionPath(const CatalogTable& table, const PartitionTexts& partition) {
-  std::vector<std::string> folders;
-  for (size_t i = 0; i < partition.size(); ++i) {
-    folders.push_back(Format("{}={}", table.partition_columns[i], EscapePartitionText(partition[i])));
+CatalogTablePtr TrackPartitions(const CatalogTablePtr& table, Session& session, QueryContext& context) {
+  if (table->kind != TableKind::kExternal) {
+    Fail(kCannotAlter, "The partitions of the managed table {} stay in its folder. Use a table with a LOCATION.",
+         QuoteParts(table->FullName()));
   }
-  return JoinText(folders, "/");
+  if (table->tracks_partitions) return table;
+  UpdateEntry(session, *table, [&](CatalogTable& entry) { RecoverFolders(entry, context); });
+  return GetTable(session, table->FullName(), context);
 }
 
 void RecordWrite(Session& session, const CatalogTable& table, const std::set<PartitionTexts>& dropped,
@@ -180,6 +226,8 @@ void RecordWrite(Session& session, const CatalogTable& table, const std::set<Par
   UpdateEntry(session, table, [&](CatalogTable& entry) {
     for (const PartitionTexts& partition : dropped) entry.declared_partitions.erase(partition);
     entry.declared_partitions.insert(declared.begin(), declared.end());
+    std::erase_if(entry.partition_locations,
+                  [&](const auto& place) { return !entry.declared_partitions.contains(place.first); });
     entry.statistics.reset();
   });
 }

@@ -6,7 +6,7 @@
 #include "plan/table_statements.h"
 #include "session/session.h"
 
-// A table has a partition if it has rows in it, or if a statement has declared it.
+// A table has a partition if a statement has declared it, or, unless it tracks its partitions, if it has rows in it.
 namespace firesteel::core {
 
 /// An unresolved test for the rows of a partition. It holds for all rows if `partition` gives no value.
@@ -31,8 +31,8 @@ PartitionTexts GetPartition(const PartitionSpec& partition, const CatalogTable& 
 
 [[noreturn]] void FailNoSuchPartition(const CatalogTable& table);
 
-/// "year=2020/month=1", escaped as Hive writes the names of folders.
-std::string PartitionPath(const CatalogTable& table, const PartitionTexts& partition);
+/// The entry of an external table, once the catalog alone says which partitions it has.
+CatalogTablePtr TrackPartitions(const CatalogTablePtr& table, Session& session, QueryContext& context);
 
 /// Call after a write. Records which partitions were dropped and which were declared, and discards the statistics.
 void RecordWrite(Session& session, const CatalogTable& table, const std::set<PartitionTexts>& dropped,

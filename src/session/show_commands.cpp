@@ -86,7 +86,7 @@ PlanPtr ShowPartitions(const ShowOfTable& show, Session& session, QueryContext& 
   if (table->partition_columns.empty()) Fail(kNotPartitioned, "{} is not partitioned.", QuoteParts(table->FullName()));
   std::set<std::string> paths;
   for (const PartitionTexts& partition : ListPartitions(show.partition, *table, session, context)) {
-    paths.insert(PartitionPath(*table, partition));
+    paths.insert(table->PartitionPath(partition));
   }
   ResultRows rows;
   for (const std::string& path : paths) rows.push_back({Value::String(path)});
@@ -177,7 +177,8 @@ PlanPtr ShowCreate(const ShowOfTable& show, Session& session, QueryContext& cont
     Fail(kExpectedPermanent, "{} is a temporary view, whose statement is not kept.", QuoteParts(show.name));
   }
   const CatalogTablePtr table = GetPermanent(session, show.name, context);
-  if (show.kind == ShowOfTable::Kind::kCreateSerdeStatement && table->kind != TableKind::kView) {
+  if (show.kind == ShowOfTable::Kind::kCreateSerdeStatement && table->kind != TableKind::kView &&
+      !EqualsIgnoreCase(table->format, "hive")) {
     Fail(kHasNoSerde, "{} is no Hive table. Leave out AS SERDE.", QuoteParts(table->FullName()));
   }
   const std::string sql = CreateStatement(*table, SchemaOfName(session, show.name, context), context.settings());

@@ -6,10 +6,10 @@
 #include <nlohmann/json.hpp>
 
 #include "catalog/column_metadata.h"
+#include "plan/listed_partitions.h"
 #include "plan/table_statements.h"
 #include "plan/view_modes.h"
 #include "session/command.h"
-#include "session/partitions.h"
 #include "session/tables.h"
 
 namespace firesteel::core {
@@ -161,11 +161,11 @@ std::vector<TableDetail> DetailsOf(const CatalogTable& table, QueryContext& cont
 std::vector<TableDetail> DetailsOf(const CatalogTable& table, const PartitionTexts& partition) {
   std::vector<Option> values;
   for (size_t i = 0; i < partition.size(); ++i) {
-    values.push_back({table.partition_columns[i], partition[i].value_or("__HIVE_DEFAULT_PARTITION__")});
+    values.push_back({table.partition_columns[i], partition[i].value_or(std::string(kNullPartition))});
   }
   std::vector<TableDetail> details{{"Partition Values", values}};
   if (!table.location.empty()) {
-    details.push_back({"Location", Format("{}/{}", table.location, PartitionPath(table, partition))});
+    details.push_back({"Location", table.LocationOf(partition)});
   }
   AddIfAny(details, "Storage Properties", Redacted(table.options));
   return details;

@@ -15,6 +15,7 @@
 #include "session/tables.h"
 #include "session/warehouse_table.h"
 #include "session/writing.h"
+#include "sources/partition_folders.h"
 
 namespace firesteel::core {
 namespace {
@@ -72,13 +73,17 @@ TablePtr Hold(const PlanPtr& rows, const CatalogTable& table, QueryContext& cont
   return held;
 }
 
+bool IsSkipped(const Insert& insert, const CatalogTable& table, Session& session, QueryContext& context) {
+  return insert.if_partition_is_new && !ListPartitions(insert.partition, table, session, context).empty();
+}
+
 void InsertIntoManaged(const Insert& insert, const CatalogTable& table, const PlanPtr& rows, Session& session,
                        QueryContext& context) {
   const WritableTable& stored = RowsOf(table);
   const WriteLock lock = LockForWriting(session, table, context);
   const ExprPtr replaced =
       insert.condition != nullptr ? insert.condition : PartitionCondition(insert.partition, table, session, context);
-  if (insert.if_partition_is_new && !ListPartitions(insert.partition, table, session, context).empty()) return;
+  if (IsSkipped(insert, table, session, context)) return;
 
   const auto* files = dynamic_cast<const WarehouseTable*>(&stored);
   const bool is_dynamic = IsDynamic(insert, table, context.settings());
@@ -101,38 +106,70 @@ void InsertIntoManaged(const Insert& insert, const CatalogTable& table, const Pl
   } else {
     stored.Replace(std::array{RowsOutside(table, replaced, session, context), rows}, context);
   }
-  RefreshCacheOf(table, session, context);
 }
 
-void InsertIntoExternal(const Insert& insert, const CatalogTable& table, const PlanPtr& rows, Session& session,
-                        QueryContext& context) {
-  const bool overwrites = insert.mode != Insert::Mode::kAppend;
+/// Writes to the partition's own folder, wherever that is.
+void WritePartition(CatalogTable table, const PartitionTexts& partition, const PlanPtr& rows, SaveMode mode,
+                    QueryContext& context) {
+  Project in_files;
+  for (const Attribute& column : std::span(rows->output()).first(table.schema.size() - partition.size())) {
+    in_files.columns.push_back(PassThrough(column));
+  }
+  table.location = table.LocationOf(partition);
+  table.partition_columns.clear();
+  WriteToLocation(table, MakePlan(std::move(in_files), {rows}), mode, context);
+}
+
+/// The catalog learns of new partitions before their files appear, so that no one sees a part of the write. Gives them
+/// all.
+std::set<PartitionTexts> WriteAndDeclare(const CatalogTable& table, const PlanPtr& rows, SaveMode mode,
+                                         Session& session, QueryContext& context) {
+  std::set<PartitionTexts> written;
+  WriteToLocation(table, rows, mode, context, [&](const std::set<std::string>& folders) {
+    if (!table.tracks_partitions) return;
+    for (const std::string& folder : folders) {
+      const PartitionTexts& partition = *written.insert(PartitionValuesIn(folder)).first;
+      if (!table.partition_locations.contains(partition)) continue;
+      Fail(kCannotAlter, "The partition {} has a LOCATION of its own. Insert its rows with PARTITION and its values.",
+           table.PartitionPath(partition));
+    }
+    RecordWrite(session, table, {}, written);
+  });
+  return written;
+}
+
+/// Gives the partitions that got rows, if the table tracks them and the statement does not name them.
+std::set<PartitionTexts> InsertIntoExternal(const Insert& insert, const CatalogTable& table, PlanPtr rows,
+                                            Session& session, QueryContext& context) {
+  if (IsSkipped(insert, table, session, context)) return {};
+  const SaveMode mode = insert.mode == Insert::Mode::kAppend ? SaveMode::kAppend : SaveMode::kOverwrite;
   const bool is_dynamic = IsDynamic(insert, table, context.settings());
-  const bool has_fixed_columns = CountFixedColumns(insert) > 0;
   const bool is_one_partition = IsOnePartition(insert, table);
-  if (insert.condition != nullptr || insert.if_partition_is_new ||
-      (overwrites && has_fixed_columns && !is_dynamic && !is_one_partition)) {
+  if (insert.condition != nullptr ||
+      (mode == SaveMode::kOverwrite && CountFixedColumns(insert) > 0 && !is_dynamic && !is_one_partition)) {
     Fail(kCannotAlter, "Overwrite all of the external table {}, one partition, or with {}=DYNAMIC.",
          QuoteParts(table.FullName()), kOverwriteMode.key());
   }
+  if (is_one_partition) {
+    const PartitionTexts partition = NamePartition(insert.partition, table, session, context);
+    const bool is_elsewhere = table.partition_locations.contains(partition);
+    // A dynamic overwrite would leave the partition alone if there were no rows.
+    const TablePtr held = mode == SaveMode::kOverwrite && !is_elsewhere ? Hold(rows, table, context) : nullptr;
+    if (held != nullptr) rows = MakeScan(held);
+    if (is_elsewhere || (held != nullptr && held->Size().rows == 0)) {
+      WritePartition(table, partition, rows, mode, context);
+      return {};
+    }
+  }
   CatalogTable target = table;
   target.options.push_back({"partitionOverwriteMode", is_dynamic || is_one_partition ? "dynamic" : "static"});
-  PlanPtr written = rows;
-  if (overwrites && is_one_partition) {
-    const TablePtr held = Hold(rows, table, context);
-    if (held->Size().rows == 0)
-      Fail(kCannotAlter, "A partition of the external table {} cannot be overwritten with no rows.",
-           QuoteParts(table.FullName()));
-    written = MakeScan(held);
-  }
-  WriteToLocation(target, written, overwrites ? SaveMode::kOverwrite : SaveMode::kAppend, context);
-  RefreshCacheOf(table, session, context);
+  return WriteAndDeclare(target, rows, mode, session, context);
 }
 
 /// As in Spark, a partition that the statement names in full exists afterwards even if it got no rows.
-void RecordInsert(const Insert& insert, const CatalogTable& table, Session& session, QueryContext& context) {
+void RecordInsert(const Insert& insert, const CatalogTable& table, std::set<PartitionTexts> declared, Session& session,
+                  QueryContext& context) {
   std::set<PartitionTexts> dropped;
-  std::set<PartitionTexts> declared;
   if (insert.mode == Insert::Mode::kOverwrite && !IsDynamic(insert, table, context.settings())) {
     dropped = ListDeclaredPartitions(insert.partition, table, session, context);
   }
@@ -156,9 +193,13 @@ AnalyzedInsert AnalyzeInsert(const Plan& statement, Session& session, QueryConte
 
 void Write(const AnalyzedInsert& analyzed, Session& session, QueryContext& context) {
   const auto& [insert, table, rows] = analyzed;
+  std::set<PartitionTexts> written;
   try {
-    (table->kind == TableKind::kManaged ? InsertIntoManaged : InsertIntoExternal)(*insert, *table, rows, session,
-                                                                                  context);
+    if (table->kind == TableKind::kManaged) {
+      InsertIntoManaged(*insert, *table, rows, session, context);
+    } else {
+      written = InsertIntoExternal(*insert, *table, rows, session, context);
+    }
   } catch (const QueryError& error) {
     // The casts to the table's types are those that have no place in the text.
     const std::string_view name = error.error_class().name;
@@ -166,7 +207,8 @@ void Write(const AnalyzedInsert& analyzed, Session& session, QueryContext& conte
     Fail(kOverflowInInsert, "A value does not fit its column in {}. {}", QuoteParts(table->FullName()),
          error.message());
   }
-  RecordInsert(*insert, *table, session, context);
+  RecordInsert(*insert, *table, std::move(written), session, context);
+  RefreshCacheOf(*table, session, context);
 }
 
 PlanPtr RunInsert(const Plan& statement, Session& session, QueryContext& context) {
@@ -176,11 +218,19 @@ PlanPtr RunInsert(const Plan& statement, Session& session, QueryContext& context
 
 /// A mistake in any of the inserts is found before the first one writes.
 PlanPtr RunMultiInsert(const Plan& statement, Session& session, QueryContext& context) {
-  std::vector<AnalyzedInsert> inserts;
+  std::vector<std::function<void()>> writes;
   for (const PlanPtr& insert : statement.inputs()) {
-    inserts.push_back(WithOrigin(insert->origin(), [&] { return AnalyzeInsert(*insert, session, context); }));
+    WithOrigin(insert->origin(), [&] {
+      if (insert->Is<Insert>()) {
+        writes.emplace_back(
+            [&, analyzed = AnalyzeInsert(*insert, session, context)] { Write(analyzed, session, context); });
+      } else {
+        const PlanPtr analyzed = insert->WithInputs({AsLeaf(session.Analyze(insert->input(), context))});
+        writes.emplace_back([&, analyzed] { FindCommand (*analyzed)(*analyzed, session, context); });
+      }
+    });
   }
-  for (const AnalyzedInsert& insert : inserts) Write(insert, session, context);
+  for (const auto& write : writes) write();
   return NoResult();
 }
 
@@ -198,15 +248,18 @@ std::set<PartitionTexts> PartitionsToDelete(const DeletePartitions& deletion, co
 
 PlanPtr RunDeletePartitions(const Plan& statement, Session& session, QueryContext& context) {
   const auto& deletion = *statement.As<DeletePartitions>();
-  const CatalogTablePtr table = GetTable(session, deletion.table, context);
+  CatalogTablePtr table = GetTable(session, deletion.table, context);
   ExprPtr deleted;
   for (const PartitionSpec& partition : deletion.partitions) {
     const ExprPtr condition = PartitionCondition(partition, *table, session, context);
     deleted = deleted == nullptr ? condition : MakeUnresolved(Or{}, {deleted, condition});
   }
   const bool is_external = table->kind == TableKind::kExternal;
-  if (is_external && (deletion.only_rows || HasRowsWhere(*table, deleted, session, context))) {
+  if (is_external && deletion.only_rows) {
     Fail(kCannotAlter, "{} is an external table, whose files Firesteel never deletes.", QuoteParts(table->FullName()));
+  }
+  if (is_external && !table->tracks_partitions && HasRowsWhere(*table, deleted, session, context)) {
+    table = TrackPartitions(table, session, context);
   }
   const WriteLock lock = LockForWriting(session, *table, context);
   const std::set<PartitionTexts> partitions = PartitionsToDelete(deletion, *table, session, context);
@@ -240,14 +293,15 @@ PlanPtr RowsWhere(const CatalogTable& table, const ExprPtr& condition) {
   return MakePlan(UnresolvedFilter{condition}, {MakePlan(UnresolvedRelation{table.FullName()})});
 }
 
-void WriteToLocation(const CatalogTable& table, const PlanPtr& rows, SaveMode mode, QueryContext& context) {
+void WriteToLocation(const CatalogTable& table, const PlanPtr& rows, SaveMode mode, QueryContext& context,
+                     const BeforePublishing& before_publishing) {
   WriteFiles(rows,
              {.format = table.format,
               .path = table.location,
               .mode = mode,
-              .options = table.options,
+              .options = table.FileOptions(),
               .partition_by = table.partition_columns},
-             context);
+             context, table.layout, before_publishing);
 }
 
 }  // namespace firesteel::core

@@ -3,6 +3,7 @@
 #include "plan/data_sink.h"
 #include "plan/table_statements.h"
 #include "session/session.h"
+#include "sources/file_write.h"
 
 namespace firesteel::core {
 
@@ -16,6 +17,7 @@ PlanPtr RowsOutside(const CatalogTable& table, const ExprPtr& condition, Session
 PlanPtr RowsWhere(const CatalogTable& table, const ExprPtr& condition);
 
 /// Writes resolved rows that have the table's columns to the location of an external table.
-void WriteToLocation(const CatalogTable& table, const PlanPtr& rows, SaveMode mode, QueryContext& context);
+void WriteToLocation(const CatalogTable& table, const PlanPtr& rows, SaveMode mode, QueryContext& context,
+                     const BeforePublishing& before_publishing = {});
 
 }  // namespace firesteel::core

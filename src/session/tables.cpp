@@ -11,7 +11,9 @@
 #include "functions/query_clock.h"
 #include "plan/unresolved_plans.h"
 #include "session/string_columns.h"
+#include "session/warehouse.h"
 #include "session/warehouse_table.h"
+#include "sources/hive/options.h"
 
 namespace firesteel::core {
 namespace {
@@ -97,6 +99,17 @@ void Commit(Session& session, const CatalogTablePtr& removed, std::optional<Cata
   FailChangedMeanwhile(removed != nullptr ? *removed : *entry);
 }
 
+PlanPtr RunUntilUndisturbed(Command::Run run, const Plan& statement, Session& session, QueryContext& context) {
+  while (true) {
+    try {
+      return run(statement, session, context);
+    } catch (const QueryError& error) {
+      if (error.error_class().name != kChangedMeanwhile.name) throw;
+      context.ThrowIfCancelled();
+    }
+  }
+}
+
 void UpdateEntry(Session& session, const CatalogTable& table, const std::function<void(CatalogTable&)>& change) {
   Metastore& metastore = session.catalog().metastore();
   while (const CatalogTablePtr current = metastore.FindTable(table.database, table.name)) {
@@ -109,11 +122,11 @@ void UpdateEntry(Session& session, const CatalogTable& table, const std::functio
 
 const WritableTable& RowsOf(const CatalogTable& managed) { return dynamic_cast<const WritableTable&>(*managed.rows); }
 
-void StartRows(CatalogTable& managed, const Settings& settings) {
+void StartRows(CatalogTable& managed, const Catalog& catalog, const Settings& settings) {
   if (managed.location.empty()) {
     managed.rows = std::make_shared<StoredTable>(managed.schema, settings);
   } else {
-    managed.rows = WarehouseTable::NewDraft(managed, settings);
+    managed.rows = WarehouseTable::NewDraft(managed, FoldersOf(catalog), settings);
   }
 }
 
@@ -136,6 +149,15 @@ Field DefineColumn(const ColumnDefinition& column, Session& session, QueryContex
     DefaultOf(field, session.catalog(), context);
   }
   return field;
+}
+
+void UseSerdeTypes(CatalogTable& table) {
+  if (!hive_files::HasOnlyStrings(table.format, table.options)) return;
+  for (Field& column : std::span(table.schema).first(table.schema.size() - table.partition_columns.size())) {
+    if (column.type.Is(TypeId::kString)) continue;
+    column.type = TypeId::kString;
+    SetMetadata(column.metadata, kSizedTypeKey, std::nullopt);
+  }
 }
 
 void CheckDistinctColumns(const Schema& schema, const Settings& settings) {

@@ -8,7 +8,7 @@
 
 #include "plan/table_statements.h"
 #include "scheduler/stored_table.h"
-#include "session/session.h"
+#include "session/command.h"
 
 // What the commands on tables and views have in common.
 namespace firesteel::core {
@@ -51,6 +51,15 @@ CatalogTable NewCatalogEntry(Session& session, const NameParts& name, const Quer
 /// Metastore::Exchange, which throws if another statement got there first.
 void Commit(Session& session, const CatalogTablePtr& removed, std::optional<CatalogTable> added);
 
+/// Runs a statement again for as long as it fails only because another one changed its table first.
+PlanPtr RunUntilUndisturbed(Command::Run run, const Plan& statement, Session& session, QueryContext& context);
+
+/// The same as a command, for statements that cost little to repeat.
+template <Command::Run kRun>
+PlanPtr Retrying(const Plan& statement, Session& session, QueryContext& context) {
+  return RunUntilUndisturbed(kRun, statement, session, context);
+}
+
 /// Applies `change` to whatever entry `table` has by now, again if another statement gets there first. Does nothing if
 /// the table has been dropped or replaced.
 void UpdateEntry(Session& session, const CatalogTable& table, const std::function<void(CatalogTable&)>& change);
@@ -62,10 +71,13 @@ WriteLock LockForWriting(Session& session, const CatalogTable& table, const Quer
 const WritableTable& RowsOf(const CatalogTable& managed);
 
 /// Gives a managed table new `rows`, to which one Append may add before the table is committed.
-void StartRows(CatalogTable& managed, const Settings& settings);
+void StartRows(CatalogTable& managed, const Catalog& catalog, const Settings& settings);
 
 /// With its comment, default and length in the metadata. Throws if the default is invalid.
 Field DefineColumn(const ColumnDefinition& column, Session& session, QueryContext& context);
+
+/// Gives the columns in the files of a Hive table the types that its SerDe reads them in.
+void UseSerdeTypes(CatalogTable& table);
 
 /// Throws if two have one name.
 void CheckDistinctColumns(const Schema& schema, const Settings& settings);

@@ -186,10 +186,10 @@ PlanPtr RunDropTable(const Plan& statement, Session& session, QueryContext& cont
 }
 
 const Command kCreateTemporaryView(KindOf<CreateView>(), RunCreateTemporaryView);
-const Command kCreatePermanentView(KindOf<CreatePermanentView>(), RunCreatePermanentView);
+const Command kCreatePermanentView(KindOf<CreatePermanentView>(), Retrying<RunCreatePermanentView>);
 const Command kSetSchemaMode(KindOf<SetViewSchemaMode>(), RunSetSchemaMode);
-const Command kDropView(KindOf<DropView>(), RunDropView);
-const Command kDropTable(KindOf<DropTable>(), RunDropTable);
+const Command kDropView(KindOf<DropView>(), Retrying<RunDropView>);
+const Command kDropTable(KindOf<DropTable>(), Retrying<RunDropTable>);
 
 }  // namespace
 }  // namespace firesteel::core

@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 
+#include "analyzer/unreadable_definitions.h"
 #include "catalog/names.h"
 #include "session/catalog_file.h"
 #include "session/catalog_text.h"
@@ -77,7 +78,7 @@ bool HaveSameRows(const CatalogTable& left, const CatalogTable& right) {
   const auto same_option = [](const Option& a, const Option& b) { return a.key == b.key && a.value == b.value; };
   return left.created_micros == right.created_micros && left.location == right.location &&
          std::ranges::equal(left.schema, right.schema, same_column) &&
-         std::ranges::equal(left.options, right.options, same_option);
+         std::ranges::equal(left.FileOptions(), right.FileOptions(), same_option);
 }
 
 [[noreturn]] void FailLocationExists(const CatalogTable& table) {
@@ -86,6 +87,13 @@ bool HaveSameRows(const CatalogTable& left, const CatalogTable& right) {
 }
 
 fs::path NormalPath(const std::string& path) { return fs::path(LocalPath(path)).lexically_normal(); }
+
+const UnreadableDefinition* AsUnreadable(const CatalogTable& view) {
+  return view.view->query->As<UnreadableDefinition>();
+}
+const UnreadableDefinition* AsUnreadable(const CatalogFunction& function) {
+  return function.call->As<UnreadableDefinition>();
+}
 
 class WarehouseMetastore final : public Metastore {
  public:
@@ -96,6 +104,7 @@ class WarehouseMetastore final : public Metastore {
     const std::string path = settings.Find(kCatalogPathKey).value_or(warehouse + "/firesteel-catalog.sqlite");
     const std::scoped_lock lock(mutex_);
     warehouse_ = warehouse;
+    folders_.warehouse = fs::path(AsFolder(warehouse)).parent_path();
     if (path == path_) return;
     path_ = path;
     file_.reset();
@@ -106,6 +115,12 @@ class WarehouseMetastore final : public Metastore {
   bool IsStored() const {
     const std::scoped_lock lock(mutex_);
     return !file().path().empty();
+  }
+
+  TableFolders Folders() const {
+    const std::scoped_lock lock(mutex_);
+    file();
+    return folders_;
   }
 
   fs::path FolderOf(const Database& database) const {
@@ -134,9 +149,11 @@ class WarehouseMetastore final : public Metastore {
   void RemoveDatabase(const std::string& name) override {
     const std::scoped_lock lock(mutex_);
     file().Write([&](Sqlite& sql) {
-      for (const Record& table : List(sql, kTable, name)) {
-        if (!table.folder.empty()) file().MoveFolder(sql, "", file().FromRecorded(table.folder));
+      if (!List(sql, kTable, name).empty()) {
+        Fail(kSchemaNotEmpty, "Another statement has just created a table in {}, so it was not dropped.",
+             QuoteName(name));
       }
+      if (!file().path().empty()) folders_.RemoveAbandonedDrafts(UsualFolder(name));
       sql.Run("DELETE FROM objects WHERE database = ?", {name});
       Remove(sql, kDatabase, "", name);
     });
@@ -165,14 +182,18 @@ class WarehouseMetastore final : public Metastore {
       tables_[{added->database, added->name}].table = added;
       return true;
     }
-    if (added != nullptr) CheckReadable(record, CatalogTable());
+    if (added != nullptr && added->view != nullptr && (removed == nullptr || removed->view_text != added->view_text)) {
+      CheckReadable(record, CatalogTable());
+    }
     bool is_possible = false;
     file().Write([&](Sqlite& sql) {
       is_possible = CanExchange(sql, removed, added);
       if (!is_possible) return;
       if (removed != nullptr) Remove(sql, kTable, removed->database, removed->name);
       MoveFolders(sql, removed, added);
-      if (added != nullptr) Insert(sql, kTable, added->database, record);
+      if (added == nullptr) return;
+      Insert(sql, kTable, added->database, record);
+      CatalogFile::RaiseVersion(sql, FormatVersionOf(*added));
     });
     if (is_possible) Remember(removed, added, record);
     return is_possible;
@@ -243,7 +264,10 @@ class WarehouseMetastore final : public Metastore {
   };
 
   CatalogFile& file() const {
-    if (!file_.has_value()) file_.emplace(path_ == ":memory:" ? fs::path() : NormalPath(path_));
+    if (!file_.has_value()) {
+      file_.emplace(path_ == ":memory:" ? fs::path() : NormalPath(path_), folders_);
+      folders_.lock_file = file_->path().string() + ".lock";
+    }
     return *file_;
   }
 
@@ -260,11 +284,10 @@ class WarehouseMetastore final : public Metastore {
   template <typename Object>
   void CheckReadable(const Record& record, Object scratch) const {
     if (file().path().empty()) return;
-    try {
-      FromCatalogText(record.definition, scratch);
-    } catch (const QueryError& error) {
+    FromCatalogText(record.definition, scratch);
+    if (const UnreadableDefinition* unreadable = AsUnreadable(scratch)) {
       Fail(kUnsupportedFeature, "{} cannot be stored: its text must stand alone, without variables or parameters. {}",
-           QuoteName(record.name), error.message());
+           QuoteName(record.name), unreadable->cause);
     }
   }
 
@@ -288,7 +311,7 @@ class WarehouseMetastore final : public Metastore {
     if (earlier != nullptr && HaveSameRows(*earlier, table)) {
       table.rows = earlier->rows;
     } else if (table.kind == TableKind::kManaged) {
-      table.rows = std::make_shared<WarehouseTable>(table, table.location, file().path().string() + ".lock");
+      table.rows = std::make_shared<WarehouseTable>(table, table.location, folders_);
     }
     return std::make_shared<CatalogTable>(std::move(table));
   }
@@ -312,6 +335,9 @@ class WarehouseMetastore final : public Metastore {
 
   void MoveFolders(Sqlite& sql, const CatalogTablePtr& removed, const CatalogTablePtr& added) const {
     const std::string old_folder = HasFolder(removed) ? removed->location : "";
+    if (HasFolder(removed) || HasFolder(added)) {
+      folders_.RemoveAbandonedDrafts(fs::path(HasFolder(added) ? added->location : old_folder).parent_path());
+    }
     std::string source;
     if (HasFolder(added)) {
       const auto& rows = dynamic_cast<const WarehouseTable&>(*added->rows);
@@ -346,6 +372,7 @@ class WarehouseMetastore final : public Metastore {
   mutable std::mutex mutex_;  ///< Guards all that follows.
   std::string warehouse_;
   std::string path_;
+  mutable TableFolders folders_;
   mutable std::optional<CatalogFile> file_;
   mutable std::map<Key, KnownTable> tables_;
   mutable std::map<Key, KnownFunction> functions_;
@@ -364,6 +391,8 @@ std::unique_ptr<Metastore> MakeWarehouseMetastore(const Settings& settings) {
 void SwitchWarehouse(const Catalog& catalog, const Settings& settings) { WarehouseOf(catalog).Switch(settings); }
 
 bool IsStored(const Catalog& catalog) { return WarehouseOf(catalog).IsStored(); }
+
+TableFolders FoldersOf(const Catalog& catalog) { return WarehouseOf(catalog).Folders(); }
 
 fs::path FolderOf(const Database& database, const Catalog& catalog) { return WarehouseOf(catalog).FolderOf(database); }
 

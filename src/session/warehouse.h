@@ -5,6 +5,7 @@
 #include <string>
 
 #include "catalog/catalog.h"
+#include "session/table_folders.h"
 
 // The catalog that outlives the engine: definitions in a SQLite file, and managed tables in the warehouse folder.
 namespace firesteel::core {
@@ -12,6 +13,7 @@ namespace firesteel::core {
 inline constexpr std::string_view kWarehouseKey = "spark.sql.warehouse.dir";
 inline constexpr std::string_view kCatalogPathKey = "spark.firesteel.catalog.path";
 inline constexpr ErrorClass kLocationExists{"LOCATION_ALREADY_EXISTS", "42710", ErrorKind::kRuntime};
+inline constexpr ErrorClass kSchemaNotEmpty{"SCHEMA_NOT_EMPTY", "2BP01", ErrorKind::kAnalysis};
 inline constexpr ErrorClass kStaticSetting{"CANNOT_MODIFY_STATIC_CONFIG", "46110", ErrorKind::kAnalysis};
 
 /// It is where `settings` say. Nothing is opened until it is used, or created until it is changed.
@@ -25,6 +27,9 @@ void SwitchWarehouse(const Catalog& catalog, const Settings& settings);
 
 /// Whether the catalog outlives the engine.
 bool IsStored(const Catalog& catalog);
+
+/// The catalog must be stored.
+TableFolders FoldersOf(const Catalog& catalog);
 
 /// The folder in which the new managed tables of a database get theirs. The catalog must be stored.
 std::filesystem::path FolderOf(const Database& database, const Catalog& catalog);

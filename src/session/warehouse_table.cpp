@@ -1,10 +1,6 @@
 #include "session/warehouse_table.h"
 
-#include <fcntl.h>
-
 #include <chrono>
-#include <cstdio>
-#include <random>
 #include <thread>
 
 #include "catalog/names.h"
@@ -12,7 +8,6 @@
 #include "plan/memory_table.h"
 #include "session/writing.h"
 #include "sources/file_listing.h"
-#include "sources/folder_commit.h"
 
 namespace firesteel::core {
 namespace {
@@ -27,17 +22,10 @@ std::vector<Option> FileOptions(const CatalogTable& table) {
                {"multiLine", "true"},        {"skipRows", "0"},   {"skipBlankRows", "false"},
                {"dropEmptyColumns", "false"}};
   }
-  for (const Option& option : table.options) {
+  for (const Option& option : table.FileOptions()) {
     if (!EqualsIgnoreCase(option.key, "path")) options.push_back(option);
   }
   return options;
-}
-
-/// FNV-1a, which is the same in every build.
-off_t LockedByteOf(std::string_view name) {
-  uint32_t hash = 2166136261U;
-  for (const char byte : name) hash = (hash ^ static_cast<uint8_t>(byte)) * 16777619U;
-  return hash;
 }
 
 /// The rows of all plans, under the names of `schema`.
@@ -54,25 +42,22 @@ PlanPtr AllRows(std::span<const PlanPtr> plans, const Schema& schema) {
 
 }  // namespace
 
-WarehouseTable::WarehouseTable(const CatalogTable& table, std::string folder, fs::path lock_file)
+WarehouseTable::WarehouseTable(const CatalogTable& table, std::string folder, TableFolders folders)
     : WritableTable(table.schema),
       folder_(std::move(folder)),
-      lock_file_(std::move(lock_file)),
+      folders_(std::move(folders)),
       format_(table.format),
       options_(FileOptions(table)),
-      partition_columns_(table.partition_columns) {}
+      partition_columns_(table.partition_columns),
+      layout_(table.layout) {}
 
 WarehouseTable::~WarehouseTable() {
   std::error_code ignored;
   if (is_draft_) fs::remove_all(folder_, ignored);
 }
 
-std::shared_ptr<WarehouseTable> WarehouseTable::NewDraft(const CatalogTable& table, const Settings& settings) {
-  if (EqualsIgnoreCase(table.format, "hive")) {
-    Fail(kUnsupportedFeature,
-         "Hive's TEXTFILE, SEQUENCEFILE and RCFILE cannot be written. Use STORED AS PARQUET, ORC or AVRO, or USING "
-         "csv.");
-  }
+std::shared_ptr<WarehouseTable> WarehouseTable::NewDraft(const CatalogTable& table, const TableFolders& folders,
+                                                         const Settings& settings) {
   for (const std::string& name : table.partition_columns) {
     if (name.starts_with('.'))
       Fail(kUnsupportedFeature, "The partition column {} would name hidden folders.", QuoteName(name));
@@ -80,11 +65,10 @@ std::shared_ptr<WarehouseTable> WarehouseTable::NewDraft(const CatalogTable& tab
   const Schema in_files(table.schema.begin(), table.schema.end() - std::ssize(table.partition_columns));
   FindDataSink(table.format)(in_files, FileOptions(table), settings);
 
-  std::random_device random;
-  const fs::path folder =
-      fs::path(table.location).replace_filename(Format(".firesteel-table-{:08x}{:08x}", random(), random()));
-  auto draft = std::make_shared<WarehouseTable>(table, folder.string(), fs::path());
+  auto [folder, lock] = folders.NewDraft(fs::path(table.location).parent_path());
+  auto draft = std::make_shared<WarehouseTable>(table, folder.string(), folders);
   draft->is_draft_ = true;
+  draft->draft_lock_ = std::move(lock);
   // Only a write that overwrites a folder is synced to the disk, as it must be if old rows are about to go.
   std::error_code ignored;
   if (fs::exists(table.location, ignored)) fs::create_directory(folder, ignored);
@@ -130,6 +114,12 @@ std::unique_ptr<Source> WarehouseTable::OpenFiltered(const Scan& scan, std::vect
   return filters != nullptr ? filters->OpenFiltered(scan, conjuncts, context) : files->Open(scan.ordinals, context);
 }
 
+TablePtr WarehouseTable::WithFileMetadata(QueryContext& context) const {
+  const TablePtr files = OpenFiles(context);
+  const auto* described = dynamic_cast<const HasFileMetadata*>(files.get());
+  return described != nullptr ? described->WithFileMetadata(context) : nullptr;
+}
+
 std::vector<std::string> WarehouseTable::FileUris() const {
   std::vector<std::string> uris;
   std::error_code ignored;
@@ -138,20 +128,12 @@ std::vector<std::string> WarehouseTable::FileUris() const {
   return uris;
 }
 
-/// Each table has a byte of the lock file. The lock goes with the descriptor, and so with a killed process.
 WriteLock WarehouseTable::LockForWriting(const QueryContext& context) const {
-  std::FILE* const file = std::fopen(lock_file_.c_str(), "ae");
-  if (file == nullptr) FailToWrite("open", lock_file_);
-  WriteLock lock(file, std::fclose);
-  const fs::path folder(folder_);
-  const off_t start = LockedByteOf((folder.parent_path().filename() / folder.filename()).string());
-  const struct flock byte{.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = start, .l_len = 1};
-  while (fcntl(fileno(file), F_OFD_SETLK, &byte) != 0) {
-    if (errno != EAGAIN && errno != EACCES) FailToWrite("lock", lock_file_);
+  while (true) {
+    if (WriteLock lock = folders_.TryToLock(folder_)) return lock;
     context.ThrowIfCancelled();
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
-  return lock;
 }
 
 void WarehouseTable::Append(const PlanPtr& rows, QueryContext& context) const {
@@ -168,10 +150,11 @@ void WarehouseTable::ReplacePartitions(const PlanPtr& rows, QueryContext& contex
 
 void WarehouseTable::Write(std::span<const PlanPtr> rows, SaveMode mode, std::string overwrite_mode,
                            QueryContext& context) const {
+  if (mode == SaveMode::kOverwrite) folders_.CheckCanOwn(folder_);
   WriteRequest request{
       .format = format_, .path = folder_, .mode = mode, .options = options_, .partition_by = partition_columns_};
   request.options.push_back({"partitionOverwriteMode", std::move(overwrite_mode)});
-  WriteFiles(AllRows(rows, schema()), request, context);
+  WriteFiles(AllRows(rows, schema()), request, context, layout_);
 }
 
 }  // namespace firesteel::core

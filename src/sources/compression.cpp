@@ -9,6 +9,7 @@
 #include <span>
 
 #include "base/memory.h"
+#include "sources/block_codecs.h"
 #include "sources/file_listing.h"
 
 namespace firesteel::core {
@@ -26,19 +27,24 @@ struct CodecNames {
   std::string_view extension;
 };
 
-constexpr auto kCodecs = std::to_array<CodecNames>({{Codec::kNone, "none", ""},
-                                                    {Codec::kNone, "uncompressed", ""},
-                                                    {Codec::kGzip, "gzip", ".gz"},
-                                                    {Codec::kGzip, "org.apache.hadoop.io.compress.gzipcodec", ".gzip"},
-                                                    {Codec::kDeflate, "deflate", ".deflate"},
-                                                    {Codec::kBzip2, "bzip2", ".bz2"},
-                                                    {Codec::kBzip2, "org.apache.hadoop.io.compress.bzip2codec", ".bz2"},
-                                                    {Codec::kZstd, "zstd", ".zst"},
-                                                    {Codec::kZstd, "zstandard", ".zstd"},
-                                                    {Codec::kUnsupported, "snappy", ".snappy"},
-                                                    {Codec::kUnsupported, "lz4", ".lz4"},
-                                                    {Codec::kUnsupported, "xz", ".xz"},
-                                                    {Codec::kUnsupported, "zip", ".zip"}});
+constexpr auto kCodecs =
+    std::to_array<CodecNames>({{Codec::kNone, "none", ""},
+                               {Codec::kNone, "uncompressed", ""},
+                               {Codec::kGzip, "gzip", ".gz"},
+                               {Codec::kGzip, "org.apache.hadoop.io.compress.gzipcodec", ".gzip"},
+                               {Codec::kDeflate, "deflate", ".deflate"},
+                               {Codec::kDeflate, "org.apache.hadoop.io.compress.deflatecodec", ".deflate"},
+                               {Codec::kDeflate, "org.apache.hadoop.io.compress.defaultcodec", ".deflate"},
+                               {Codec::kBzip2, "bzip2", ".bz2"},
+                               {Codec::kBzip2, "org.apache.hadoop.io.compress.bzip2codec", ".bz2"},
+                               {Codec::kZstd, "zstd", ".zst"},
+                               {Codec::kZstd, "zstandard", ".zstd"},
+                               {Codec::kSnappy, "snappy", ".snappy"},
+                               {Codec::kSnappy, "org.apache.hadoop.io.compress.snappycodec", ".snappy"},
+                               {Codec::kLz4, "lz4", ".lz4"},
+                               {Codec::kLz4, "org.apache.hadoop.io.compress.lz4codec", ".lz4"},
+                               {Codec::kUnsupported, "xz", ".xz"},
+                               {Codec::kUnsupported, "zip", ".zip"}});
 
 enum class Status : uint8_t { kGoing, kEnded, kFailed };
 
@@ -193,23 +199,21 @@ class Decompressor final : public Transcoder {
       std::span<char> room = output_;
       const Status status = stream_->Step(input, room, /*finishes=*/false);
       emit({output_.data(), room.data()});
-      if (status == Status::kFailed) FailDamaged("is damaged, or is not compressed as its extension says");
+      if (status == Status::kFailed) FailDamagedStream(path_, "is damaged, or is not compressed as its extension says");
       if (status == Status::kEnded) stream_.reset();
       may_have_more = room.empty() && stream_ != nullptr;
     }
-    if (is_last && stream_ != nullptr) FailDamaged("is cut short: it ends inside the compressed data");
+    if (is_last && stream_ != nullptr) FailCutShort(path_);
   }
 
  private:
-  [[noreturn]] void FailDamaged(std::string_view cause) const {
-    Fail(kFailedReadFile, "{} {}. Replace the file, or set the option ignoreCorruptFiles to true.", path_, cause);
-  }
-
   Codec codec_;
   std::string path_;
   std::unique_ptr<Stream> stream_;  ///< nullptr between streams.
   BudgetVector<char> output_ = BudgetVector<char>(kOutputBytes);
 };
+
+bool HasBlocks(Codec codec) { return codec == Codec::kSnappy || codec == Codec::kLz4; }
 
 }  // namespace
 
@@ -224,15 +228,17 @@ Codec ParseCodec(const OptionMap& options) {
   const std::string name = options.Find("compression", "codec").value_or("none");
   const auto* const found = std::ranges::find(kCodecs, AsciiLower(name), &CodecNames::option);
   if (found == kCodecs.end() || found->codec == Codec::kUnsupported) {
-    Fail(kCodecNotAvailable, "The compression '{}' is not available for text. Use gzip, zstd, bzip2, deflate or none.",
-         name);
+    Fail(kCodecNotAvailable,
+         "The compression '{}' is not available for text. Use gzip, zstd, bzip2, deflate, snappy, lz4 or none.", name);
   }
   return found->codec;
 }
 
 std::string_view ExtensionOf(Codec codec) { return std::ranges::find(kCodecs, codec, &CodecNames::codec)->extension; }
 
-std::unique_ptr<Transcoder> NewCompressor(Codec codec) { return std::make_unique<Compressor>(codec); }
+std::unique_ptr<Transcoder> NewCompressor(Codec codec) {
+  return HasBlocks(codec) ? NewBlockCompressor(codec) : std::make_unique<Compressor>(codec);
+}
 
 std::unique_ptr<Transcoder> NewDecompressor(Codec codec, const std::string& path) {
   if (codec == Codec::kUnsupported) {
@@ -240,7 +246,15 @@ std::unique_ptr<Transcoder> NewDecompressor(Codec codec, const std::string& path
          "{} is compressed with {}, which is not supported. Decompress it, or use gzip, zstd, bzip2 or deflate.", path,
          path.substr(path.rfind('.') + 1));
   }
-  return std::make_unique<Decompressor>(codec, path);
+  return HasBlocks(codec) ? NewBlockDecompressor(codec, path) : std::make_unique<Decompressor>(codec, path);
+}
+
+void FailDamagedStream(const std::string& path, std::string_view cause) {
+  Fail(kFailedReadFile, "{} {}. Replace the file, or set the option ignoreCorruptFiles to true.", path, cause);
+}
+
+void FailCutShort(const std::string& path) {
+  FailDamagedStream(path, "is cut short: it ends inside the compressed data");
 }
 
 }  // namespace firesteel::core

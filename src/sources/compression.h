@@ -11,7 +11,7 @@
 // The codecs of text files.
 namespace firesteel::core {
 
-enum class Codec : uint8_t { kNone, kGzip, kDeflate, kBzip2, kZstd, kUnsupported };
+enum class Codec : uint8_t { kNone, kGzip, kDeflate, kBzip2, kZstd, kSnappy, kLz4, kUnsupported };
 
 /// The codec that a file's extension names.
 Codec CodecOfFile(std::string_view path);
@@ -37,5 +37,9 @@ std::unique_ptr<Transcoder> NewCompressor(Codec codec);
 
 /// Reads any number of streams in a row. Its errors name `path`. Throws if the codec is not supported.
 std::unique_ptr<Transcoder> NewDecompressor(Codec codec, const std::string& path);
+
+/// What a decompressor throws. `cause` follows the path in a sentence.
+[[noreturn]] void FailDamagedStream(const std::string& path, std::string_view cause);
+[[noreturn]] void FailCutShort(const std::string& path);
 
 }  // namespace firesteel::core

@@ -11,8 +11,10 @@
 #include "formats/option_map.h"
 #include "functions/input_file.h"
 #include "optimizer/expr_properties.h"
+#include "plan/file_metadata.h"
 #include "plan/filtered_scan.h"
 #include "plan/format_names.h"
+#include "plan/memory_table.h"
 #include "plan/node_definition.h"
 #include "plan/plan_identity.h"
 #include "sources/file_faults.h"
@@ -42,15 +44,30 @@ struct Files {
   std::vector<std::string> roots;  ///< Two reads that find the same files now may not when they list them again.
   FileRead read;
   PartitionColumns partitions;
+  std::optional<std::vector<ListedPartition>> listed_partitions;  ///< If a catalog says which there are.
+  bool has_metadata = false;                                      ///< Whether _metadata follows the other columns.
 };
 
 /// Where a column of a table comes from.
 struct ColumnSource {
-  bool is_partition = false;
+  enum class Kind : uint8_t { kFile, kPartition, kMetadata };
+  Kind kind = Kind::kFile;
   size_t index = 0;
+
+  bool is_in_files() const { return kind == Kind::kFile; }
 };
 
-/// Adds each file's partition values to the rows that are read from it, and tells input_file_name() its name.
+bool HasRowIndex(const Files& files) { return files.format == "parquet"; }
+
+DataType MetadataType(const Files& files) {
+  const DataType of_block = InputBlockType();
+  Schema fields(of_block.fields().begin(), of_block.fields().end());
+  if (HasRowIndex(files)) fields.push_back({"row_index", TypeId::kLong, false});
+  return DataType::Struct(std::move(fields));
+}
+
+/// Adds each file's partition values and _metadata to the rows that are read from it, and tells input_file_name() its
+/// name.
 class TableSource final : public Source {
  public:
   TableSource(std::shared_ptr<const Files> files, std::unique_ptr<FileSource> data, std::vector<ColumnSource> columns,
@@ -58,7 +75,12 @@ class TableSource final : public Source {
       : files_(std::move(files)),
         data_(std::move(data)),
         columns_(std::move(columns)),
-        ignored_(files_->read.options, settings) {}
+        ignored_(files_->read.options, settings) {
+    if (!std::ranges::contains(columns_, ColumnSource::Kind::kMetadata, &ColumnSource::kind)) return;
+    metadata_type_ = MetadataType(*files_);
+    has_row_index_ = HasRowIndex(*files_);
+    Check(!has_row_index_ || data_->AddRowIndex(), "a Parquet scan numbers its rows");
+  }
 
   FileSource& data() { return *data_; }
 
@@ -97,12 +119,14 @@ class TableSource final : public Source {
                                     .length = static_cast<int64_t>(block.end - block.begin),
                                     .file_size = static_cast<int64_t>(file.size),
                                     .modified_micros = ModifiedMicros(file)});
-      if (std::ranges::none_of(source_.columns_, &ColumnSource::is_partition)) return data_->Read(morsel, emit);
+      if (std::ranges::all_of(source_.columns_, &ColumnSource::is_in_files)) return data_->Read(morsel, emit);
       const std::vector<Value>& values = source_.files_->partitions.values_by_file[block.file];
       data_->Read(morsel, [&](const Batch& batch) {
         std::vector<Vector> columns;
-        for (const auto [is_partition, index] : source_.columns_) {
-          columns.push_back(is_partition ? Vector::Constant(values[index], batch.size()) : batch.column(index));
+        for (const auto [kind, index] : source_.columns_) {
+          columns.push_back(kind == ColumnSource::Kind::kFile        ? batch.column(index)
+                            : kind == ColumnSource::Kind::kPartition ? Vector::Constant(values[index], batch.size())
+                                                                     : source_.MetadataOf(batch));
         }
         return emit(Batch(std::move(columns), batch.size()));
       });
@@ -112,10 +136,19 @@ class TableSource final : public Source {
     std::unique_ptr<MorselReader> data_;
   };
 
+  Vector MetadataOf(const Batch& batch) const {
+    std::vector<Vector> fields;
+    for (const Value& value : DescribeInputBlock()) fields.push_back(Vector::Constant(value, batch.size()));
+    if (has_row_index_) fields.push_back(batch.columns().back());
+    return Vector::Struct(metadata_type_, batch.size(), {}, std::move(fields));
+  }
+
   std::shared_ptr<const Files> files_;
   std::unique_ptr<FileSource> data_;
   std::vector<ColumnSource> columns_;
   IgnoredFaults ignored_;
+  DataType metadata_type_;
+  bool has_row_index_ = false;
 };
 
 auto FindNamed(const Schema& schema, std::string_view name) {
@@ -133,12 +166,17 @@ std::vector<std::string> RootsOf(const ReadRequest& request, const Settings& set
   return roots;
 }
 
+std::vector<ListedFile> ListFor(const Files& files, const ReadRequest& request, const QueryContext& context) {
+  return files.listed_partitions.has_value() ? ListPartitionFiles(request, *files.listed_partitions, context)
+                                             : ListFiles(request, context);
+}
+
 /// The files that are at the roots now, with the columns of `old`. A partition column that they lack is NULL.
 Files WithCurrentFiles(const Files& old, const QueryContext& context) {
   ReadRequest request{.format = old.format, .paths = old.roots, .options = old.read.options};
   std::erase_if(request.options, [](const Option& option) { return EqualsIgnoreCase(option.key, "path"); });
   Files files = old;
-  files.read.files = ListFiles(request, context);
+  files.read.files = ListFor(old, request, context);
   const PartitionColumns found = FindPartitionColumns(files.read.files, old.partitions.columns, context.settings());
   files.partitions.values_by_file.assign(files.read.files.size(), {});
   for (const Field& column : old.partitions.columns) {
@@ -183,7 +221,7 @@ std::shared_ptr<const Files> OnlyFiles(const Files& all, const Selection& kept) 
   return files;
 }
 
-class FileTable final : public Table, public ReadsFiles, public FiltersRows {
+class FileTable final : public Table, public ReadsFiles, public FiltersRows, public HasFileMetadata {
  public:
   /// Partition columns come last, unless the files have a column of the same name: then they take its place.
   explicit FileTable(Files files) : files_(std::make_shared<Files>(std::move(files))), schema_(files_->read.schema) {
@@ -194,8 +232,11 @@ class FileTable final : public Table, public ReadsFiles, public FiltersRows {
       schema_.resize(std::max(schema_.size(), place + 1));
       columns_.resize(schema_.size());
       schema_[place] = field;
-      columns_[place] = {.is_partition = true, .index = index};
+      columns_[place] = {.kind = ColumnSource::Kind::kPartition, .index = index};
     }
+    if (!files_->has_metadata) return;
+    schema_.push_back({"_metadata", MetadataType(*files_), false});
+    columns_.push_back({.kind = ColumnSource::Kind::kMetadata});
   }
 
   const Schema& schema() const override { return schema_; }
@@ -221,6 +262,12 @@ class FileTable final : public Table, public ReadsFiles, public FiltersRows {
     return uris;
   }
 
+  TablePtr WithFileMetadata(QueryContext& context) const override {
+    Files files = *FilesToScan(context);
+    files.has_metadata = true;
+    return std::make_shared<FileTable>(std::move(files));
+  }
+
   std::vector<std::string> Roots() const override { return Listed()->roots; }
 
   void ListAgain(const QueryContext& context) const override {
@@ -243,8 +290,10 @@ class FileTable final : public Table, public ReadsFiles, public FiltersRows {
     std::vector<size_t> partition_indices;
     for (size_t place = 0; place < scan.columns.size(); ++place) {
       const ColumnSource source = columns_[scan.ordinals[place]];
-      (source.is_partition ? partition_columns : data_columns).push_back(scan.columns[place]);
-      if (source.is_partition) partition_indices.push_back(source.index);
+      if (source.is_in_files()) data_columns.push_back(scan.columns[place]);
+      if (source.kind != ColumnSource::Kind::kPartition) continue;
+      partition_columns.push_back(scan.columns[place]);
+      partition_indices.push_back(source.index);
     }
     std::shared_ptr<const Files> files = FilesToScan(context);
     if (const ExprPtr predicate = TakeConjunctsOn(partition_columns, conjuncts)) {
@@ -267,7 +316,7 @@ class FileTable final : public Table, public ReadsFiles, public FiltersRows {
     std::vector<ColumnSource> columns;
     for (const size_t ordinal : ordinals) {
       ColumnSource& column = columns.emplace_back(columns_[ordinal]);
-      if (!column.is_partition) data_ordinals.push_back(std::exchange(column.index, data_ordinals.size()));
+      if (column.is_in_files()) data_ordinals.push_back(std::exchange(column.index, data_ordinals.size()));
     }
     std::unique_ptr<FileSource> data = Formats().at(files->format).scan(files->read, data_ordinals, context);
     return std::make_unique<TableSource>(std::move(files), std::move(data), std::move(columns), context.settings());
@@ -320,15 +369,18 @@ void InspectSoundFiles(FileFormat::Inspect inspect, FileRead& read, bool has_sch
   read = std::move(*inspected);
 }
 
-TablePtr OpenFiles(const ReadRequest& request, QueryContext& context) {
+TablePtr OpenFiles(const ReadRequest& written, QueryContext& context) {
+  ReadRequest request = written;
   Schema given = request.schema.value_or(Schema());
   CheckDistinctNames(given, context.settings());
   for (Field& field : given) {
     field.type = field.type.AsNullable();
     field.nullable = true;
   }
-  Files files{.format = ShortFormatName(request.format)};
-  files.read = {.files = ListFiles(request, context), .options = request.options};
+  Files files{.format = ShortFormatName(request.format), .listed_partitions = TakeListedPartitions(request.options)};
+  files.read = {.files = ListFor(files, request, context), .options = request.options};
+  // With no folders to name them, partition columns would count as the files' own.
+  if (files.listed_partitions.has_value() && files.read.files.empty()) return MakeMemoryTable(std::move(given), {});
   files.roots = RootsOf(request, context.settings());
   files.partitions = FindPartitionColumns(files.read.files, given, context.settings());
   const Schema& partition_columns = files.partitions.columns;

@@ -1,9 +1,9 @@
 #include "sources/file_write.h"
 
 #include <algorithm>
-#include <atomic>
 #include <limits>
 #include <map>
+#include <mutex>
 #include <unordered_map>
 
 #include "formats/option_map.h"
@@ -80,12 +80,18 @@ struct WriteJob {
   StagedWrite& staged;
   std::string id;
   uint64_t most_rows_in_file;
-  std::atomic<bool> has_files = false;
+  bool has_buckets;
+  std::mutex mutex;
+  std::set<std::string> folders;  ///< Those that have files. Guarded by `mutex`.
 
   std::unique_ptr<PartFile> NewFile(const std::string& subfolder, uint32_t partition, size_t number) {
-    has_files = true;
-    const char dash = subfolder.empty() ? '-' : '.';
-    const std::string name = Format("part-{:05}-{}{}c{:03}{}", partition, id, dash, number, encoding.Extension());
+    {
+      const std::scoped_lock lock(mutex);
+      folders.insert(subfolder);
+    }
+    // Spark takes a file's bucket from its name.
+    const std::string joint = has_buckets ? Format("_{:05}.", partition) : subfolder.empty() ? "-" : ".";
+    const std::string name = Format("part-{:05}-{}{}c{:03}{}", partition, id, joint, number, encoding.Extension());
     return std::make_unique<PartFile>(staged.NewFile(subfolder + name), encoding);
   }
 };
@@ -181,8 +187,8 @@ class PartitionWriter final : public Consumer {
 
 }  // namespace
 
-std::optional<std::string> WriteFolder(const WriteRequest& request, const Schema& schema, QueryContext& context,
-                                       const std::function<void(const Sink&)>& produce) {
+std::optional<std::string> WriteFolder(const WriteRequest& request, const Schema& schema, const TableWrite& table,
+                                       QueryContext& context, const std::function<void(const Sink&)>& produce) {
   const Settings& settings = context.settings();
   const OptionMap options(request.options);
   const std::string path = request.path.empty() ? options.Find("path").value_or("") : request.path;
@@ -207,11 +213,13 @@ std::optional<std::string> WriteFolder(const WriteRequest& request, const Schema
                .encoding = *encoding,
                .staged = *staged,
                .id = id,
-               .most_rows_in_file = most_rows == 0 ? std::numeric_limits<uint64_t>::max() : most_rows};
+               .most_rows_in_file = most_rows == 0 ? std::numeric_limits<uint64_t>::max() : most_rows,
+               .has_buckets = table.has_buckets};
   produce({.new_consumer = [&] { return std::make_unique<PartitionWriter>(job); }, .dealing = Dealing::kPartitions});
   context.ThrowIfCancelled();
   // A file without rows still tells a reader the columns.
-  if (!job.has_files && request.partition_by.empty()) job.NewFile("", 0, 0)->Finish();
+  if (job.folders.empty() && request.partition_by.empty()) job.NewFile("", 0, 0)->Finish();
+  if (table.before_publishing) table.before_publishing(job.folders);
   staged->Publish();
   return target.path;
 }

@@ -3,26 +3,16 @@
 #include <filesystem>
 
 #include "sources/format_module.h"
+#include "sources/module_loading.h"
 
 namespace firesteel::core {
 namespace {
 
 constexpr ErrorClass kCannotLoad{"CANNOT_LOAD_FORMAT", "58030"};
 
-/// Modules lie beside this library.
-const FormatModule& Load(std::string_view name) {
-  Dl_info self{};
-  Check(dladdr(&kCannotLoad, &self) != 0, "the library knows its own path");
-  const auto path = std::filesystem::path(self.dli_fname).replace_filename(Format("libfiresteel_{}.so", name));
-  void* const library = dlopen(path.c_str(), RTLD_LAZY);
-  const void* const module = library != nullptr ? dlsym(library, "kFiresteelFormat") : nullptr;
-  if (module == nullptr) Fail(kCannotLoad, "The {} format could not be loaded: {}", name, dlerror());
-  return *static_cast<const FormatModule*>(module);
-}
-
 template <const std::string_view& kModule>
 const FormatModule& Loaded() {
-  static const FormatModule& module = Load(kModule);
+  static const FormatModule& module = *static_cast<const FormatModule*>(LoadFromModule(kModule, "kFiresteelFormat"));
   return module;
 }
 
@@ -49,4 +39,16 @@ const LazyFormat<kOrc> kOrcFormat;
 const LazyFormat<kAvro> kAvroFormat;
 
 }  // namespace
+
+/// Modules lie beside this library.
+const void* LoadFromModule(std::string_view name, const char* symbol) {
+  Dl_info self{};
+  Check(dladdr(&kCannotLoad, &self) != 0, "the library knows its own path");
+  const auto path = std::filesystem::path(self.dli_fname).replace_filename(Format("libfiresteel_{}.so", name));
+  void* const library = dlopen(path.c_str(), RTLD_LAZY);
+  const void* const found = library != nullptr ? dlsym(library, symbol) : nullptr;
+  if (found == nullptr) Fail(kCannotLoad, "The {} format could not be loaded: {}", name, dlerror());
+  return found;
+}
+
 }  // namespace firesteel::core

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sources/output_charset.h"
 #include "sources/text_file.h"
 
 namespace firesteel::core {
@@ -9,8 +10,11 @@ namespace {
 
 class LineEncoder final : public FileEncoder {
  public:
-  LineEncoder(const LineEncoding& encoding, Codec codec, OutputFile& file)
-      : encoding_(encoding), file_(file), compressor_(codec == Codec::kNone ? nullptr : NewCompressor(codec)) {
+  LineEncoder(const LineEncoding& encoding, Codec codec, const std::string& charset, OutputFile& file)
+      : encoding_(encoding),
+        file_(file),
+        converter_(IsUtf8(charset) ? nullptr : NewCharsetEncoder(charset)),
+        compressor_(codec == Codec::kNone ? nullptr : NewCompressor(codec)) {
     TextOutput header;
     encoding.EncodeHeader(header);
     Write(header, /*is_last=*/false);
@@ -38,27 +42,34 @@ class LineEncoder final : public FileEncoder {
 
  private:
   void Write(const TextOutput& text, bool is_last) {
-    if (compressor_ == nullptr) return file_.Write(text.view());
-    compressor_->Feed(text.view(), is_last, [&](std::string_view bytes) { file_.Write(bytes); });
+    if (converter_ == nullptr) return Compress(text.view(), is_last);
+    converter_->Feed(text.view(), is_last, [&](std::string_view bytes) { Compress(bytes, /*is_last=*/false); });
+    if (is_last) Compress({}, is_last);
+  }
+
+  void Compress(std::string_view plain, bool is_last) {
+    if (compressor_ == nullptr) return file_.Write(plain);
+    compressor_->Feed(plain, is_last, [&](std::string_view bytes) { file_.Write(bytes); });
   }
 
   const LineEncoding& encoding_;
   OutputFile& file_;
+  std::unique_ptr<Transcoder> converter_;
   std::unique_ptr<Transcoder> compressor_;
 };
 
 }  // namespace
 
 LineEncoding::LineEncoding(const OptionMap& options)
-    : codec_(ParseCodec(options)), separator_(options.Find("lineSep").value_or("\n")) {
-  for (const std::string_view key : {"encoding", "charset"}) {
-    if (!IsUtf8(options.Find(key).value_or("UTF-8"))) options.Refuse(key);
-  }
+    : codec_(ParseCodec(options)),
+      separator_(options.Find("lineSep").value_or("\n")),
+      charset_(options.Find("encoding", "charset").value_or("UTF-8")) {
+  CheckEncoding(charset_);
   if (separator_.empty()) FailInvalidOption("lineSep", "", "some text");
 }
 
 std::unique_ptr<FileEncoder> LineEncoding::NewEncoder(OutputFile& file) const {
-  return std::make_unique<LineEncoder>(*this, codec_, file);
+  return std::make_unique<LineEncoder>(*this, codec_, charset_, file);
 }
 
 }  // namespace firesteel::core

@@ -13,7 +13,7 @@ namespace firesteel::core {
 /// A format whose batches are encoded each by itself, between a header and a footer, and then perhaps compressed.
 class LineEncoding : public FileEncoding {
  public:
-  /// Reads the options lineSep and compression. Refuses any encoding but UTF-8.
+  /// Reads the options lineSep, encoding and compression.
   explicit LineEncoding(const OptionMap& options);
 
   /// Without that of the codec.
@@ -31,6 +31,7 @@ class LineEncoding : public FileEncoding {
  private:
   Codec codec_;
   std::string separator_;
+  std::string charset_;
 };
 
 }  // namespace firesteel::core

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <ranges>
+#include <set>
 #include <utility>
 
 #include "column/vector_builder.h"
@@ -16,22 +17,8 @@ namespace {
 
 constexpr ErrorClass kConflictingColumns{"CONFLICTING_PARTITION_COLUMN_NAMES", "KD009", ErrorKind::kRuntime};
 constexpr ErrorClass kInvalidValue{"INVALID_PARTITION_VALUE", "42846", ErrorKind::kRuntime};
-constexpr std::string_view kNullFolder = "__HIVE_DEFAULT_PARTITION__";
 
 const Setting<bool> kInfersTypes{"spark.sql.sources.partitionColumnTypeInference.enabled", "true"};
-
-std::string Escape(std::string_view text) {
-  constexpr std::string_view kEscaped = "\"#%'*/:=?\\\x7F{[]^";
-  std::string escaped;
-  for (const char byte : text) {
-    if (static_cast<unsigned char>(byte) < ' ' || kEscaped.contains(byte)) {
-      escaped += Format("%{:02X}", static_cast<int>(byte));
-    } else {
-      escaped += byte;
-    }
-  }
-  return escaped;
-}
 
 std::string Unescape(std::string_view text) {
   std::string plain;
@@ -53,9 +40,9 @@ struct Folders {
   std::vector<std::string> values;
 };
 
-Folders ParseFolders(const ListedFile& file) {
+Folders ParseFolders(std::string_view path) {
   Folders folders;
-  for (const auto part : std::views::split(file.partition_folders, '/')) {
+  for (const auto part : std::views::split(path, '/')) {
     const std::string_view name(part);
     const size_t equals = name.find('=');
     if (equals == std::string_view::npos) continue;
@@ -104,7 +91,7 @@ DataType InferType(const Vector& texts, const Settings& settings) {
 Vector TextsOf(std::span<const Folders> files, size_t column) {
   VectorBuilder texts(TypeId::kString, files.size());
   for (const Folders& folders : files) {
-    if (folders.values[column] == kNullFolder) {
+    if (folders.values[column] == kNullPartition) {
       texts.AppendNull();
     } else {
       texts.AppendString(folders.values[column]);
@@ -122,15 +109,52 @@ Field FieldOf(const std::string& name, const Vector& texts, const Schema& given,
 
 }  // namespace
 
-std::string PartitionFolderName(std::string_view column, std::string_view value) {
-  return Format("{}={}", Escape(column), value.empty() ? std::string(kNullFolder) : Escape(value));
+std::string_view PartitionFoldersOf(const ListedFile& file) {
+  return std::string_view(file.partition_folders).substr(file.partition_folders.starts_with('/') ? 1 : 0);
+}
+
+std::vector<std::optional<std::string>> PartitionValuesIn(std::string_view folders) {
+  std::vector<std::optional<std::string>> values;
+  for (const std::string& value : ParseFolders(folders).values) {
+    values.push_back(value == kNullPartition ? std::nullopt : std::optional(value));
+  }
+  return values;
+}
+
+std::vector<ListedFile> ListFilesIfAny(const ReadRequest& request, const QueryContext& context) {
+  try {
+    return ListFiles(request, context);
+  } catch (const QueryError& error) {
+    if (error.error_class().name != "PATH_NOT_FOUND") throw;
+    return {};
+  }
+}
+
+std::vector<ListedFile> ListPartitionFiles(ReadRequest request, std::span<const ListedPartition> partitions,
+                                           const QueryContext& context) {
+  // One listing for all that lie in their usual places, so that it has all of a write or none.
+  std::set<std::string_view> usual;
+  for (const ListedPartition& partition : partitions) {
+    if (partition.location.empty()) usual.insert(partition.folders);
+  }
+  std::vector<ListedFile> files = usual.empty() ? std::vector<ListedFile>() : ListFilesIfAny(request, context);
+  std::erase_if(files, [&](const ListedFile& file) { return !usual.contains(PartitionFoldersOf(file)); });
+  for (const auto& [folders, location] : partitions) {
+    if (location.empty()) continue;
+    request.paths = {location};
+    for (ListedFile& file : ListFilesIfAny(request, context)) {
+      if (std::exchange(file.partition_folders, folders).empty()) files.push_back(std::move(file));
+    }
+  }
+  std::ranges::stable_sort(files, std::greater(), &ListedFile::size);
+  return files;
 }
 
 PartitionColumns FindPartitionColumns(std::span<const ListedFile> files, const Schema& given,
                                       const Settings& settings) {
   std::vector<Folders> folders;
   for (const ListedFile& file : files) {
-    folders.push_back(ParseFolders(file));
+    folders.push_back(ParseFolders(file.partition_folders));
     if (!std::ranges::equal(folders.front().columns, folders.back().columns, EqualsIgnoreCase)) {
       Fail(kConflictingColumns,
            "{} and {} lie in folders that name different partition columns. Read them separately, or set the option "

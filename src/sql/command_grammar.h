@@ -103,6 +103,7 @@ PlanPtr ParseRepair(Cursor& sql, uint32_t begin);
 // insert_commands.cpp
 
 PlanPtr ParseInsert(Cursor& sql, uint32_t begin);
+PlanPtr ParseLoad(Cursor& sql, uint32_t begin);
 
 /// A statement that inserts, but starts with WITH or FROM.
 PlanPtr AcceptLaterInsert(Cursor& sql);

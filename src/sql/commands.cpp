@@ -53,8 +53,10 @@ PlanPtr ParseCreate(Cursor& sql, uint32_t begin) {
   if (global) sql.FailExpecting("TEMPORARY");
   if (sql.Accept("FUNCTION")) return ParseCreateFunction(sql, begin, replace, /*temporary=*/false);
   if (sql.Accept("VIEW")) return ParseCreatePermanentView(sql, begin, replace);
-  if (!sql.Accept("TABLE") && !sql.Accept({"EXTERNAL", "TABLE"})) FailUnsupportedCommand(sql, "CREATE");
-  return ParseCreateTable(sql, begin, {.if_exists = replace ? IfExists::kReplace : IfExists::kFail});
+  const bool is_external = sql.Accept({"EXTERNAL", "TABLE"});
+  if (!is_external && !sql.Accept("TABLE")) FailUnsupportedCommand(sql, "CREATE");
+  return ParseCreateTable(sql, begin,
+                          {.if_exists = replace ? IfExists::kReplace : IfExists::kFail, .needs_location = is_external});
 }
 
 PlanPtr ParseReplace(Cursor& sql, uint32_t begin) {
@@ -187,6 +189,7 @@ constexpr auto kCommands = std::to_array<CommandRule>({
     {"INSERT", ParseInsert},     {"MSCK", ParseRepair},     {"REFRESH", ParseRefresh}, {"REPAIR", ParseRepair},
     {"REPLACE", ParseReplace},   {"RESET", ParseReset},     {"SET", ParseSet},         {"SHOW", ParseShow},
     {"TRUNCATE", ParseTruncate}, {"UNCACHE", ParseUncache}, {"USE", ParseUse},         {"BEGIN", ParseSqlScript},
+    {"LOAD", ParseLoad},
 });
 
 }  // namespace
@@ -236,7 +239,7 @@ PlanPtr ParseCommandOrQuery(Cursor& sql) {
     FailAt(sql.OriginOf(sql.Peek()), kUnsupportedTableOperation, "Tables do not take {}. Use INSERT OVERWRITE.",
            AsciiUpper(sql.Peek().text));
   }
-  if (IsAnyOf(sql.Peek(), {"ADD", "CALL", "LIST", "LOAD"})) {
+  if (IsAnyOf(sql.Peek(), {"ADD", "CALL", "LIST"})) {
     sql.FailUnsupported(Format("{} statements", AsciiUpper(sql.Peek().text)));
   }
   return ParseQuery(sql);

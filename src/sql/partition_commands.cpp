@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "formats/type_strings.h"
 #include "sql/command_grammar.h"
 
 namespace firesteel::core {
@@ -19,17 +20,18 @@ PartitionSpec ParsePartitionValues(Cursor& sql) {
   return AcceptPartitionValues(sql);
 }
 
-void RejectLocation(Cursor& sql) {
-  if (sql.At("LOCATION") || sql.At({"SET", "LOCATION"})) {
-    sql.FailUnsupported("a partition with its own LOCATION", "Put its files in column=value below the table's.");
-  }
+std::string ParseLocation(Cursor& sql) {
+  const uint32_t begin = sql.offset();
+  std::string location = ParseString(sql);
+  if (location.empty()) FailAt(sql.Since(begin), kParseSyntaxError, "A LOCATION cannot be empty.");
+  return location;
 }
 
 PlanPtr ParseAddPartitions(Cursor& sql, uint32_t begin, const NameParts& table) {
   AddPartitions add{.table = table, .if_not_exists = sql.Accept({"IF", "NOT", "EXISTS"})};
   do {
     add.partitions.push_back(ParsePartitionValues(sql));
-    RejectLocation(sql);
+    add.locations.push_back(sql.Accept("LOCATION") ? ParseLocation(sql) : "");
   } while (sql.At("PARTITION"));
   return MakeStatement(sql, begin, std::move(add));
 }
@@ -41,9 +43,12 @@ PlanPtr ParseDropPartitions(Cursor& sql, uint32_t begin, const NameParts& table)
   return MakeStatement(sql, begin, std::move(drop));
 }
 
-PlanPtr ParseRenamePartition(Cursor& sql, uint32_t begin, const NameParts& table) {
+PlanPtr ParseAlterPartition(Cursor& sql, uint32_t begin, const NameParts& table) {
   RenamePartition rename{.table = table, .from = ParsePartitionValues(sql)};
-  RejectLocation(sql);
+  if (sql.Accept({"SET", "LOCATION"})) {
+    SetPartitionLocation change{.table = table, .partition = rename.from, .location = ParseLocation(sql)};
+    return MakeStatement(sql, begin, std::move(change));
+  }
   if (!sql.Accept({"RENAME", "TO"})) FailUnsupportedCommand(sql, "ALTER TABLE ... PARTITION ...");
   rename.to = ParsePartitionValues(sql);
   return MakeStatement(sql, begin, std::move(rename));
@@ -74,7 +79,7 @@ PartitionSpec AcceptPartitionValues(Cursor& sql) {
 }
 
 PlanPtr AcceptPartitionChange(Cursor& sql, uint32_t begin, const NameParts& table) {
-  if (sql.At("PARTITION")) return ParseRenamePartition(sql, begin, table);
+  if (sql.At("PARTITION")) return ParseAlterPartition(sql, begin, table);
   if (sql.Accept({"RECOVER", "PARTITIONS"})) return MakeStatement(sql, begin, RecoverPartitions{table});
   if (!IsAnyOf(sql.Peek(1), {"IF", "PARTITION"})) return nullptr;
   if (sql.Accept("ADD")) return ParseAddPartitions(sql, begin, table);
@@ -92,6 +97,8 @@ PlanPtr ParseRepair(Cursor& sql, uint32_t begin) {
   sql.Accept("REPAIR");
   sql.Expect("TABLE");
   RecoverPartitions recover{.table = ParseNameParts(sql)};
+  recover.adds = !sql.At("DROP");
+  recover.drops = sql.At("DROP") || sql.At("SYNC");
   if (sql.Accept("ADD") || sql.Accept("DROP") || sql.Accept("SYNC")) sql.Expect("PARTITIONS");
   return MakeStatement(sql, begin, std::move(recover));
 }

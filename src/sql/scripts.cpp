@@ -1,3 +1,5 @@
+#include "formats/option_map.h"
+#include "sql/hive_storage.h"
 #include "sql/query_grammar.h"
 
 namespace firesteel::core {
@@ -21,18 +23,10 @@ std::vector<ExprPtr> ParseInputs(Cursor& sql) {
 
 /// As in Spark, nested values are JSON and nothing is escaped, whatever the format says.
 ScriptRowFormat ParseDelimited(Cursor& sql) {
-  ScriptRowFormat format;
-  if (sql.Accept({"FIELDS", "TERMINATED", "BY"})) {
-    format.separator = ParseString(sql);
-    if (sql.Accept({"ESCAPED", "BY"})) ParseString(sql);
-  }
-  if (sql.Accept({"COLLECTION", "ITEMS", "TERMINATED", "BY"})) ParseString(sql);
-  if (sql.Accept({"MAP", "KEYS", "TERMINATED", "BY"})) ParseString(sql);
-  if (const uint32_t begin = sql.offset(); sql.Accept({"LINES", "TERMINATED", "BY"}) && ParseString(sql) != "\n") {
-    FailAt(sql.Since(begin), kNotAllowed, "Lines can be terminated only by '\\n'.");
-  }
-  if (sql.Accept({"NULL", "DEFINED", "AS"})) format.null_text = ParseString(sql);
-  return format;
+  const OptionMap options(ParseDelimiters(sql));
+  const ScriptRowFormat usual;
+  return {.separator = options.Find("field.delim").value_or(usual.separator),
+          .null_text = options.Find("serialization.null.format").value_or(usual.null_text)};
 }
 
 ScriptRowFormat ParseRowFormat(Cursor& sql) {

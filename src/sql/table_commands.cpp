@@ -3,6 +3,7 @@
 #include "formats/type_strings.h"
 #include "sql/command_grammar.h"
 #include "sql/default_collation.h"
+#include "sql/hive_storage.h"
 
 namespace firesteel::core {
 namespace {
@@ -57,11 +58,24 @@ ColumnDefinition ParseColumn(Cursor& sql) {
   }
 }
 
+int64_t ParseBucketCount(Cursor& sql) {
+  const Value count = sql.Peek().kind == TokenKind::kNumber ? NumberLiteral(sql.Peek().text) : Value();
+  if (!count.type().Is(TypeId::kInt)) sql.FailExpecting("the number of buckets");
+  sql.Take();
+  return count.AsInt64();
+}
+
 /// Hive's form gives a type too, and so adds the column.
-std::string ParsePartitionColumn(Cursor& sql, CreateTable& table) {
+void ParsePartitioning(Cursor& sql, CreateTable& table) {
+  if (table.layout.bucket_columns.empty() && sql.Accept({"BUCKET", "("})) {
+    table.layout.bucket_count = ParseBucketCount(sql);
+    sql.Expect(",");
+    table.layout.bucket_columns = ParseList(sql, ParseName);
+    return sql.Expect(")");
+  }
   if (sql.Peek(1).Is("(")) sql.FailUnsupported("partitioning by an expression", "Compute it in a column of its own.");
-  if (EndsItem(sql.Peek(1))) return ParseName(sql);
-  return table.columns.emplace_back(ParseColumn(sql)).field.name;
+  table.partition_columns.push_back(EndsItem(sql.Peek(1)) ? ParseName(sql)
+                                                          : table.columns.emplace_back(ParseColumn(sql)).field.name);
 }
 
 std::string ParseSortColumn(Cursor& sql) {
@@ -74,10 +88,7 @@ void ParseBuckets(Cursor& sql, TableLayout& layout) {
   layout.bucket_columns = ParseListInParentheses(sql, ParseName);
   if (sql.Accept({"SORTED", "BY"})) layout.sort_columns = ParseListInParentheses(sql, ParseSortColumn);
   sql.Expect("INTO");
-  const Value count = sql.Peek().kind == TokenKind::kNumber ? NumberLiteral(sql.Peek().text) : Value();
-  if (!count.type().Is(TypeId::kInt)) sql.FailExpecting("the number of buckets");
-  sql.Take();
-  layout.bucket_count = count.AsInt64();
+  layout.bucket_count = ParseBucketCount(sql);
   sql.Expect("BUCKETS");
 }
 
@@ -87,8 +98,11 @@ bool AcceptTableClause(Cursor& sql, CreateTable& table) {
   } else if (sql.Accept("OPTIONS")) {
     table.options = ParseOptions(sql);
   } else if (sql.Accept({"PARTITIONED", "BY"})) {
-    table.partition_columns =
-        ParseListInParentheses(sql, [&](Cursor& /*sql*/) { return ParsePartitionColumn(sql, table); });
+    sql.Expect("(");
+    do {
+      ParsePartitioning(sql, table);
+    } while (sql.Accept(","));
+    sql.Expect(")");
   } else if (sql.Accept({"CLUSTERED", "BY"})) {
     ParseBuckets(sql, table.layout);
   } else if (sql.Accept({"CLUSTER", "BY"})) {
@@ -101,11 +115,6 @@ bool AcceptTableClause(Cursor& sql, CreateTable& table) {
     std::ranges::move(ParseTableProperties(sql), std::back_inserter(table.properties));
   } else if (const std::optional<std::string> collation = AcceptDefaultCollation(sql)) {
     table.properties.push_back({std::string(kCollationProperty), *collation});
-  } else if (sql.Accept({"STORED", "AS"})) {
-    table.format = IsAnyOf(sql.Peek(), {"AVRO", "ORC", "PARQUET"}) ? AsciiLower(sql.Peek().text) : "hive";
-    ParseName(sql);
-  } else if (sql.At({"ROW", "FORMAT"})) {
-    sql.FailUnsupported("Hive's ROW FORMAT", "Write USING csv OPTIONS (...).");
   } else {
     return false;
   }
@@ -114,11 +123,15 @@ bool AcceptTableClause(Cursor& sql, CreateTable& table) {
 
 void ParseTableClauses(Cursor& sql, CreateTable& table) {
   std::vector<std::string> seen;
-  for (Token first = sql.Peek(); AcceptTableClause(sql, table); first = sql.Peek()) {
+  std::vector<Option> hive_options;
+  const uint32_t begin = sql.offset();
+  for (Token first = sql.Peek(); AcceptTableClause(sql, table) || AcceptHiveStorage(sql, hive_options);
+       first = sql.Peek()) {
     const std::string word = AsciiUpper(first.text);
     if (std::ranges::contains(seen, word)) FailAt(sql.Since(first.begin), kDuplicateClause, "{} is given twice.", word);
     seen.push_back(word);
   }
+  if (!hive_options.empty()) UseHiveStorage(sql.Since(begin), hive_options, table.format, table.options);
 }
 
 ColumnDefinition ParseAddedColumn(Cursor& sql) {
@@ -182,6 +195,10 @@ PlanPtr ParseAlterTable(Cursor& sql, uint32_t begin, const NameParts& table) {
   }
   if (sql.Accept({"SET", "SERDEPROPERTIES"})) {
     SetTableStorage storage{.table = table, .options = ParseOptions(sql)};
+    return MakeStatement(sql, begin, std::move(storage));
+  }
+  if (sql.Accept({"SET", "SERDE"})) {
+    SetTableStorage storage{.table = table, .options = ParseSerde(sql)};
     return MakeStatement(sql, begin, std::move(storage));
   }
   if (sql.Accept({"CLUSTER", "BY"})) {

@@ -198,7 +198,7 @@ def test_errors_of_ciphers_hide_the_key(call: str) -> None:
     assert "sixteen" not in message
 
 
-@pytest.mark.parametrize("function", ["reflect", "from_avro", "to_protobuf"])
+@pytest.mark.parametrize("function", ["reflect", "to_protobuf"])
 def test_missing_functions_name_an_alternative(function: str) -> None:
     assert "Python UDF" in error("-e", f"SELECT {function}('a', 'b')")
 

@@ -85,10 +85,61 @@ def test_a_catalog_of_version_1_opens(tmp_path: Path) -> None:
     assert run(tmp_path, "SHOW PARTITIONS shop.sales") == ["day=1", "day=2", "day=9"]
 
 
+def version_of(folder: Path) -> int:
+    with closing(sqlite3.connect(folder / CATALOG)) as connection:
+        return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def test_the_version_rises_only_with_a_table_that_older_engines_would_misread(tmp_path: Path) -> None:
+    change_catalog(tmp_path, Path(__file__).with_name("catalog_version_1.sql").read_text())
+    create = "CREATE TABLE {} (n INT, p INT) USING csv PARTITIONED BY (p) LOCATION 'files'"
+    run(tmp_path, create.format("listed"), "--conf", "spark.sql.hive.manageFilesourcePartitions=false")
+    assert version_of(tmp_path) == 1
+    run(tmp_path, create.format("tracked"))
+    assert version_of(tmp_path) == 2
+    for folder in ("files/p=1", "files/p=2", "elsewhere"):
+        (tmp_path / folder).mkdir(parents=True)
+        (tmp_path / folder / "a.csv").write_text("5\n")
+    assert (run(tmp_path, "TABLE listed ORDER BY p"), run(tmp_path, "TABLE tracked")) == (["5,1", "5,2"], [])
+    run(tmp_path, f"ALTER TABLE listed ADD PARTITION (p = 3) LOCATION '{tmp_path}/elsewhere'")
+    assert "LOCATION of its own" in error(tmp_path, "INSERT INTO listed VALUES (6, 1), (6, 3)")
+    shutil.rmtree(tmp_path / "files/p=2")
+    assert run(tmp_path, "TABLE listed ORDER BY p") == ["5,1", "5,3"]
+    assert run(tmp_path, "MSCK REPAIR TABLE listed SYNC PARTITIONS; SHOW PARTITIONS listed") == ["p=1", "p=3"]
+    assert run(tmp_path, "SHOW TABLES IN shop LIKE 'sales'") == ["shop,sales,false"]
+
+
+def test_definitions_that_no_longer_parse_can_be_listed_and_dropped(tmp_path: Path) -> None:
+    run(tmp_path, "CREATE DATABASE d; CREATE VIEW d.v AS SELECT 4711 AS n; CREATE FUNCTION d.f() RETURN 4711")
+    change_catalog(tmp_path, "UPDATE objects SET definition = replace(definition, ' 4711', ' ) (')")
+    assert run(tmp_path, "SHOW TABLES IN d") == ["d,v,false"]
+    assert run(tmp_path, "SHOW USER FUNCTIONS IN d") == ["spark_catalog.d.f"]
+    for use in ("TABLE d.v", "SELECT d.f()"):
+        assert "Replace or drop it" in error(tmp_path, use)
+    assert run(tmp_path, "CREATE OR REPLACE VIEW d.v AS SELECT 1 AS n; TABLE d.v") == ["1"]
+    run(tmp_path, "DROP FUNCTION d.f; DROP VIEW d.v; DROP DATABASE d")
+
+
+def test_a_damaged_catalog_cannot_have_other_files_deleted(tmp_path: Path) -> None:
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes/mine.txt").write_text("1\n")
+    run(tmp_path, "CREATE TABLE t (n INT) USING csv; CREATE TABLE kept AS SELECT 1 AS n")
+    change_catalog(tmp_path, "UPDATE objects SET folder = '../notes' WHERE name = 't'")
+    for change in ("TRUNCATE TABLE t", "REPLACE TABLE t (n INT)", "ALTER TABLE t RENAME TO u"):
+        assert "CANNOT_USE_CATALOG_FILE" in error(tmp_path, change)
+    run(tmp_path, "DROP TABLE t")
+    for target in ("../notes", "../notes/mine.txt", "..", ".", "kept/..", tmp_path):
+        change_catalog(tmp_path, f"INSERT INTO folder_moves VALUES ('', '{target}')")
+        assert run(tmp_path, "TABLE kept") == ["1"]
+    change_catalog(tmp_path, "INSERT INTO folder_moves VALUES ('kept', '../notes')")
+    assert "CANNOT_USE_CATALOG_FILE" in error(tmp_path, "SHOW TABLES")
+    assert names_in(tmp_path / "notes") == ["mine.txt"]
+
+
 @pytest.mark.parametrize(
     ("script", "message"),
     [
-        ("PRAGMA application_id = 1179866188; PRAGMA user_version = 2", "format version 2"),
+        ("PRAGMA application_id = 1179866188; PRAGMA user_version = 3", "format version 3"),
         ("CREATE TABLE mine (n)", "not a Firesteel catalog"),
     ],
 )
@@ -137,6 +188,15 @@ def test_engines_that_write_at_once_lose_nothing(tmp_path: Path) -> None:
     assert len(run(tmp_path, "SHOW TABLES")) == 5
 
 
+def test_engines_that_change_definitions_at_once_all_succeed(tmp_path: Path) -> None:
+    run(tmp_path, "CREATE TABLE t (n INT, p INT) USING csv PARTITIONED BY (p) LOCATION 'files'")
+    run(tmp_path, "".join(f"CREATE TABLE s{i} (n INT);" for i in range(8)))
+    script = "ALTER TABLE t SET TBLPROPERTIES (k{0} = 'v'); INSERT INTO t VALUES (1, {0}); DROP TABLE IF EXISTS s{1};"
+    engines = [start(tmp_path, "".join(script.format(i, i // 4) for i in range(first, 32, 4))) for first in range(4)]
+    assert [engine.communicate(timeout=120)[1] for engine in engines] == [""] * 4
+    assert len(run(tmp_path, "SHOW TBLPROPERTIES t")) == len(run(tmp_path, "TABLE t")) == 32
+
+
 def test_a_server_sees_what_another_engine_commits(start_server: Callable[..., Server]) -> None:
     server = start_server()
     spark = server.connect()
@@ -162,6 +222,8 @@ def test_a_killed_write_leaves_one_whole_version(tmp_path: Path, write: str) -> 
         engine.kill()
         engine.communicate()
         assert run(tmp_path, "SELECT count(*), count(DISTINCT version) FROM t") == ["20000,1"]
+    run(tmp_path, "CREATE TABLE next AS SELECT 1 AS n")
+    assert names_in(tmp_path / "spark-warehouse") == ["next", "t"]
 
 
 @pytest.mark.parametrize("name", ["parquet", "orc", "avro", "json", "csv", "text"])

@@ -79,7 +79,8 @@ def test_the_metadata_column(spark: SparkSession, tmp_path: Path) -> None:
     [row] = frame.where("_metadata.file_size = 2").select("_metadata.*").collect()
     assert row[:5] == (f"file:{tmp_path}/c.csv", "c.csv", 2, 0, 2)
     assert row.file_modification_time.timestamp() == NOON
-    with pytest.raises(PySparkException, match="UNRESOLVED_COLUMN"):
-        frame.join(spark.range(2)).select("_metadata").collect()
-    with pytest.raises(PySparkException, match="before caching"):
-        frame.cache().select("_metadata").collect()
+    names = frame.join(spark.range(2)).groupBy(frame.metadataColumn("_metadata").file_name).count()
+    assert sorted(map(tuple, names.collect())) == [("a%20b.csv", 4), ("c.csv", 2)]
+    assert frame.cache().count() == 3
+    assert frame.orderBy("n").limit(1).select("_metadata.file_size").head()[0] == 4
+    frame.unpersist()

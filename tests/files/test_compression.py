@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import struct
 import zlib
 from collections.abc import Callable
 from pathlib import Path
@@ -11,17 +12,36 @@ import pytest
 from pyspark.errors import PySparkException
 from pyspark.sql.connect.session import SparkSession
 
+
+def framed(codec: str, data: bytes) -> bytes:
+    """One of Hadoop's blocks, in several chunks."""
+    chunks = (pa.compress(data[at : at + 200_000], codec, asbytes=True) for at in range(0, len(data), 200_000))
+    return struct.pack(">I", len(data)) + b"".join(struct.pack(">I", len(chunk)) + chunk for chunk in chunks)
+
+
+def unframed(codec: str, data: bytes) -> bytes:
+    """Of blocks that have one chunk each."""
+    if not data:
+        return b""
+    size, stored = struct.unpack_from(">II", data)
+    return bytes(pa.decompress(data[8 : 8 + stored], size, codec)) + unframed(codec, data[8 + stored :])
+
+
 COMPRESS: dict[str, Callable[[bytes], bytes]] = {
     "gz": gzip.compress,
     "deflate": zlib.compress,
     "bz2": bz2.compress,
     "zst": lambda data: pa.compress(data, "zstd", asbytes=True),
+    "snappy": lambda data: framed("snappy", data),
+    "lz4": lambda data: framed("lz4_raw", data),
 }
 DECOMPRESS: dict[str, Callable[[bytes], bytes]] = {
     "gz": gzip.decompress,
     "deflate": zlib.decompress,
     "bz2": bz2.decompress,
     "zst": lambda data: pa.input_stream(pa.py_buffer(data), compression="zstd").read(),
+    "snappy": lambda data: unframed("snappy", data),
+    "lz4": lambda data: unframed("lz4_raw", data),
 }
 ROWS = 60_000
 CSV = "".join(f'{row},"é\n{row}"\n' for row in range(ROWS))
@@ -38,7 +58,8 @@ def test_streams_in_a_row_are_one_file(spark: SparkSession, tmp_path: Path, exte
 
 @pytest.mark.parametrize("file_format", ["csv", "json", "xml", "text"])
 @pytest.mark.parametrize(
-    ("codec", "extension"), [("gzip", "gz"), ("deflate", "deflate"), ("BZIP2", "bz2"), ("zstd", "zst")]
+    ("codec", "extension"),
+    [("gzip", "gz"), ("deflate", "deflate"), ("BZIP2", "bz2"), ("zstd", "zst"), ("snappy", "snappy"), ("lz4", "lz4")],
 )
 def test_what_is_written_reads_back(
     spark: SparkSession, tmp_path: Path, file_format: str, codec: str, extension: str
@@ -67,8 +88,21 @@ def test_only_what_is_read_is_decompressed(spark: SparkSession, tmp_path: Path) 
 
 
 def test_other_codecs_are_refused_by_name(spark: SparkSession, tmp_path: Path) -> None:
-    (tmp_path / "a.csv.snappy").write_bytes(b"1")
-    with pytest.raises(PySparkException, match="compressed with snappy"):
+    (tmp_path / "a.csv.xz").write_bytes(b"1")
+    with pytest.raises(PySparkException, match="compressed with xz"):
         spark.read.csv(str(tmp_path)).count()
-    with pytest.raises(PySparkException, match=r"CODEC_NOT_AVAILABLE.*lz4"):
-        spark.range(1).write.json(str(tmp_path / "out"), compression="lz4")
+    with pytest.raises(PySparkException, match=r"CODEC_NOT_AVAILABLE.*zip"):
+        spark.range(1).write.json(str(tmp_path / "out"), compression="zip")
+
+
+@pytest.mark.parametrize(
+    ("charset", "mark", "codec"), [("windows-1252", b"", "cp1252"), ("UTF-16", b"\xfe\xff", "utf-16-be")]
+)
+def test_text_is_written_in_a_character_set(
+    spark: SparkSession, tmp_path: Path, charset: str, mark: bytes, codec: str
+) -> None:
+    frame = spark.range(0, ROWS, 1, 1).selectExpr("concat('é€😀', id) AS s")
+    frame.write.csv(str(tmp_path / "out"), header=True, encoding=charset, compression="gzip")
+    [file] = (tmp_path / "out").glob("part-*")
+    text = "s\n" + "".join(f"é€😀{row}\n" for row in range(ROWS))
+    assert gzip.decompress(file.read_bytes()) == mark + text.encode(codec, "replace")

@@ -256,7 +256,7 @@ class CatalogRequest {
       case pb::Catalog::kRefreshTable:
         return Run(RefreshTable{ParseLeniently(request.refresh_table().table_name())});
       case pb::Catalog::kRecoverPartitions:
-        return Run(RefreshTable{ParseLeniently(request.recover_partitions().table_name())});
+        return Run(RecoverPartitions{ParseLeniently(request.recover_partitions().table_name())});
       case pb::Catalog::kRefreshByPath:
         return Run(RefreshPath{std::string(request.refresh_by_path().path())});
       default:

@@ -9,6 +9,7 @@
 #include "catalog/names.h"
 #include "connect/translate/analysis_cache.h"
 #include "connect/translate/frame_store.h"
+#include "plan/expr_nodes.h"
 #include "session/caching.h"
 #include "session/tables.h"
 #include "sql/parser.h"
@@ -24,6 +25,9 @@ void AppendNames(const Names& names, std::vector<std::string>& list) {
 PlanPtr InsertInto(const pb::WriteOperation& write, const NameParts& name, const PlanPtr& rows) {
   if (!write.partitioning_columns().empty()) {
     Fail(kCannotAlter, "insertInto() takes no partitionBy(): the table has its partition columns already.");
+  }
+  if (write.has_bucket_by() || !write.sort_column_names().empty()) {
+    Fail(kNeedsTable, "insertInto() takes no bucketBy() or sortBy(): the table has its buckets already.");
   }
   const bool overwrites = write.mode() == pb::WriteOperation::SAVE_MODE_OVERWRITE;
   Insert insert{.table = name, .mode = overwrites ? Insert::Mode::kOverwrite : Insert::Mode::kAppend};
@@ -41,6 +45,13 @@ PlanPtr AppendTo(const CatalogTable& table, const pb::WriteOperation& write, con
       !std::ranges::equal(write.partitioning_columns(), table.partition_columns, same)) {
     Fail(kCannotAlter, "{} is partitioned by [{}], unlike the rows to append.", QuoteParts(table.FullName()),
          JoinText(table.partition_columns, ", "));
+  }
+  const TableLayout& layout = table.layout;
+  if (write.has_bucket_by() &&
+      (write.bucket_by().num_buckets() != layout.bucket_count ||
+       !std::ranges::equal(write.bucket_by().bucket_column_names(), layout.bucket_columns, same) ||
+       !std::ranges::equal(write.sort_column_names(), layout.sort_columns, same))) {
+    Fail(kCannotAlter, "{} is not bucketed and sorted as the rows to append are.", QuoteParts(table.FullName()));
   }
   return MakePlan(Insert{.table = table.FullName(), .by_name = true, .needs_every_column = true}, {rows});
 }
@@ -72,6 +83,14 @@ bool WriteToTable(const pb::Command& command, Translation& translation, pb::Exec
   return true;
 }
 
+std::string NameOfKey(const Expr& key) {
+  const auto* column = key.As<UnresolvedColumn>();
+  if (column == nullptr || column->parts.size() != 1) {
+    Fail(kUnsupportedFeature, "A table is partitioned by columns, not by expressions. Compute it in a column first.");
+  }
+  return column->parts.front();
+}
+
 CreateTable CreationOf(const pb::WriteOperationV2& write, const NameParts& name, Translation& translation) {
   CreateTable create{
       .name = name,
@@ -81,11 +100,16 @@ CreateTable CreationOf(const pb::WriteOperationV2& write, const NameParts& name,
       .options = OptionsFromProto(write.options()),
       .properties = OptionsFromProto(write.table_properties())};
   for (const ExprPtr& key : translation.TranslateEach(write.partitioning_columns())) {
-    const auto* column = key->As<UnresolvedColumn>();
-    if (column == nullptr || column->parts.size() != 1) {
-      Fail(kUnsupportedFeature, "A table is partitioned by columns, not by expressions. Compute it in a column first.");
+    const auto* call = key->As<UnresolvedCall>();
+    const auto* count = call != nullptr && call->name == "bucket" && key->children().size() == 2
+                            ? key->child(0)->As<Literal>()
+                            : nullptr;
+    if (count != nullptr && count->value.type().IsIntegral() && !count->value.is_null() &&
+        create.layout.bucket_columns.empty()) {
+      create.layout = {.bucket_count = count->value.AsInt64(), .bucket_columns = {NameOfKey(*key->child(1))}};
+    } else {
+      create.partition_columns.push_back(NameOfKey(*key));
     }
-    create.partition_columns.push_back(column->parts.front());
   }
   if (!write.clustering_columns().empty())
     AppendNames(write.clustering_columns(), create.layout.cluster_columns.emplace());

@@ -13,6 +13,8 @@ class StorageLevel;
 
 namespace firesteel::core {
 
+inline constexpr ErrorClass kNeedsTable{"_LEGACY_ERROR_TEMP_1312", "0A000", ErrorKind::kAnalysis};
+
 /// Runs a command, after which no earlier analysis is reused.
 StatementResult RunStatement(const PlanPtr& statement, const Translation& translation);
 

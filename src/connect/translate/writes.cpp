@@ -3,6 +3,7 @@
 
 #include "catalog/python_sources.h"
 #include "connect/translate/analysis_cache.h"
+#include "connect/translate/tables.h"
 #include "connect/translate/translation.h"
 #include "python/source_write.h"
 #include "scheduler/prepare.h"
@@ -10,8 +11,6 @@
 
 namespace firesteel::core {
 namespace {
-
-constexpr ErrorClass kNeedsTable{"_LEGACY_ERROR_TEMP_1312", "0A000", ErrorKind::kAnalysis};
 
 SaveMode ModeOf(const pb::WriteOperation& write) {
   switch (write.mode()) {
@@ -29,9 +28,8 @@ SaveMode ModeOf(const pb::WriteOperation& write) {
 bool WriteToPath(const pb::Command& command, Translation& translation, pb::ExecutePlanResponse& /*response*/) {
   const pb::WriteOperation& write = command.write_operation();
   if (write.has_table()) return false;
-  if (write.has_bucket_by() || !write.sort_column_names().empty() || !write.clustering_columns().empty()) {
-    Fail(kNeedsTable,
-         "'save' does not support bucketBy, sortBy or clusterBy. Use partitionBy or sortWithinPartitions.");
+  if (write.has_bucket_by() || !write.sort_column_names().empty()) {
+    Fail(kNeedsTable, "'save' does not support bucketBy or sortBy. Use saveAsTable.");
   }
   WriteRequest request{.format = write.source(), .path = write.path(), .mode = ModeOf(write)};
   if (request.format.empty()) {

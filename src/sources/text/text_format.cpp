@@ -94,7 +94,12 @@ class TextEncoding final : public LineEncoding {
 std::unique_ptr<FileEncoding> PrepareText(const Schema& schema, const std::vector<Option>& options,
                                           const Settings& /*settings*/) {
   CheckSchema(schema);
-  return std::make_unique<TextEncoding>(OptionMap(options));
+  const OptionMap given(options);
+  // Spark would convert only the line separator.
+  for (const std::string_view key : {"encoding", "charset"}) {
+    if (!IsUtf8(given.Find(key).value_or("UTF-8"))) given.Refuse(key);
+  }
+  return std::make_unique<TextEncoding>(given);
 }
 
 const FileFormat kReading("text", InspectText, ScanText);
