@@ -1,12 +1,13 @@
 import argparse
 import sys
 
-from bench import files, functions, movielens, pyspark_suite, tpc
+from bench import files, functions, movielens, pyspark_suite, rdd_suite, tpc
 
 SUITES = {
     "movielens": movielens,
     "files": files,
     "pyspark": pyspark_suite,
+    "rdd": rdd_suite,
     "functions": functions,
     "tpc": tpc,
 }

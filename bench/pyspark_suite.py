@@ -63,18 +63,21 @@ def submit_command(engine: str, threads: int) -> list[str | Path]:
     program: list[str | Path] = (
         [Path(sys.executable).with_name("spark-submit")] if engine == "spark" else [FIRESTEEL, "submit"]
     )
-    return [*program, *flags, pyspark_job.__file__]
+    return [*program, *flags]
+
+
+def submit_environment() -> dict[str, str]:
+    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    return os.environ | {"PATH": path, "PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
 
 
 def run_job(engine: str, threads: int, measures: list[str]) -> dict[str, Result]:
     """The first answer is timed from before the process starts."""
-    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
-    environment = os.environ | {"PATH": path, "PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
     results: list[Result] = []
     with tempfile.TemporaryFile("w+") as log:
         start = time.perf_counter()
-        command = [*submit_command(engine, threads), *measures]
-        with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=log, text=True) as job:
+        command = [*submit_command(engine, threads), pyspark_job.__file__, *measures]
+        with subprocess.Popen(command, env=submit_environment(), stdout=subprocess.PIPE, stderr=log, text=True) as job:
             for line in job.stdout or []:
                 if line.startswith("["):  # spark-submit mixes Python's warnings in.
                     seconds, answer = json.loads(line)

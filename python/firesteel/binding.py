@@ -5,7 +5,7 @@ raised at the call, and a chain of n steps sends n small plans, not n growing on
 """
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 from pyspark.errors import AnalysisException
@@ -14,7 +14,8 @@ from pyspark.sql.connect.column import Column
 from pyspark.sql.connect.dataframe import DataFrame
 from pyspark.sql.connect.expressions import Expression, PythonUDF
 
-from firesteel.connection import Client
+from firesteel.client import Client
+from firesteel.connection import drain
 from firesteel.lineage import FrameColumn, Lineage, seen_from
 
 # PySpark wraps these in a DataFrame only to run them at once.
@@ -95,17 +96,9 @@ def _pin(relation: proto.Relation, frame_id: int, client: Client) -> None:
     hint = request.root.hint
     hint.name = "firesteel.bind"
     hint.input.CopyFrom(relation)
-    for frame in (str(frame_id), *_drain(client)):
+    for frame in (str(frame_id), *drain(client.unused_frames)):
         hint.parameters.add().literal.string = frame
     client._analyze("is_local", plan=request)
-
-
-def _drain(client: Client) -> Iterator[str]:
-    try:
-        while True:
-            yield client.unused_frames.popleft()
-    except IndexError:
-        return
 
 
 class _OuterReference(Expression):

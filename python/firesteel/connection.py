@@ -1,59 +1,72 @@
-"""A context's way to its engine: a Spark Connect client for each session, and Firesteel's own service."""
+"""A context's way to its engine. Sessions add a Spark Connect client each, which is slow to import."""
 
-import atexit
 import io
+import json
 import pickle
-import re
 import threading
-import uuid
 import weakref
 from collections import deque
-from collections.abc import Iterator
-from typing import Any, NoReturn
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NoReturn
 
-import grpc
-from pyspark.accumulators import Accumulator
-from pyspark.errors.exceptions.connect import SparkConnectException
-from pyspark.sql.connect import proto
-from pyspark.sql.connect.client import ChannelBuilder, SparkConnectClient
-from pyspark.sql.connect.client.core import ConfigResult
-
-from firesteel import threads
 from firesteel.engine import Engine
 
-Settings = list[tuple[str, str]]
+if TYPE_CHECKING:
+    from pyspark.accumulators import Accumulator
 
-_CHANNEL_OPTIONS = [
+    from firesteel.client import Client
+
+CHANNEL_OPTIONS = [
     ("grpc.max_send_message_length", -1),
     ("grpc.max_receive_message_length", -1),
     ("grpc.enable_retries", 0),
     ("grpc.use_local_subchannel_pool", 1),  # The next engine may have the same address.
     ("SingleThreadedUnaryStream", 1),  # Else each query starts a thread to read its results.
 ]
-_MAY_CHANGE_SETTINGS = re.compile(r"\b(set|reset|execute)\b", re.IGNORECASE)
+_MESSAGE_BYTES = 4 << 20
 
 
 class Connection:
     def __init__(self, engine: Engine) -> None:
+        import grpc  # Workers import this module, and need no gRPC.
+
         self.engine = engine
         self.clients: weakref.WeakSet[Client] = weakref.WeakSet()
         self.accumulators: dict[int, Accumulator[Any]] = {}
+        self.unused_rdds: deque[int] = deque()
+        """The engine is told to release these with the next call."""
         self._merging = threading.Lock()
+        self._channel = grpc.insecure_channel(engine.address(), CHANNEL_OPTIONS)
 
-    def describe(self, settings: Settings) -> tuple[int, str]:
-        """Checks the settings. Gives the threads that a query gets under them, and the Spark version."""
-        client = Client(self)
+    def stream(self, method: str, fields: dict[str, Any], parts: Sequence[bytes] = ()) -> Iterator[bytes]:
+        """Calls a method of the service in src/connect/rdd_service.cpp. Closing the iterator cancels the call."""
+        import grpc
+
+        self.engine.address()  # Raises if it has been stopped.
+        request = json.dumps({**fields, "parts": list(map(len, parts)), "release": list(drain(self.unused_rdds))})
+        path = f"/firesteel.Rdds/{method}"
+        if parts:
+            call = self._channel.stream_stream(path)(_messages(request.encode(), parts))
+        else:
+            call = self._channel.unary_stream(path)(request.encode())
         try:
-            return client.configure(settings), str(client._analyze("spark_version").spark_version)
+            yield from call
+        except grpc.RpcError as error:
+            self._raise(error)
         finally:
-            client.close()
+            call.cancel()
 
-    def merge_accumulators(self, client: "Client") -> None:
+    def ask(self, method: str, fields: dict[str, Any], parts: Sequence[bytes] = ()) -> Any:
+        return json.loads(b"".join(self.stream(method, fields, parts)) or "null")
+
+    def merge_accumulators(self) -> None:
         """Adds what the tasks that have succeeded since the last call added."""
-        if not self.accumulators:
+        if not self.accumulators or self.engine.is_stopped:
             return
         with self._merging:
-            data = client.call("TakeAccumulatorUpdates", client._config_request_with_metadata())
+            data = b"".join(
+                [*self.stream("TakeUpdates", {}), *(client.take_updates() for client in list(self.clients))]
+            )
             updates = io.BytesIO(data)
             while updates.tell() < len(data):
                 for identity, term in pickle.load(updates):
@@ -63,96 +76,31 @@ class Connection:
     def close(self) -> None:
         for client in list(self.clients):
             client.close()
+        self._channel.close()
         self.engine.stop()
 
+    def _raise(self, error: Exception) -> NoReturn:
+        """As Apache's client turns it into one of PySpark's exceptions."""
+        from firesteel.client import Client
 
-class _SocketChannel(ChannelBuilder):
-    """An sc:// address cannot name a Unix socket."""
-
-    host = "localhost"
-    userAgent = "firesteel"
-
-    def __init__(self, address: str, session_id: str | None) -> None:
-        super().__init__(_CHANNEL_OPTIONS, {self.PARAM_SESSION_ID: session_id} if session_id else None)
-        self._address = address
-
-    def toChannel(self) -> grpc.Channel:
-        return self._insecure_channel(self._address)
-
-
-class Client(SparkConnectClient):
-    """Leaves out what guards against a network: retries, reattachment and compression."""
-
-    def __init__(self, connection: Connection, session_id: str | None = None) -> None:
-        super().__init__(_SocketChannel(connection.engine.address(), session_id), use_reattachable_execute=False)
-        atexit.unregister(self._cleanup_ml_cache)
-        self.set_retry_policies([])
-        self._plan_compression_threshold, self._plan_compression_algorithm = -1, "NONE"
-        self._connection = connection
-        self._known_settings: dict[bytes, ConfigResult] = {}
-        self.unused_frames: deque[str] = deque()
-        """The engine is told to release these with the next DataFrame that is bound."""
-        connection.clients.add(self)
-
-    def call(self, method: str, request: proto.ConfigRequest) -> bytes:
-        """A method of Firesteel's own service, which is in src/connect/context_service.cpp."""
+        client = Client(self)
         try:
-            response: bytes = self._channel.unary_unary(f"/firesteel.Context/{method}")(request.SerializeToString())
-        except grpc.RpcError as error:
-            self._handle_error(error)
-        return response
-
-    def configure(self, settings: Settings) -> int:
-        """Unlike conf.set(), takes the master and static settings. Gives the number of threads."""
-        request = self._config_request_with_metadata()
-        request.operation.set.pairs.extend(proto.KeyValue(key=key, value=text) for key, text in settings)
-        try:
-            return int(self.call("ConfigureSession", request))
+            client._handle_rpc_error(error)
         finally:
-            self._known_settings = {}
-
-    def close(self) -> None:
-        self._connection.clients.discard(self)
-        super().close()
-
-    def config(self, operation: proto.ConfigRequest.Operation) -> ConfigResult:
-        """PySpark looks settings up for nearly every action. Only this client can change them, so it remembers them."""
-        if operation.WhichOneof("op_type") in ("set", "unset") or self.is_closed:
-            try:
-                return super().config(operation)
-            finally:
-                self._known_settings = {}
-        known, key = self._known_settings, operation.SerializeToString()
-        if key not in known:
-            known[key] = super().config(operation)
-        return known[key]
-
-    def _execute_plan_request_with_metadata(self, operation_id: str | None = None) -> proto.ExecutePlanRequest:
-        request = super()._execute_plan_request_with_metadata(operation_id)
-        request.operation_id = operation_id or str(uuid.uuid4())  # Ctrl-C interrupts by this id.
-        request.tags.extend(threads.current.request_tags())
-        return request
-
-    def _execute_and_fetch_as_iterator(self, req: Any, *arguments: Any, **named: Any) -> Iterator[Any]:
-        try:
-            yield from super()._execute_and_fetch_as_iterator(req, *arguments, **named)
-        finally:
-            if _MAY_CHANGE_SETTINGS.search(_sql_text(req.plan.command)):
-                self._known_settings = {}
-        self._connection.merge_accumulators(self)
-
-    def _display_server_stack_trace(self) -> bool:
-        return False
-
-    def _handle_rpc_error(self, rpc_error: grpc.RpcError) -> NoReturn:
-        if rpc_error.code() == grpc.StatusCode.UNAVAILABLE:
-            fate = self._connection.engine.fate()
-            raise SparkConnectException(
-                f"The connection to Firesteel's engine is lost: it {fate}. Call spark.stop() and make a new session."
-            ) from None
-        super()._handle_rpc_error(rpc_error)
+            client.close()
 
 
-def _sql_text(command: proto.Command) -> str:
-    relation = command.sql_command.input
-    return relation.sql.query or relation.with_relations.root.sql.query
+def drain(queue: deque[Any]) -> Iterator[Any]:
+    """Other threads may add and take at the same time."""
+    try:
+        while True:
+            yield queue.popleft()
+    except IndexError:
+        return
+
+
+def _messages(request: bytes, parts: Sequence[bytes]) -> Iterator[bytes]:
+    yield request
+    for part in parts:
+        for start in range(0, len(part), _MESSAGE_BYTES):
+            yield part[start : start + _MESSAGE_BYTES]

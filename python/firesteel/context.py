@@ -15,18 +15,25 @@ from pyspark import accumulators
 from pyspark.accumulators import Accumulator, AccumulatorParam
 from pyspark.conf import SparkConf
 from pyspark.errors import IllegalArgumentException, PySparkRuntimeError, PySparkTypeError, PySparkValueError
+from pyspark.util import _parse_memory
 
 from firesteel import broadcast, files, launch, task, threads
 from firesteel.broadcast import Broadcast
+from firesteel.connection import Connection
 from firesteel.engine import FOLDER_VARIABLE
 from firesteel.errors import JvmHandle
 from firesteel.files import SparkFiles
-from firesteel.rdd import RddSources
+from firesteel.hadoop import JavaContext
+from firesteel.rdd.lineage import Site
+from firesteel.rdd.memory import Allowance
+from firesteel.rdd.sources import RddSources
+from firesteel.status import StatusTracker
 
 T = TypeVar("T")
 
 _LOG_LEVELS = ("ALL", "DEBUG", "ERROR", "FATAL", "INFO", "OFF", "TRACE", "WARN")
 _WORKER_VARIABLE = "spark.executorEnv."
+_LEAST_WORKER_BYTES, _MOST_WORKER_BYTES = 16 << 20, 2 << 30
 _ADDERS: list[tuple[type, AccumulatorParam[Any]]] = [
     (int, accumulators.INT_ACCUMULATOR_PARAM),
     (float, accumulators.FLOAT_ACCUMULATOR_PARAM),
@@ -38,10 +45,12 @@ class SparkContext(RddSources):
     _active_spark_context: ClassVar["SparkContext | None"] = None
     _lock: ClassVar = threading.RLock()
     _ids: ClassVar = itertools.count()
-    _gateway, _jsc, _jvm = JvmHandle(), JvmHandle(), JvmHandle()
+    _gateway, _jvm = JvmHandle(), JvmHandle()
+    _jsc: JavaContext | None = None
 
     uiWebUrl = None
-    pythonVer = f"{sys.version_info.major}.{sys.version_info.minor}"
+    pythonVer = task.PYTHON_VERSION
+    resources: ClassVar[dict[str, Any]] = {}
 
     def __init__(
         self,
@@ -66,6 +75,7 @@ class SparkContext(RddSources):
         self.appName = self._conf.get("spark.app.name", "")
         self.applicationId = self._conf.get("spark.app.id", "")
         self.sparkHome = sparkHome
+        self._batch_size = max(batchSize, 0)
         self.listFiles: list[str] = []
         self.listArchives: list[str] = []
         self._module_paths: list[str] = []
@@ -74,8 +84,6 @@ class SparkContext(RddSources):
             self._start(pyFiles or [])
 
     def _start(self, py_files: list[str]) -> None:
-        from firesteel.connection import Connection  # Workers import this module, and need no gRPC.
-
         if running := SparkContext._active_spark_context:
             raise PySparkValueError(f"Cannot run multiple SparkContexts at once; {running} is running.")
         self._connection = Connection(launch.current.take_engine(self._conf.get(launch.MEMORY)))
@@ -83,11 +91,20 @@ class SparkContext(RddSources):
         SparkContext._active_spark_context = self
         SparkFiles._context_folder = str(self._folder)
         try:
-            self._threads, self.version = self._connection.describe(self._conf.getAll())
+            engine = self._connection.ask("Configure", {"settings": dict(self._conf.getAll())})
+            self._threads, self.version = engine["threads"], engine["version"]
+            self._site = Site(self._connection, self._worker_allowance(engine["memory"]))
+            self._jsc = JavaContext(self)
             self._add_configured_files(py_files)
         except BaseException:
             self.stop()
             raise
+
+    def _worker_allowance(self, budget: int) -> Allowance:
+        share = min(max(budget // (2 * self._threads), _LEAST_WORKER_BYTES), _MOST_WORKER_BYTES)
+        configured = self._conf.get("spark.python.worker.memory")
+        folder = self._conf.get("spark.local.dir", "").split(",")[0].strip()
+        return Allowance(_parse_memory(configured) << 20 if configured else share, folder or None)
 
     def _add_configured_files(self, py_files: list[str]) -> None:
         def listed(key: str) -> list[str]:
@@ -125,7 +142,7 @@ class SparkContext(RddSources):
             if SparkContext._active_spark_context is not self:
                 return
             SparkContext._active_spark_context = None
-            SparkFiles._context_folder = None
+            SparkFiles._context_folder = self._jsc = None
             self._connection.close()
             sys.path[:] = [path for path in sys.path if path not in self._module_paths]
             broadcast.forget_destroyed()
@@ -145,13 +162,11 @@ class SparkContext(RddSources):
     def getConf(self) -> SparkConf:
         return SparkConf().setAll(self._conf.getAll())
 
-    @property
-    def defaultParallelism(self) -> int:
-        return int(self._conf.get("spark.default.parallelism") or self._threads)
-
-    @property
-    def defaultMinPartitions(self) -> int:
-        return min(self.defaultParallelism, 2)
+    def _set_everywhere(self, key: str, text: str) -> None:
+        self._connection.ask("Configure", {"settings": dict(self._conf.getAll()) | {key: text}})
+        self._conf.set(key, text)
+        for client in list(self._connection.clients):
+            client.configure([(key, text)])
 
     def sparkUser(self) -> str:
         return os.environ.get("SPARK_USER") or getpass.getuser()
@@ -162,9 +177,12 @@ class SparkContext(RddSources):
             raise IllegalArgumentException(f"{logLevel} is not a log level. Use one of {', '.join(_LOG_LEVELS)}.")
 
     def setCheckpointDir(self, dirName: str) -> None:
-        folder = files.local_path(os.fspath(dirName)) / str(uuid.uuid4())
-        folder.mkdir(parents=True)
-        self._checkpoint_folder = f"file:{folder}"
+        location = f"{os.fspath(dirName).rstrip('/')}/{uuid.uuid4()}"
+        if "://" not in location or location.startswith("file:"):
+            folder = files.local_path(location)
+            folder.mkdir(parents=True)
+            location = f"file:{folder}"
+        self._checkpoint_folder = location
 
     def getCheckpointDir(self) -> str | None:
         return self._checkpoint_folder
@@ -224,6 +242,9 @@ class SparkContext(RddSources):
 
     # Jobs.
 
+    def statusTracker(self) -> StatusTracker:
+        return StatusTracker(self._connection)
+
     def setLocalProperty(self, key: str, value: str | None) -> None:
         if value is None:
             threads.current.properties.pop(key, None)
@@ -234,7 +255,7 @@ class SparkContext(RddSources):
         return threads.current.properties.get(key)
 
     def setJobDescription(self, value: str | None) -> None:
-        self.setLocalProperty("spark.job.description", value)
+        self.setLocalProperty(threads.JOB_DESCRIPTION, value)
 
     def setInterruptOnCancel(self, interruptOnCancel: bool) -> None:
         self.setLocalProperty("spark.job.interruptOnCancel", str(interruptOnCancel).lower())
@@ -259,6 +280,7 @@ class SparkContext(RddSources):
         threads.current.job_tags.clear()
 
     def cancelJobsWithTag(self, tag: str) -> None:
+        self._connection.ask("Cancel", {"tag": tag})
         for client in list(self._connection.clients):
             client.interrupt_tag(tag)
 
@@ -266,6 +288,7 @@ class SparkContext(RddSources):
         self.cancelJobsWithTag(threads.group_tag(groupId))
 
     def cancelAllJobs(self) -> None:
+        self._connection.ask("Cancel", {"tag": None})
         for client in list(self._connection.clients):
             client.interrupt_all()
 

@@ -18,8 +18,6 @@ def _arrow_enabled(session: Any) -> bool:
 
 def create_frame(session: Any, data: Any, schema: Any, verify: bool) -> Any:
     """Without Arrow, a pandas NaN stays NaN and every number is 64 bits wide."""
-    if isinstance(schema, str):
-        schema = session._parse_ddl(schema)
     if isinstance(data, pd.DataFrame) and not _arrow_enabled(session):
         schema = schema or list(map(str, data.columns))
         table = _plain_table(data) if isinstance(schema, list | tuple) else None

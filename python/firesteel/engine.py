@@ -22,7 +22,7 @@ class Engine:
         self.folder = Path(tempfile.mkdtemp(prefix="firesteel-"))
         """Private to this user. It holds the socket, added files and broadcasts. The engine removes it as it ends."""
         self._owner = os.getpid()
-        self._serving = self._stopped = False
+        self._serving = self.is_stopped = False
         # A socket's path has at most 107 bytes, which a deep TMPDIR would exceed.
         self._folder_descriptor = os.open(self.folder, os.O_PATH)
         self._socket = f"/proc/self/fd/{self._folder_descriptor}/socket"
@@ -46,7 +46,7 @@ class Engine:
     def address(self) -> str:
         """Waits until the engine serves."""
         assert self._process.stdout is not None
-        if self._stopped:
+        if self.is_stopped:
             raise RuntimeError("This SparkContext has been stopped.")
         if not self._serving and not self._process.stdout.readline():
             raise RuntimeError(f"Firesteel's engine did not start: it {self.fate()}.")
@@ -62,9 +62,9 @@ class Engine:
         return f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
 
     def stop(self) -> None:
-        if self._stopped or os.getpid() != self._owner:
+        if self.is_stopped or os.getpid() != self._owner:
             return
-        self._stopped = True
+        self.is_stopped = True
         atexit.unregister(self.stop)
         with self._process:
             self._close_input()

@@ -1,16 +1,29 @@
 """Errors for what Firesteel does not do."""
 
+from collections.abc import Callable
 from typing import Any, NoReturn
 
 from pyspark.errors import PySparkAttributeError, PySparkNotImplementedError
 
 
-def fail_rdd(feature: str) -> NoReturn:
-    raise PySparkNotImplementedError(
-        message=f"{feature} needs RDDs, which Firesteel does not have yet. Use DataFrames: spark.createDataFrame or "
-        "spark.read to make one, and a UDF or mapInPandas to run Python code on its rows.",
-        errorClass="NOT_IMPLEMENTED",
-        messageParameters={"feature": feature},
+def needs_hadoop(feature: str) -> Callable[..., NoReturn]:
+    def method(*arguments: Any, **named: Any) -> NoReturn:
+        raise PySparkNotImplementedError(
+            message=f"{feature} runs Hadoop's Java classes, and Firesteel has no JVM. Use the methods for text, "
+            "pickle and SequenceFiles, or spark.read and DataFrame.write.",
+            errorClass="NOT_IMPLEMENTED",
+            messageParameters={"feature": feature},
+        )
+
+    return method
+
+
+def refuse_jvm(name: str) -> NoReturn:
+    raise PySparkAttributeError(
+        message=f"{name} is a handle on Spark's JVM, and Firesteel has no JVM. Use the public API: "
+        "spark.conf for settings, and spark.read or Python's own libraries for files.",
+        errorClass="JVM_ATTRIBUTE_NOT_SUPPORTED",
+        messageParameters={"attr_name": name},
     )
 
 
@@ -22,9 +35,4 @@ class JvmHandle:
 
     def __get__(self, instance: Any, owner: type) -> None:
         if instance is not None:
-            raise PySparkAttributeError(
-                message=f"{self._name} is a handle on Spark's JVM, and Firesteel has no JVM. Use the public API: "
-                "spark.conf for settings, and spark.read or Python's own libraries for files.",
-                errorClass="JVM_ATTRIBUTE_NOT_SUPPORTED",
-                messageParameters={"attr_name": self._name},
-            )
+            refuse_jvm(self._name)

@@ -13,7 +13,7 @@ from pyspark.sql.connect.udf import UserDefinedFunction
 
 from firesteel import binding, conversions
 from firesteel.jvm_order import map_order
-from firesteel.rdd import needs_rdds
+from firesteel.rdd import frames as rdd_frames
 
 _AGGREGATE_NAMES = {"average": "avg", "mean": "avg", "size": "count", "std": "stddev"}
 
@@ -57,8 +57,8 @@ def install() -> None:
         (DataFrame, "agg", lambda frame, *columns: frame.groupBy().agg(*columns)),
         (DataFrame, "foreach", _for_each),
         (DataFrame, "isEmpty", DataFrame.isEmpty.__wrapped__),  # Its cache kept every DataFrame alive.
-        (DataFrame, "rdd", property(needs_rdds("DataFrame.rdd"))),
-        (DataFrame, "toJSON", needs_rdds("DataFrame.toJSON")),
+        (DataFrame, "rdd", property(rdd_frames.to_rdd)),
+        (DataFrame, "toJSON", rdd_frames.to_json),
         (Column, "outer", binding.outer_reference),
     ]
     for owner, name, replacement in replacements:
@@ -71,6 +71,8 @@ def install() -> None:
         _wrap(DataFrame, action, binding.run_unbound)
     _wrap(UserDefinedFunction, "_build_common_inline_user_defined_function", binding.pickle_at_first_call)
     _wrap(DataFrameReader, "schema", binding.check_schema_text)
+    for reader in ("csv", "json", "xml"):
+        _wrap(DataFrameReader, reader, rdd_frames.read_strings)
     _wrap(DataFrame, "cube", _taking_a_list)
     _wrap(DataFrame, "rollup", _taking_a_list)
     _wrap(DataFrame, "toPandas", conversions.to_pandas)

@@ -1,9 +1,12 @@
-"""The order in which classic Spark meets the keys of a Python dict. It decides the columns of agg({...})."""
+"""Orders that come from hashes in Spark's JVM: the columns of agg({...}), and where repartition() starts to deal."""
 
+import struct
 from collections import defaultdict
 from collections.abc import Iterable
 
 _WORD = 0xFFFFFFFF
+_LONG = 0xFFFFFFFFFFFFFFFF
+_MURMUR_ARRAY_SEED = 0x3C074A61
 _LARGEST_ORDERED_MAP = 4
 
 
@@ -38,3 +41,28 @@ def _trie_order(hashes: dict[str, int]) -> list[str]:
         slots[code % 32][key] = code // 32
     ordered = sorted(slots, key=lambda slot: (len(slots[slot]) > 1, slot))
     return [key for slot in ordered for key in _trie_order(slots[slot])]
+
+
+def first_random_int(seed: int, bound: int) -> int:
+    """The first number below `bound` from Spark's xorshift generator, whose seed is hashed twice."""
+    low = _murmur(seed, _MURMUR_ARRAY_SEED)
+    state = _murmur(seed, low) << 32 | low
+    state ^= state << 21 & _LONG
+    state ^= state >> 35
+    bits = (state ^ state << 4) & _WORD >> 1
+    return bits * bound >> 31 if bound.bit_count() == 1 else bits % bound
+
+
+def _murmur(number: int, code: int) -> int:
+    """MurmurHash3 of a big-endian long."""
+    for word in struct.unpack("<2I", number.to_bytes(8, "big")):
+        code ^= _rotate(word * 0xCC9E2D51 & _WORD, 15) * 0x1B873593 & _WORD
+        code = _rotate(code, 13) * 5 + 0xE6546B64 & _WORD
+    code ^= 8
+    code = (code ^ code >> 16) * 0x85EBCA6B & _WORD
+    code = (code ^ code >> 13) * 0xC2B2AE35 & _WORD
+    return code ^ code >> 16
+
+
+def _rotate(word: int, bits: int) -> int:
+    return (word << bits | word >> 32 - bits) & _WORD

@@ -1,5 +1,8 @@
 """What the command line asked for, as contexts find it."""
 
+import contextlib
+import gc
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from firesteel.engine import Engine
@@ -11,7 +14,21 @@ MEMORY = "spark.firesteel.memory"
 class Launch:
     settings: dict[str, str] = field(default_factory=dict)
     """The program's own settings override these."""
+    owns_process: bool = False
     _waiting_engine: Engine | None = None
+
+    @contextlib.contextmanager
+    def importing(self) -> Iterator[None]:
+        """Importing pandas and PySpark makes many objects and no garbage."""
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            yield
+        finally:
+            if self.owns_process:
+                gc.freeze()  # Later collections, the one at exit too, pass over all that was imported.
+            if collecting:
+                gc.enable()
 
     def start_engine(self) -> None:
         """Ahead of the first context, so that the engine starts while PySpark is imported."""

@@ -1,9 +1,10 @@
 """Makes PySpark's entry points Firesteel's."""
 
 import functools
-import gc
 import os
 from pathlib import Path
+
+from firesteel import launch
 
 _OLDEST_PYSPARK = (4, 1)
 
@@ -11,17 +12,12 @@ _OLDEST_PYSPARK = (4, 1)
 @functools.cache
 def activate() -> None:
     os.environ["SPARK_CONNECT_MODE_ENABLED"] = "1"  # By this PySpark's functions choose their Connect versions.
-    collecting = gc.isenabled()
-    gc.disable()  # Importing pandas and PySpark makes many objects and no garbage.
-    try:
+    with launch.current.importing():
         _check_pyspark()
-        from firesteel import frames, names, session
-    finally:
-        if collecting:
-            gc.enable()
+        from firesteel import builder, names, sql_context
     names.rebind()
-    session.install()
-    frames.install()
+    builder.install()
+    sql_context.install()
     _give_pyspark_a_home()
 
 

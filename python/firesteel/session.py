@@ -2,70 +2,19 @@
 
 from typing import Any
 
-import pyspark.errors.utils
-from pyspark.conf import SparkConf
 from pyspark.sql.connect.session import SparkSession as ConnectSession
 from pyspark.sql.session import SparkSession as ClassicSession
 from pyspark.sql.session import classproperty
-from pyspark.sql.utils import to_str
 
-from firesteel import conversions, launch
-from firesteel.connection import Client
+from firesteel import conversions
+from firesteel.builder import Builder
+from firesteel.client import Client
 from firesteel.context import SparkContext
 from firesteel.errors import JvmHandle
+from firesteel.rdd import frames as rdd_frames
+from firesteel.rdd.api import RDD
 
 _FIXED_BY_THE_CONTEXT = ("spark.master", "spark.app.name")
-
-
-class Builder:
-    def __init__(self) -> None:
-        self._options: dict[str, Any] = {}
-
-    def config(
-        self,
-        key: str | None = None,
-        value: Any = None,
-        conf: SparkConf | None = None,
-        *,
-        map: dict[str, Any] | None = None,
-    ) -> "Builder":
-        pairs = conf.getAll() if conf is not None else map.items() if map is not None else [(str(key), value)]
-        self._options.update((name, to_str(setting)) for name, setting in pairs)
-        return self
-
-    def master(self, master: str) -> "Builder":
-        return self.config("spark.master", master)
-
-    def appName(self, name: str) -> "Builder":
-        return self.config("spark.app.name", name)
-
-    def enableHiveSupport(self) -> "Builder":
-        return self.config("spark.sql.catalogImplementation", "hive")
-
-    def remote(self, url: str) -> "Builder":
-        return self.master(url) if url.startswith("local") else self.config("spark.remote", url)
-
-    def getOrCreate(self) -> ConnectSession:
-        if remote := self._remote_builder():
-            return remote.getOrCreate()
-        with SparkContext._lock:
-            return SparkSession(self._context(), options=self._settings())
-
-    def create(self) -> ConnectSession:
-        if remote := self._remote_builder():
-            return remote.create()
-        return SparkSession._open(self._context(), self._settings())
-
-    def _settings(self) -> dict[str, str]:
-        return {key: text for key, text in self._options.items() if text is not None}
-
-    def _context(self) -> SparkContext:
-        return SparkContext.getOrCreate(SparkConf().setAll(list(self._settings().items())))
-
-    def _remote_builder(self) -> ConnectSession.Builder | None:
-        """A program that names a server gets that server, and Apache's client as it is."""
-        settings = launch.current.settings | self._settings()
-        return ConnectSession.Builder().config(map={**settings}) if "spark.remote" in settings else None
 
 
 class SparkSession(ConnectSession, ClassicSession):  # type: ignore[misc]
@@ -73,7 +22,7 @@ class SparkSession(ConnectSession, ClassicSession):  # type: ignore[misc]
 
     Builder = Builder  # type: ignore[assignment]
     builder = classproperty(lambda _class: Builder())  # type: ignore[assignment]
-    _jconf, _jsc, _jsparkSession, _jvm = JvmHandle(), JvmHandle(), JvmHandle(), JvmHandle()
+    _jconf, _jsparkSession, _jvm = JvmHandle(), JvmHandle(), JvmHandle()
     _client: Client
     _sc: SparkContext
     _options: dict[str, str]
@@ -116,6 +65,10 @@ class SparkSession(ConnectSession, ClassicSession):  # type: ignore[misc]
     def sparkContext(self) -> SparkContext:
         return self._sc
 
+    @property
+    def _jsc(self) -> Any:
+        return self._sc._jsc
+
     def newSession(self) -> "SparkSession":
         """Has settings, temporary views and functions of its own, and shares tables and the cache."""
         return self._open(self._sc, self._options)
@@ -128,7 +81,10 @@ class SparkSession(ConnectSession, ClassicSession):  # type: ignore[misc]
     def createDataFrame(  # type: ignore[override]
         self, data: Any, schema: Any = None, samplingRatio: float | None = None, verifySchema: bool = True
     ) -> Any:
-        """The ratio is for RDDs."""
+        if isinstance(schema, str):
+            schema = self._parse_ddl(schema)
+        if isinstance(data, RDD):
+            return rdd_frames.to_frame(self, data, schema, samplingRatio, verifySchema)
         return conversions.create_frame(self, data, schema, verifySchema)
 
     def stop(self) -> None:
@@ -143,18 +99,3 @@ class SparkSession(ConnectSession, ClassicSession):  # type: ignore[misc]
 
     def __reduce__(self) -> Any:
         return self._sc.__reduce__()
-
-
-def install() -> None:
-    """Changes PySpark's class itself, not its name, so that modules that imported it earlier see the change too."""
-    replacements = {
-        "__new__": lambda _class, *arguments, **named: SparkSession(*arguments, **named),
-        "Builder": Builder,
-        "builder": classproperty(lambda _class: Builder()),
-        "getActiveSession": ConnectSession.getActiveSession,
-        "active": ConnectSession.active,
-    }
-    for name, replacement in replacements.items():
-        setattr(ClassicSession, name, replacement)
-    # Else every operation on a Column tries to import IPython and walks the stack.
-    pyspark.errors.utils._enable_debugging_cache = False  # type: ignore[assignment]

@@ -1,7 +1,6 @@
 """`firesteel submit`: runs a PySpark script in this process, or hands over to a C++ application."""
 
 import builtins
-import gc
 import os
 import shutil
 import sys
@@ -32,8 +31,10 @@ def main(arguments: list[str], *, in_chosen_python: bool = False) -> None:
     if _is_native(application):
         _hand_over_native(application, command[1:], settings)
     python = options.driver_python(settings)
-    if python and not in_chosen_python and shutil.which(python) != sys.executable:
-        _hand_over([python, "-m", "firesteel.submit", *arguments])
+    is_seeded = "PYTHONHASHSEED" in os.environ
+    os.environ.setdefault("PYTHONHASHSEED", "0")  # As under spark-submit, the program hashes as its workers do.
+    if not in_chosen_python and (not is_seeded or (python and shutil.which(python) != sys.executable)):
+        _hand_over([python or sys.executable, "-m", "firesteel.submit", *arguments])
     _run_script(application.absolute(), command[1:], settings)
 
 
@@ -61,7 +62,7 @@ def _hand_over_native(application: Path, arguments: list[str], settings: dict[st
 
 
 def _run_script(script: Path, arguments: list[str], settings: dict[str, str]) -> None:
-    launch.current.settings = settings
+    launch.current.settings, launch.current.owns_process = settings, True
     if "spark.remote" not in settings:
         launch.current.start_engine()
     if not getattr(sys.flags, "safe_path", False):
@@ -70,7 +71,6 @@ def _run_script(script: Path, arguments: list[str], settings: dict[str, str]) ->
         launcher.activate()
     except ImportError as error:
         _fail(str(error))
-    gc.freeze()  # Later collections, the one at exit too, pass over all that was imported.
     sys.path[:0] = [str(script.resolve().parent), *_module_paths(settings)]
     sys.argv = [str(script), *arguments]
     _run_as_main(script)

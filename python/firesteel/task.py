@@ -9,6 +9,7 @@ from pathlib import Path
 
 from firesteel.engine import FOLDER_VARIABLE
 
+PYTHON_VERSION = f"{sys.version_info.major}.{sys.version_info.minor}"
 _FILE = "task.json"
 
 

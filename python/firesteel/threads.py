@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
+JOB_DESCRIPTION = "spark.job.description"
 JOB_GROUP = "spark.jobGroup.id"
 
 
@@ -17,6 +18,14 @@ class ThreadState(threading.local):
         """The tags by which the engine finds this thread's queries when they are cancelled."""
         groups = [group_tag(self.properties[JOB_GROUP])] if JOB_GROUP in self.properties else []
         return [*self.job_tags, *groups]
+
+    def job_labels(self) -> dict[str, Any]:
+        return {
+            "group": self.properties.get(JOB_GROUP, ""),
+            "description": self.properties.get(JOB_DESCRIPTION, ""),
+            "tags": self.request_tags(),
+            "properties": self.properties,
+        }
 
 
 current = ThreadState()

@@ -15,6 +15,7 @@ void RunPythonCommand(std::span<char* const> arguments) {
   if (const char* inherited = std::getenv("PYTHONPATH")) module_path += std::string(":") + inherited;
   setenv("PYTHONPATH", module_path.c_str(), /*replace=*/1);
   setenv("FIRESTEEL_ENGINE", ProgramBesideThis("").c_str(), /*replace=*/1);
+  setenv("PYTHONHASHSEED", "0", /*replace=*/0);  // As under spark-submit, the program hashes as its workers do.
 
   std::vector<std::string> command{"-m", "firesteel"};
   command.insert(command.end(), arguments.begin(), arguments.end());

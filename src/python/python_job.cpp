@@ -20,13 +20,6 @@ const Setting<bool> kBinaryAsBytes{"spark.sql.execution.pyspark.binaryAsBytes", 
 
 constexpr std::string_view kWorkerVariablePrefix = "spark.executorEnv.";
 
-std::string Interpreter(const Settings& settings) {
-  std::string python = settings.Get(kPythonInterpreter);
-  if (!python.empty()) return python;
-  const char* variable = std::getenv("PYSPARK_PYTHON");  // NOLINT(concurrency-mt-unsafe): the engine sets none.
-  return variable != nullptr && *variable != '\0' ? variable : "python3";
-}
-
 /// Arrow and pandas know "+01:00", but not Java's "GMT+01:00" or "Z".
 std::string ZoneForPython(const Settings& settings) {
   const std::string id = SessionTimeZone(settings).id();
@@ -90,11 +83,18 @@ struct CallList {
 
 }  // namespace
 
+std::string PythonInterpreter(const Settings& settings) {
+  std::string python = settings.Get(kPythonInterpreter);
+  if (!python.empty()) return python;
+  const char* variable = std::getenv("PYSPARK_PYTHON");  // NOLINT(concurrency-mt-unsafe): the engine sets none.
+  return variable != nullptr && *variable != '\0' ? variable : "python3";
+}
+
 PythonJob::PythonJob(JobKind kind, std::span<const ExprPtr> calls, Schema output, const QueryContext& context)
     : context_(context),
       output_(std::move(output)),
       session_(PythonSession::Find(calls.front()->As<PythonCall>()->function.session)),
-      python_(Interpreter(context.settings())) {
+      python_(PythonInterpreter(context.settings())) {
   const Settings& settings = context.settings();
   CallList list;
   std::vector<int64_t> results;

@@ -19,6 +19,9 @@ namespace firesteel::core {
 /// The message is the user's traceback.
 inline constexpr ErrorClass kPythonException{"PYTHON_EXCEPTION", "38000"};
 
+/// The program that runs workers under these settings.
+std::string PythonInterpreter(const Settings& settings);
+
 /// What a worker does with the calls of a job. python/firesteel/worker/tasks.py has the same numbers.
 enum class JobKind : uint8_t {
   kProject,

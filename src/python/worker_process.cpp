@@ -19,7 +19,6 @@ namespace firesteel::core {
 namespace {
 
 constexpr ErrorClass kCannotStartWorker{"PYTHON_WORKER_CANNOT_START", "38000"};
-constexpr ErrorClass kWorkerExited{"PYTHON_WORKER_EXITED", "38000"};
 
 // Where the worker finds its ends.
 constexpr int kSocketDescriptor = 3;

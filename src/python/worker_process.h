@@ -5,11 +5,14 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "base/child_process.h"
 #include "base/memory.h"
 
 namespace firesteel::core {
+
+inline constexpr ErrorClass kWorkerExited{"PYTHON_WORKER_EXITED", "38000"};
 
 /// python/firesteel/worker/channel.py has the same numbers, and describes the conversation.
 enum class MessageKind : uint8_t { kStart, kRows, kEnd, kStop, kMore, kDone, kError };
@@ -35,6 +38,9 @@ class WorkerProcess {
   const std::string& python() const { return python_; }
   bool HasExited() const { return process_.HasExited(); }
 
+  /// A worker keeps the last RDD program that it was sent. Notes that it is this one, and says if it must be sent.
+  bool HoldProgram(const std::string& id) { return std::exchange(program_id_, id) != id; }
+
   /// These throw if the worker has died.
   void Send(MessageKind kind, std::span<const std::string_view> parts, const Interruption& interrupt);
   WorkerMessage Receive(const Interruption& interrupt);
@@ -47,6 +53,7 @@ class WorkerProcess {
   [[noreturn]] void FailExited();
 
   std::string python_;
+  std::string program_id_;
   Descriptor socket_;
   Descriptor lifeline_;  ///< Nothing is sent on it. The kernel kills the worker when it closes.
   ChildProcess process_;

@@ -7,10 +7,12 @@ import traceback
 from pathlib import Path
 from typing import Any
 
+from firesteel.task import PYTHON_VERSION
 from firesteel.worker import shared
 from firesteel.worker.channel import Channel, Kind
 
 _OWN_FOLDER = str(Path(__file__).parent)
+_rdd_program = bytearray()
 
 
 def serve(descriptor: int) -> None:
@@ -28,27 +30,44 @@ def serve(descriptor: int) -> None:
 
 
 def _run_task(channel: Channel, parts: list[bytearray]) -> bytes:
-    partition, description_text, result_types, *pickles = parts
+    partition, description_text, *rest = parts
     description = json.loads(description_text)
+    run = _run_rdd_task if description["kind"] == "rdd" else _run_frame_task
+    run(channel, description, int(partition), rest)
+    return shared.take_accumulator_updates()
+
+
+def _run_frame_task(channel: Channel, description: dict[str, Any], partition: int, parts: list[bytearray]) -> None:
     for call in description["calls"]:
-        _check_version(call)
+        _check_version(f"The function {call['name']}", call["python_version"])
     os.environ.update(description["variables"])
-    shared.begin_task(Path(description["folder"]), int(partition))
+    shared.begin_task(description, partition)
 
     from firesteel.worker import tasks
     from firesteel.worker.job import Job
 
+    result_types, *pickles = parts
     tasks.run(Job.load(description, result_types, pickles), channel)
-    return shared.take_accumulator_updates()
 
 
-def _check_version(call: dict[str, Any]) -> None:
-    own = f"{sys.version_info.major}.{sys.version_info.minor}"
-    if call["python_version"] != own:
+def _run_rdd_task(channel: Channel, description: dict[str, Any], partition: int, parts: list[bytearray]) -> None:
+    """The engine leaves the program out if it is that of the last task."""
+    if parts[0]:
+        _rdd_program[:] = parts[0]
+    _check_version("The RDD", description["python_version"])
+    shared.begin_task(description, partition)
+
+    from firesteel.worker import rdd_task
+
+    rdd_task.run(_rdd_program, description["split"], channel)
+
+
+def _check_version(what: str, version: str) -> None:
+    if version != PYTHON_VERSION:
         raise RuntimeError(
-            f"[PYTHON_VERSION_MISMATCH] The function {call['name']} comes from Python {call['python_version']}, but "
-            f"the worker, {sys.executable}, is Python {own}. Name an interpreter of the same version in "
-            "spark.pyspark.python or PYSPARK_PYTHON."
+            f"[PYTHON_VERSION_MISMATCH] {what} comes from Python {version}, but the worker, {sys.executable}, is "
+            f"Python {PYTHON_VERSION}. Name an interpreter of the same version in spark.pyspark.python or "
+            "PYSPARK_PYTHON."
         )
 
 

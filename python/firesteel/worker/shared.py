@@ -15,11 +15,11 @@ from firesteel.engine import FOLDER_VARIABLE
 _task_numbers = itertools.count()
 
 
-def begin_task(folder: Path, partition: int) -> None:
-    """`folder` holds the artifacts that the client has sent so far."""
+def begin_task(description: dict[str, Any], partition: int) -> None:
+    """The description's folder holds the artifacts that the client has sent so far."""
     _accumulators().clear()
-    _set_task_context(partition)
-    _use_artifacts(folder)
+    _set_task_context(description, partition)
+    _use_artifacts(Path(description["folder"]))
     task.prepare()
 
 
@@ -33,16 +33,18 @@ def take_accumulator_updates() -> bytes:
     return bytes(cloudpickle.dumps(updates))
 
 
-def _set_task_context(partition: int) -> None:
+def _set_task_context(description: dict[str, Any], partition: int) -> None:
+    """Only the tasks of RDDs have stages, attempts and properties."""
     from pyspark.taskcontext import BarrierTaskContext, TaskContext
 
     BarrierTaskContext.get = _refuse_barrier  # type: ignore[method-assign]
     context = TaskContext._getOrCreate()
     context._partitionId = partition
-    context._stageId = context._attemptNumber = 0
-    context._taskAttemptId = (os.getpid() << 32) + next(_task_numbers)
+    context._stageId = description.get("stage", 0)
+    context._attemptNumber = description.get("attempt", 0)
+    context._taskAttemptId = description.get("attempt_id", (os.getpid() << 32) + next(_task_numbers))
     context._cpus = 1
-    context._localProperties = {}
+    context._localProperties = description.get("properties", {})
     context._resources = {}
 
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from pyspark.sql.types import ArrayType, DataType, MapType, UserDefinedType
+from pyspark.sql.types import ArrayType, DataType, MapType, StructType, UserDefinedType, _create_row, _has_type
 
 _WRITTEN_TYPE = "__firesteel_type"  # src/connect/translate/types.cpp writes it.
 
@@ -18,16 +18,22 @@ def restorer(metadata: str) -> Callable[[Any], Any] | None:
     from pyspark.sql.connect import proto, types
 
     data_type = types.proto_schema_to_pyspark_data_type(text_format.Parse(written, proto.DataType()))
-    return lambda value: _restore(value, data_type)
+    return lambda value: restore(value, data_type)
 
 
-def _restore(value: Any, data_type: DataType) -> Any:
+def holds_any(data_type: DataType) -> bool:
+    return bool(_has_type(data_type, UserDefinedType))
+
+
+def restore(value: Any, data_type: DataType) -> Any:
     if value is None:
         return None
     if isinstance(data_type, UserDefinedType):
         return data_type.deserialize(value)
     if isinstance(data_type, ArrayType):
-        return [_restore(element, data_type.elementType) for element in value]
+        return [restore(element, data_type.elementType) for element in value]
     if isinstance(data_type, MapType):
-        return {_restore(key, data_type.keyType): _restore(item, data_type.valueType) for key, item in value.items()}
+        return {restore(key, data_type.keyType): restore(item, data_type.valueType) for key, item in value.items()}
+    if isinstance(data_type, StructType):
+        return _create_row(value.__fields__, list(map(restore, value, (field.dataType for field in data_type))))
     return value

@@ -9,6 +9,8 @@ import firesteel
 
 firesteel.activate()
 
+from pyspark import SparkContext  # noqa: E402  pyspark-client has none before that.
+
 
 @pytest.fixture
 def spark() -> SparkSession:
@@ -20,3 +22,8 @@ def no_session() -> Iterator[None]:
     SparkSession.builder.getOrCreate().stop()
     yield
     SparkSession.builder.getOrCreate().stop()
+
+
+@pytest.fixture
+def sc(spark: SparkSession) -> SparkContext:
+    return spark.sparkContext

@@ -110,11 +110,8 @@ def test_only_inheritable_threads_inherit_properties(spark: SparkSession) -> Non
     assert seen == ["fair", None]
 
 
-def test_rdds_and_the_jvm_are_refused_with_advice(spark: SparkSession) -> None:
-    for use in (lambda: spark.sparkContext.parallelize([1]), lambda: spark.range(1).rdd):
-        with pytest.raises(NotImplementedError, match="Use DataFrames"):
-            use()
-    for use in (lambda: spark._jvm, lambda: spark.sparkContext._jsc):
+def test_the_jvm_is_refused_with_advice(spark: SparkSession) -> None:
+    for use in (lambda: spark._jvm, lambda: spark.sparkContext._jsc.getPersistentRDDs()):
         with pytest.raises(AttributeError, match="has no JVM"):
             use()
 

@@ -1,0 +1,84 @@
+"""Text and plain bytes to and from the engine's blocks. src/rdd/rdd_files.h says how files become blocks."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any
+
+from firesteel.rdd.blocks import Block
+
+
+def read_lines(as_text: bool, blocks: Iterable[Block]) -> Iterator[Any]:
+    return chain.from_iterable(map(_text_lines if as_text else _byte_lines, blocks))
+
+
+def _text_lines(block: Block) -> list[str]:
+    lines = str(block, "utf-8", "replace").split("\n")
+    lines.pop()
+    return lines
+
+
+def _byte_lines(block: Block) -> list[bytes]:
+    return bytes(block).split(b"\n")[:-1]
+
+
+def read_whole_files(text_names: bool, text_contents: bool, blocks: Iterator[Block]) -> Iterator[tuple[Any, Any]]:
+    for name, content in zip(blocks, blocks, strict=True):
+        yield (
+            str(name, "utf-8", "replace") if text_names else bytes(name),
+            str(content, "utf-8", "replace") if text_contents else bytes(content),
+        )
+
+
+def to_lines(elements: list[Any], separator: str = "\n") -> bytes:
+    if set(map(type, elements)) == {str}:
+        return (separator.join(elements) + separator).encode()
+    end = separator.encode()
+    return end.join([item if isinstance(item, bytes) else str(item).encode() for item in elements]) + end
+
+
+class Split:
+    """A range of a file, whose bytes can be read from its start to the end of the file."""
+
+    def __init__(self, blocks: Iterator[Block]) -> None:
+        begin, end, self.path = str(next(blocks), "utf-8", "replace").split(" ", 2)
+        self.position, self.end = int(begin), int(end)
+        self.head = bytes(next(blocks))
+        """The first bytes of the file."""
+        self._blocks = blocks
+        self._buffer = bytearray()
+
+    def read(self, size: int) -> bytes:
+        """Fewer only at the end of the file."""
+        while len(self._buffer) < size and self._fill():
+            pass
+        taken = bytes(self._buffer[:size])
+        self._drop(len(taken))
+        return taken
+
+    def skip_to(self, mark: bytes) -> None:
+        """Stops before `mark`, or somewhere past the range or at the end of the file."""
+        while (found := self._buffer.find(mark)) < 0:
+            self._drop(max(len(self._buffer) - len(mark), 0))
+            if self.position >= self.end or not self._fill():
+                found = len(self._buffer)
+                break
+        self._drop(found)
+
+    def _fill(self) -> bool:
+        block = next(self._blocks, None)
+        self._buffer += block or b""
+        return block is not None
+
+    def _drop(self, size: int) -> None:
+        del self._buffer[:size]
+        self.position += size
+
+
+def read_records(length: int, blocks: Iterator[Block]) -> Iterator[bytes]:
+    split = Split(blocks)
+    split.read(-split.position % length)
+    while split.position < split.end:
+        record = split.read(length)
+        if len(record) < length:
+            raise EOFError(f"{split.path} ends with {len(record)} bytes, which are no whole record of {length}.")
+        yield record
