@@ -5,7 +5,7 @@ works. The engine finds a column only in the DataFrames that a plan was made fro
 """
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -35,6 +35,7 @@ class Lineage:
     def __init__(self, step: plan.LogicalPlan) -> None:
         self.frame_id = step._plan_id
         self.inputs: list[Lineage] = [value.lineage for value in vars(step).values() if _has_lineage(value)]
+        self.is_join = isinstance(step, plan.Join) and _has_lineage(step.left)
         self.passes_on = _passes_on(step) if self.inputs else lambda _name: False
 
     def frame_ids(self) -> set[int]:
@@ -44,6 +45,14 @@ class Lineage:
                 found.add(frame.frame_id)
                 waiting += frame.inputs
         return found
+
+    def left_sides(self) -> list["Lineage"]:
+        """Of the joins that it was made by, the earliest first."""
+        sides, frame = [], self
+        while frame.inputs:
+            sides += frame.inputs[:1] if frame.is_join else []
+            frame = frame.inputs[0]
+        return sides[::-1]
 
 
 def _has_lineage(value: object) -> bool:
@@ -61,6 +70,9 @@ def _passes_on(step: Any) -> Callable[[str], bool]:
             are_all_named = sum(not isinstance(term, ColumnAlias) for term in terms) == 1
             return lambda name: are_all_named and name not in made
         return {term.name().lower() for term in own if isinstance(term, ColumnReference)}.__contains__
+    if isinstance(step, plan.Aggregate) and step._group_type == "groupby":
+        keys: list[Any] = [column._expr for column in step._grouping_cols]
+        return {key.name().lower() for key in keys if isinstance(key, ColumnReference)}.__contains__
     if isinstance(step, plan.WithColumns):
         changed = {name.lower() for name in step._columnNames}
     elif isinstance(step, plan.WithColumnsRenamed):
@@ -73,7 +85,8 @@ def _passes_on(step: Any) -> Callable[[str], bool]:
 
 
 class _ThreadState(threading.local):
-    frame_ids: set[int] | None = None
+    candidates: Sequence[set[int]] = ()
+    """Sets of frame ids. A column is named by the first set that has a frame which it has come from."""
 
 
 _state = _ThreadState()
@@ -82,11 +95,14 @@ _state = _ThreadState()
 @contextmanager
 def seen_from(step: plan.LogicalPlan) -> Iterator[None]:
     """Meanwhile, columns are named by the DataFrames that `step` was made from, if they have come from one."""
-    _state.frame_ids = Lineage(step).frame_ids()
+    lineage = Lineage(step)
+    # A column that both sides of a join have from one DataFrame is the left side's to drop().
+    preferred = lineage.left_sides() if isinstance(step, plan.Drop) else []
+    _state.candidates = [frame.frame_ids() for frame in (*preferred, lineage)]
     try:
         yield
     finally:
-        _state.frame_ids = None
+        _state.candidates = ()
 
 
 class FrameColumn(ColumnReference):
@@ -96,12 +112,14 @@ class FrameColumn(ColumnReference):
 
     def to_plan(self, session: Any) -> proto.Expression:
         message = super().to_plan(session)
-        name, frame, known = self.name().lower(), self._lineage, _state.frame_ids
-        if known is not None and "." not in name and "`" not in name:
+        name = self.name().lower()
+        for known in _state.candidates if "." not in name and "`" not in name else ():
+            frame = self._lineage
             while frame.frame_id not in known and frame.passes_on(name):
                 frame = frame.inputs[0]
             if frame.frame_id in known:
                 message.unresolved_attribute.plan_id = frame.frame_id
+                break
         return message
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -1,9 +1,11 @@
 // withColumns(), withColumnsRenamed() and drop().
+#include <algorithm>
 #include <array>
 
 #include "analyzer/select_list.h"
 #include "analyzer/time_windows.h"
 #include "catalog/names.h"
+#include "plan/shared_settings.h"
 
 namespace firesteel::core {
 namespace {
@@ -62,11 +64,25 @@ Relation BindRename(const PlanBinder& query, const UnresolvedRename& rename, con
   return renamed.empty() ? input : ReplaceColumns(std::move(input), std::move(columns), std::move(renamed));
 }
 
+/// Of the columns that a DataFrame's column has become in joins, classic PySpark drops the leftmost.
+ColumnPtr FindLeftmost(const ExprBinder& binder, const UnresolvedColumn& name) {
+  const auto is_meant = [&](const ColumnPtr& column) {
+    return FindFrameColumn(binder.input.frames, *name.frame_id, name.parts, Scope({column}), binder.query.case_sensitive)
+        .has_value();
+  };
+  const Columns& columns = binder.input.scope->columns();
+  const auto found = std::ranges::find_if(columns, is_meant);
+  return found == columns.end() ? nullptr : *found;
+}
+
 /// The input's column that `expr` is, or nullptr.
 ColumnPtr FindDropped(const ExprBinder& binder, const Expr& expr) {
   const auto* name = expr.As<UnresolvedColumn>();
   if (name == nullptr) return nullptr;
   if (name->frame_id.has_value() && !HasFrame(binder.input.frames, *name->frame_id)) return nullptr;
+  if (name->frame_id.has_value() && name->parts.size() == 1 && binder.settings().Get(kClassicBinding)) {
+    return FindLeftmost(binder, *name);
+  }
   const std::optional<Term> term = binder.FindIn(*binder.input.scope, *name, expr.origin());
   return term.has_value() ? term->column : nullptr;
 }

@@ -61,6 +61,14 @@ def test_a_column_keeps_its_identity_in_the_frames_made_from_its_own(spark: Spar
             people.select(other.id)
 
 
+def test_dropping_a_column_that_both_sides_share_drops_the_left_one(spark: SparkSession) -> None:
+    people = spark.createDataFrame([(1, "a")], "id int, name string")
+    counts = people.groupBy("id").count()
+    assert people.join(counts, people.id == counts.id).drop(counts.id).columns == ["name", "id", "count"]
+    renamed = counts.withColumn("id", counts.id + 0)
+    assert people.join(renamed, people.id == renamed.id).drop(renamed.id).columns == ["id", "name", "count"]
+
+
 def test_a_frame_outlives_the_checkpoint_that_it_reads(spark: SparkSession) -> None:
     later = spark.range(5).localCheckpoint().filter("id > 1")
     gc.collect()
