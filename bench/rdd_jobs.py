@@ -167,7 +167,7 @@ JOBS = {
 def main(job: str, folder: str, mode: str = "engine") -> None:
     on_engine, alone = JOBS[job]
     if mode == "alone":
-        print(*alone(lambda name: Path(folder, name).open()))
+        print(*alone(lambda name: Path(folder, name).open()))  # noqa: SIM115
         return
     from pyspark import SparkContext
 

@@ -9,7 +9,10 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from pyspark.errors import PySparkException
+
 from firesteel.engine import Engine
+from firesteel.errors import as_from_the_jvm
 
 if TYPE_CHECKING:
     from pyspark.accumulators import Accumulator
@@ -86,6 +89,8 @@ class Connection:
         client = Client(self)
         try:
             client._handle_rpc_error(error)
+        except PySparkException as converted:
+            raise as_from_the_jvm(converted) from None
         finally:
             client.close()
 

@@ -1,9 +1,13 @@
-"""Errors for what Firesteel does not do."""
+"""Errors for what needs a JVM."""
 
+import functools
+import importlib.util
 from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 from pyspark.errors import PySparkAttributeError, PySparkNotImplementedError
+
+E = TypeVar("E", bound=Exception)
 
 
 def needs_hadoop(feature: str) -> Callable[..., NoReturn]:
@@ -16,6 +20,21 @@ def needs_hadoop(feature: str) -> Callable[..., NoReturn]:
         )
 
     return method
+
+
+def as_from_the_jvm(error: E) -> E:
+    """Classic PySpark's RDDs fail with a Py4JJavaError, which programs catch. This makes `error` one as well."""
+    vars(error).update(errmsg=str(error), java_exception=str(error))
+    kind: type = type(error)
+    error.__class__ = _java_error_class(kind)
+    return error
+
+
+@functools.cache
+def _java_error_class(kind: type) -> type:
+    """Only the full PySpark brings Py4J."""
+    bases = [importlib.import_module("py4j.protocol").Py4JJavaError] if importlib.util.find_spec("py4j") else []
+    return type("Py4JJavaError", (kind, *bases), {"__module__": __name__})
 
 
 def refuse_jvm(name: str) -> NoReturn:

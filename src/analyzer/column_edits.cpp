@@ -67,7 +67,8 @@ Relation BindRename(const PlanBinder& query, const UnresolvedRename& rename, con
 /// Of the columns that a DataFrame's column has become in joins, classic PySpark drops the leftmost.
 ColumnPtr FindLeftmost(const ExprBinder& binder, const UnresolvedColumn& name) {
   const auto is_meant = [&](const ColumnPtr& column) {
-    return FindFrameColumn(binder.input.frames, *name.frame_id, name.parts, Scope({column}), binder.query.case_sensitive)
+    return FindFrameColumn(binder.input.frames, *name.frame_id, name.parts, Scope({column}),
+                           binder.query.case_sensitive)
         .has_value();
   };
   const Columns& columns = binder.input.scope->columns();

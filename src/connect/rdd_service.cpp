@@ -142,8 +142,9 @@ void DefineFiles(const Request& request) {
 }
 
 void DefineFunction(const Request& request) {
-  TaskFunction function = PythonRddFunction(
-      request.Text("python_version"), request.Field("cached_inputs").get<std::vector<uint32_t>>(), request.ReceivePart(0));
+  TaskFunction function =
+      PythonRddFunction(request.Text("python_version"), request.Field("cached_inputs").get<std::vector<uint32_t>>(),
+                        request.ReceivePart(0));
   Define(request,
          MakeFunctionRdd(request.Text("name"), request.Field("partitions"), std::move(function), InputsOf(request)));
 }

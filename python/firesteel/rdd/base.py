@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 from pyspark.errors import PySparkRuntimeError, PySparkTypeError, UnsupportedOperationException
 from pyspark.storagelevel import StorageLevel
 
-from firesteel.errors import JvmHandle
+from firesteel.errors import JvmHandle, as_from_the_jvm
 from firesteel.rdd import lineage
 from firesteel.rdd.hashing import Partitioner
 from firesteel.rdd.lineage import NOT_STORED, Checkpoint, Narrow, Plan
@@ -87,9 +87,8 @@ class Basics:
             raise PySparkTypeError(f"The storage level must be a StorageLevel, not {type(storageLevel).__name__}.")
         if storageLevel != self._plan.level:
             if self._plan.level != NOT_STORED:
-                raise UnsupportedOperationException(
-                    f"This RDD is persisted as '{self._plan.level}' already. To change that, unpersist it first."
-                )
+                advice = f"This RDD is persisted as '{self._plan.level}' already. To change that, unpersist it first."
+                raise as_from_the_jvm(UnsupportedOperationException(advice))
             self._store_as(storageLevel)
         self.is_cached = True
         return self
