@@ -28,7 +28,7 @@ def needed_libraries() -> set[Path]:
 
 
 def stage_engine(folder: Path) -> None:
-    """bin/, lib/ and share/, which work wherever they are put. The toolchain's libraries look beside themselves already."""
+    """bin/, lib/ and share/, which work anywhere. The toolchain's libraries look beside themselves already."""
     libraries = needed_libraries()
     for kind, sources in (("bin", PROGRAMS), ("lib", libraries)):
         (folder / kind).mkdir(parents=True)

@@ -9,6 +9,11 @@
 namespace firesteel::core {
 namespace {
 
+/// Work on a string is worth doing once for each entry of its dictionary. Work on a number is quicker done flat.
+Vector ReadyForWork(const Vector& values) {
+  return values.is_dictionary() && values.type().physical() != PhysicalType::kString ? values.Flatten() : values;
+}
+
 /// The columns of some rows, read on demand.
 class LazyBatch {
  public:
@@ -16,29 +21,23 @@ class LazyBatch {
 
   size_t size() const { return live_.has_value() ? live_->size() : stored_.rows; }
 
-  /// Of all rows, as the file has it.
-  const Vector& stored(size_t place) {
-    if (!columns_[place].exists()) columns_[place] = stored_.read(place);
+  /// Of the live rows.
+  const Vector& column(size_t place) {
+    if (!columns_[place].exists()) columns_[place] = stored_.read(place, live_.has_value() ? &*live_ : nullptr);
     return columns_[place];
   }
 
-  const std::optional<Selection>& live() const { return live_; }
-
-  /// Of the live rows.
-  Vector column(size_t place) {
-    const Vector& all = stored(place);
-    const Vector values = live_.has_value() ? all.Select(*live_) : all;
-    // Work on a string is worth doing once for each entry of its dictionary. Work on a number is quicker done flat.
-    return all.is_dictionary() && all.type().physical() != PhysicalType::kString ? values.Flatten() : values;
-  }
-
   void Keep(const Selection& rows) {
-    if (rows.size() != size()) live_ = live_.has_value() ? live_->Select(rows) : rows;
+    if (rows.size() == size()) return;
+    live_ = live_.has_value() ? live_->Select(rows) : rows;
+    for (Vector& values : columns_) {
+      if (values.exists() && rows.size() > 0) values = values.Select(rows);
+    }
   }
 
   Batch Finish() && {
     for (size_t place = 0; place < columns_.size(); ++place) {
-      if (size() > 0) columns_[place] = column(place);
+      if (size() > 0) columns_[place] = ReadyForWork(column(place));
       if (!columns_[place].exists()) stored_.skip(place);
     }
     return size() > 0 ? Batch(std::move(columns_), size()) : Batch();
@@ -46,24 +45,18 @@ class LazyBatch {
 
  private:
   const StoredRows& stored_;
-  std::vector<Vector> columns_;  ///< Of all rows.
+  std::vector<Vector> columns_;
   std::optional<Selection> live_;
 };
 
-/// The positions among the live rows of those whose entry has the verdict 1.
-Selection RowsWithEntries(const BudgetVector<uint8_t>& verdicts, const Selection& indices,
-                          const std::optional<Selection>& live) {
-  const size_t size = live.has_value() ? live->size() : indices.size();
+/// The rows whose entry has the verdict 1.
+Selection RowsWithEntries(const BudgetVector<uint8_t>& verdicts, const Selection& indices) {
+  const size_t size = indices.size();
   BudgetVector<uint8_t> flags(size);
   uint8_t* __restrict const passes = flags.data();
   const uint8_t* const of_entry = verdicts.data();
   const uint32_t* const entries = indices.data();
-  if (live.has_value()) {
-    const uint32_t* const rows = live->data();
-    for (size_t row = 0; row < size; ++row) passes[row] = of_entry[entries[rows[row]]];
-  } else {
-    for (size_t row = 0; row < size; ++row) passes[row] = of_entry[entries[row]];
-  }
+  for (size_t row = 0; row < size; ++row) passes[row] = of_entry[entries[row]];
   return Selection::OfFlags(passes, size);
 }
 
@@ -79,25 +72,48 @@ ScanTest::ScanTest(ExprPtr test, std::span<const Attribute> scanned) : predicate
 }
 
 FilteredRows::FilteredRows(std::span<const ScanTest> tests, const Settings& settings) {
-  for (const ScanTest& test : tests) steps_.push_back({test.places, RowFilter(test.predicate, test.columns, settings)});
+  for (const ScanTest& test : tests) {
+    steps_.push_back({test.places, RowFilter(test.predicate, test.columns, settings), MayFail(*test.predicate)});
+  }
 }
 
 Batch FilteredRows::Read(const StoredRows& stored) {
+  constexpr size_t kBatchesInTrial = 8;
+  if (++batches_ % kBatchesInTrial == 0) Reorder();
   LazyBatch batch(stored);
   for (Step& step : steps_) {
     if (batch.size() == 0) break;
-    if (step.places.size() == 1 && step.JudgeEntries(batch.stored(step.places.front()), batch.size())) {
-      batch.Keep(RowsWithEntries(step.verdicts, batch.stored(step.places.front()).indices(), batch.live()));
-      continue;
-    }
     std::vector<Vector> operands;
     for (const size_t place : step.places) operands.push_back(batch.column(place));
-    batch.Keep(step.filter.Matches(Batch(std::move(operands), batch.size())));
+    const auto start = std::chrono::steady_clock::now();
+    const Selection passing = step.Matches(std::move(operands), batch.size());
+    step.time += std::chrono::steady_clock::now() - start;
+    step.dropped_rows += batch.size() - passing.size();
+    batch.Keep(passing);
   }
   return std::move(batch).Finish();
 }
 
-bool FilteredRows::Step::JudgeEntries(const Vector& values, size_t live_rows) {
+void FilteredRows::Reorder() {
+  for (auto first = steps_.begin(); first != steps_.end();) {
+    const auto last = std::ranges::find_if(first, steps_.end(), &Step::may_fail);
+    std::ranges::sort(first, last, {}, &Step::TimeForEachDroppedRow);
+    first = last == steps_.end() ? last : last + 1;
+  }
+}
+
+double FilteredRows::Step::TimeForEachDroppedRow() const {
+  return dropped_rows > 0 ? time.count() / static_cast<double>(dropped_rows) : std::numeric_limits<double>::infinity();
+}
+
+Selection FilteredRows::Step::Matches(std::vector<Vector> operands, size_t rows) {
+  if (operands.size() == 1 && JudgeEntries(operands.front()))
+    return RowsWithEntries(verdicts, operands.front().indices());
+  for (Vector& operand : operands) operand = ReadyForWork(operand);
+  return filter.Matches(Batch(std::move(operands), rows));
+}
+
+bool FilteredRows::Step::JudgeEntries(const Vector& values) {
   if (!values.is_dictionary()) return false;
   if (!dictionary.exists() || !dictionary.IsSameAs(values.base())) {
     dictionary = values.base();
@@ -105,7 +121,7 @@ bool FilteredRows::Step::JudgeEntries(const Vector& values, size_t live_rows) {
     rows_to_wait = dictionary.size();
   }
   if (!verdicts.empty()) return true;
-  rows_to_wait -= std::min(rows_to_wait, live_rows);
+  rows_to_wait -= std::min(rows_to_wait, values.size());
   if (rows_to_wait > 0) return false;
   try {
     const Selection passing = filter.Matches(Batch({dictionary}, dictionary.size()));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <span>
 #include <vector>
@@ -21,13 +22,18 @@ struct ScanTest {
 struct StoredRows {
   size_t columns = 0;
   size_t rows = 0;
-  std::function<Vector(size_t place)> read;
+  /// `wanted` ascends, and is nullptr for all rows.
+  std::function<Vector(size_t place, const Selection* wanted)> read;
   std::function<void(size_t place)> skip = [](size_t /*place*/) {};
 };
 
+inline Vector OnlyWanted(const Vector& values, const Selection* wanted) {
+  return wanted != nullptr ? values.Select(*wanted) : values;
+}
+
 /// Reads rows that pass some tests. A column is decoded only once a test needs it or a row has passed them all, and
-/// is looked up in its dictionary only for the rows that are left. A test of one column is made on its dictionary.
-/// Belongs to one thread.
+/// only for the rows that are left. A test of one column is made on its dictionary. Tests that cannot fail change
+/// places, so that those come first that drop the most rows for their time. Belongs to one thread.
 class FilteredRows {
  public:
   /// Both must outlive it.
@@ -40,16 +46,24 @@ class FilteredRows {
   struct Step {
     /// Whether `verdicts` tells for each entry of the dictionary of `values` whether it passes. The entries are tested
     /// once as many rows have been, so a large dictionary at most doubles the work.
-    bool JudgeEntries(const Vector& values, size_t live_rows);
+    bool JudgeEntries(const Vector& values);
+    Selection Matches(std::vector<Vector> operands, size_t rows);
+    double TimeForEachDroppedRow() const;
 
     std::span<const size_t> places;
     RowFilter filter;
+    bool may_fail;
     Vector dictionary;
     BudgetVector<uint8_t> verdicts;
     size_t rows_to_wait = 0;
+    std::chrono::duration<double> time{};
+    uint64_t dropped_rows = 0;
   };
 
+  void Reorder();
+
   std::vector<Step> steps_;
+  size_t batches_ = 0;
 };
 
 }  // namespace firesteel::core

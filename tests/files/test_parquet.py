@@ -5,6 +5,7 @@ from decimal import Decimal
 from random import Random
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
 from pyspark.errors import PySparkException
@@ -202,3 +203,29 @@ def test_indices_of_every_width(spark, tmp_path):
     assert rare == [
         n for n, a, b in zip(columns["w17"], columns["w12"], columns["w1"], strict=True) if (a, b) == (7, 0)
     ]
+
+
+@pytest.mark.parametrize("uses_dictionary", [True, False])
+def test_later_columns_are_read_for_the_rows_that_are_left(spark, tmp_path, uses_dictionary):
+    random = Random(0)
+    rows = 150_000
+    columns = {
+        name: [
+            None if random.random() < nulls or index // 3000 == 7 else random.randrange(300) for index in range(rows)
+        ]
+        for name, nulls in {"a": 0, "b": 0.05, "c": 0.9}.items()
+    }
+    table = pa.table(
+        {**columns, "text": pa.array(columns["b"]).cast(pa.string()), "bunch": [n // 99 % 41 for n in range(rows)]}
+    )
+    frame = spark.read.parquet(
+        saved(tmp_path / "t.parquet", table, use_dictionary=uses_dictionary, max_rows_per_page=1100)
+    )
+    a, b, c, bunch = map(pc.field, ("a", "b", "c", "bunch"))
+    conditions = {
+        "a > 3 AND b < 200 AND c IS NULL AND bunch = 5": (a > 3) & (b < 200) & c.is_null() & (bunch == 5),
+        "a != 1 AND a + b < 500 AND b > 9 AND c < 4": (a != 1) & (a + b < 500) & (b > 9) & (c < 4),
+        "bunch = 9": bunch == 9,
+    }
+    for sql, condition in conditions.items():
+        assert frame.where(sql).toArrow().to_pydict() == table.filter(condition).to_pydict(), sql

@@ -205,9 +205,9 @@ class StripeReader {
   StoredRows Next() {
     if (!reader_->next(*batch_)) FailCorrupt("a stripe has fewer rows than it says");
     position_ += batch_->numElements;
-    return {.columns = columns_.size(), .rows = batch_->numElements, .read = [this](size_t place) {
-              return Column(place);
-            }};
+    return {.columns = columns_.size(),
+            .rows = batch_->numElements,
+            .read = [this](size_t place, const Selection* wanted) { return OnlyWanted(Column(place), wanted); }};
   }
 
  private:

@@ -36,6 +36,10 @@ class ColumnReader {
   ColumnReader(const RowGroup& group, const FileColumn* column, DataType wanted);
 
   Vector Read(size_t rows) { return Read(rows, rows, nullptr); }
+  /// Those of the next rows that are `wanted`, which ascend.
+  Vector ReadSome(size_t rows, const Selection& wanted) {
+    return leaf_ != nullptr ? leaf_->ReadSome(rows, wanted) : Read(rows).Select(wanted);
+  }
   void Skip(size_t rows);
 
  private:

@@ -5,9 +5,12 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 #include <utility>
 
+#include "column/gather.h"
 #include "column/vector_builder.h"
+#include "sources/parquet/gaps.h"
 #include "sources/parquet/library.h"
 
 namespace firesteel::core::parquet_files {
@@ -42,6 +45,8 @@ Vector Join(const DataType& type, std::span<const Vector> pieces) {
   return pieces.back().base().Select(Selection(std::move(indices)));
 }
 
+[[noreturn]] void FailTooShort() { FailCorrupt("a column has fewer rows than its row group"); }
+
 }  // namespace
 
 LeafReader::LeafReader(Pages pages, ValueDecoder decoder, Levels levels)
@@ -61,7 +66,7 @@ void LeafReader::ForEachSpan(size_t& rows, const Visit& visit) {
   // A row of a list may go on in the next page, so only the start of the next row shows that it has ended.
   while (rows > 0 || (repeats && next_entry_ == page_entries_)) {
     if (next_entry_ == page_entries_ && !LoadPage()) {
-      if (rows > 0) FailCorrupt("a column has fewer rows than its row group");
+      if (rows > 0) FailTooShort();
       return;
     }
     Span span{next_entry_, next_entry_};
@@ -78,14 +83,42 @@ void LeafReader::ForEachSpan(size_t& rows, const Visit& visit) {
   }
 }
 
-Vector LeafReader::Read(size_t rows, Entries* entries) {
+void LeafReader::CatchUp() {
   if (rows_to_skip_ > 0) ForEachSpan(rows_to_skip_, [&](Span span) { SkipValues(CountValues(span)); });
+}
+
+Vector LeafReader::Read(size_t rows, Entries* entries) {
+  CatchUp();
   std::vector<Vector> pieces;
   ForEachSpan(rows, [&](Span span) {
     if (entries != nullptr) AddEntries(span, *entries);
-    const size_t count = span.end - span.begin;
-    pieces.push_back(CountValues(span) == count ? ReadValues(count) : ReadWithGaps(span));
+    pieces.push_back(ReadSpan(span, nullptr));
   });
+  return Join(decoder_.type(), pieces);
+}
+
+Vector LeafReader::ReadSome(size_t rows, const Selection& wanted) {
+  std::vector<Vector> pieces;
+  size_t done = 0;
+  for (const uint32_t* next = wanted.begin(); next != wanted.end();) {
+    const uint32_t first = *next;
+    Skip(first - done);
+    CatchUp();
+    while (next_entry_ == page_entries_) {
+      if (!LoadPage()) FailTooShort();
+    }
+    const uint32_t* const end = std::lower_bound(next, wanted.end(), first + (page_entries_ - next_entry_));
+    const auto count = static_cast<size_t>(end - next);
+    Buffer places = Buffer::Allocate<uint32_t>(count);
+    std::transform(next, end, places.mutable_data<uint32_t>(), [first](uint32_t row) { return row - first; });
+    const Selection in_span(std::move(places), count);
+    done = end[-1] + size_t{1};
+    const Span span{next_entry_, next_entry_ + (done - first)};
+    next_entry_ = span.end;
+    pieces.push_back(ReadSpan(span, &in_span));
+    next = end;
+  }
+  Skip(rows - done);
   return Join(decoder_.type(), pieces);
 }
 
@@ -185,34 +218,41 @@ Buffer LeafReader::ReadIndices(size_t count) {
   return buffer;
 }
 
-Vector LeafReader::ReadWithGaps(Span span) {
-  Buffer null_buffer = Buffer::Allocate(span.end - span.begin);
-  Buffer source_buffer = Buffer::Allocate<uint32_t>(span.end - span.begin);
-  auto* const nulls = null_buffer.mutable_data<uint8_t>();
-  auto* const sources = source_buffer.mutable_data<uint32_t>();
-  size_t slots = 0;
-  uint32_t values = 0;
-  for (const int16_t definition : std::span(page_levels_.definitions).subspan(span.begin, span.end - span.begin)) {
-    const bool has_value = definition == levels_.not_null;
-    nulls[slots] = has_value ? 0 : 1;
-    sources[slots] = has_value ? values : 0;
-    values += has_value ? 1 : 0;
-    slots += definition >= levels_.exists ? 1 : 0;
+Vector LeafReader::ReadSpan(Span span, const Selection* wanted) {
+  const size_t values = CountValues(span);
+  if (values == span.end - span.begin) {
+    Vector all = ReadValues(values);
+    if (wanted == nullptr) return all;
+    return all.is_dictionary() ? all.Select(*wanted) : all.Select(*wanted).Flatten();
   }
-  if (values == slots) return ReadValues(values);  // The gaps were all empty or NULL lists.
-  if (page_values_.exists()) {
-    if (values == 0) return Vector::Null(decoder_.type(), slots);
-    return ReadValues(values).Select({source_buffer, slots}).WithMoreNulls(null_buffer);
+  const auto definitions =
+      std::span<const int16_t>(page_levels_.definitions).subspan(span.begin, span.end - span.begin);
+  if (levels_.exists == 0) return ReadWithNulls(definitions, values, wanted);
+  BudgetVector<int16_t> of_slots(definitions.begin(), definitions.end());
+  std::erase_if(of_slots, [this](int16_t definition) { return definition < levels_.exists; });  // Empty or NULL lists.
+  return of_slots.size() == values ? ReadValues(values) : ReadWithNulls(of_slots, values, nullptr);
+}
+
+Vector LeafReader::ReadWithNulls(std::span<const int16_t> definitions, size_t values, const Selection* wanted) {
+  const int16_t not_null = levels_.not_null;
+  const auto spread = [&](const Buffer& numbers, size_t filler) {
+    const Selection all = SpreadOverGaps(definitions, not_null, numbers, static_cast<uint32_t>(filler));
+    return wanted != nullptr ? all.Select(*wanted) : all;
+  };
+  if (!page_values_.exists()) {
+    if (dictionary_.size() == dictionary_size_) {
+      dictionary_ = Concatenate(decoder_.type(), std::array{dictionary_, Vector::Null(decoder_.type(), 1)});
+    }
+    return dictionary_.Select(spread(ReadIndices(values), dictionary_size_));
   }
-  if (dictionary_.size() == dictionary_size_) {
-    dictionary_ = Concatenate(decoder_.type(), std::array{dictionary_, Vector::Null(decoder_.type(), 1)});
-  }
-  const Buffer indices = ReadIndices(values);
-  for (size_t slot = 0; slot < slots; ++slot) {
-    sources[slot] =
-        nulls[slot] != 0 ? static_cast<uint32_t>(dictionary_size_) : indices.data<uint32_t>()[sources[slot]];
-  }
-  return dictionary_.Select({source_buffer, slots});
+  if (values == 0) return Vector::Null(decoder_.type(), wanted != nullptr ? wanted->size() : definitions.size());
+  Buffer places = Buffer::Allocate<uint32_t>(values);
+  std::iota(places.mutable_data<uint32_t>(), places.mutable_data<uint32_t>() + values, 0U);
+  Buffer nulls = Buffer::Allocate(definitions.size());
+  std::ranges::transform(definitions, nulls.mutable_data<uint8_t>(),
+                         [not_null](int16_t definition) { return definition != not_null ? 1 : 0; });
+  if (wanted != nullptr) nulls = GatherSlots(nulls, 1, *wanted);
+  return ReadValues(values).Select(spread(places, 0)).WithMoreNulls(nulls);
 }
 
 void LeafReader::AddEntries(Span span, Entries& entries) const {

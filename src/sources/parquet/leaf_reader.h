@@ -30,6 +30,9 @@ class LeafReader {
   /// indices. Their levels are added to `entries`, if that is given.
   Vector Read(size_t rows, Entries* entries);
 
+  /// Those of the next rows that are `wanted`, which ascend. Not for a leaf inside a list.
+  Vector ReadSome(size_t rows, const Selection& wanted);
+
   void Skip(size_t rows) { rows_to_skip_ += rows; }
 
  private:
@@ -41,6 +44,7 @@ class LeafReader {
 
   template <typename Visit>
   void ForEachSpan(size_t& rows, const Visit& visit);
+  void CatchUp();
   bool LoadPage();
   void LoadData(const ::parquet::DataPage& page);
   size_t LoadLevels(const ::parquet::DataPage& page, const uint8_t* bytes, int byte_count);
@@ -48,7 +52,9 @@ class LeafReader {
   void SkipValues(size_t count);
   Vector ReadValues(size_t count);
   Buffer ReadIndices(size_t count);
-  Vector ReadWithGaps(Span span);
+  /// `wanted` counts from the first entry, and is nullptr for all.
+  Vector ReadSpan(Span span, const Selection* wanted);
+  Vector ReadWithNulls(std::span<const int16_t> definitions, size_t values, const Selection* wanted);
   void AddEntries(Span span, Entries& entries) const;
 
   Pages pages_;

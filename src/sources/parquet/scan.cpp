@@ -64,8 +64,9 @@ class OpenFile final : public GroupedFile {
     const std::shared_ptr<const void> fetched = file_.input->Prefetch(group.bytes_to_read);
     uint64_t next = 0;
     StoredRows stored{.columns = columns.size() + (wanted_.has_row_index ? 1 : 0)};
-    stored.read = [&](size_t place) {
-      return place < columns.size() ? columns[place].Read(stored.rows) : RowNumbers(first_row + next, stored.rows);
+    stored.read = [&](size_t place, const Selection* wanted) {
+      if (place == columns.size()) return OnlyWanted(RowNumbers(first_row + next, stored.rows), wanted);
+      return wanted != nullptr ? columns[place].ReadSome(stored.rows, *wanted) : columns[place].Read(stored.rows);
     };
     stored.skip = [&](size_t place) {
       if (place < columns.size()) columns[place].Skip(stored.rows);
