@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
 
 #include "connect/errors.h"
 #include "connect/requests.h"
@@ -91,7 +90,7 @@ void CheckNotStatic(std::string_view key) {
 
 std::optional<std::string> Find(const Settings& settings, std::string_view key) {
   std::optional<std::string> value = settings.Find(key);
-  if (key == kWarehouseKey && !value) return "file:" + std::filesystem::absolute("spark-warehouse").string();
+  if (key == kWarehouseKey && !value) return DefaultWarehouseUri();
   return key == kSessionTimeZone.key() && value == "" ? SystemTimeZoneId() : value;
 }
 

@@ -5,12 +5,12 @@
 #include <string>
 
 #include "catalog/catalog.h"
+#include "plan/warehouse_setting.h"
 #include "session/table_folders.h"
 
 // The catalog that outlives the engine: definitions in a SQLite file, and managed tables in the warehouse folder.
 namespace firesteel::core {
 
-inline constexpr std::string_view kWarehouseKey = "spark.sql.warehouse.dir";
 inline constexpr std::string_view kCatalogPathKey = "spark.firesteel.catalog.path";
 inline constexpr ErrorClass kLocationExists{"LOCATION_ALREADY_EXISTS", "42710", ErrorKind::kRuntime};
 inline constexpr ErrorClass kSchemaNotEmpty{"SCHEMA_NOT_EMPTY", "2BP01", ErrorKind::kAnalysis};

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <utility>
 
+#include "plan/warehouse_setting.h"
+
 namespace firesteel::core {
 namespace {
 
@@ -16,11 +18,15 @@ const Setting<bool> kSubstitute{"spark.sql.variable.substitute", "true"};
 constexpr auto kSettingPrefixes = std::to_array<std::string_view>({"spark", "sparkconf", "hivevar", "hiveconf"});
 constexpr size_t kMostAddedMebibytes = 256;
 
+std::string SettingText(std::string_view key, const Settings& settings) {
+  return settings.Find(key).value_or(key == kWarehouseKey ? DefaultWarehouseUri() : "");
+}
+
 /// Nothing if the reference stays as it is written.
 std::optional<std::string> ValueOf(std::string_view reference, const Settings& settings) {
   if (reference.empty()) return std::nullopt;
   const size_t colon = reference.find(':');
-  if (colon == std::string_view::npos) return settings.Find(reference).value_or("");
+  if (colon == std::string_view::npos) return SettingText(reference, settings);
   const std::string_view prefix = reference.substr(0, colon);
   if (prefix == "env" || prefix == "system") {
     // A server's environment may hold secrets that its clients must not read.
@@ -28,7 +34,7 @@ std::optional<std::string> ValueOf(std::string_view reference, const Settings& s
          reference);
   }
   if (!std::ranges::contains(kSettingPrefixes, prefix)) return std::nullopt;
-  return settings.Find(reference.substr(colon + 1)).value_or("");
+  return SettingText(reference.substr(colon + 1), settings);
 }
 
 }  // namespace

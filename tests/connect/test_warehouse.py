@@ -173,6 +173,10 @@ def test_folders_follow_their_tables_and_other_files_stay(tmp_path: Path) -> Non
     assert (names_in(warehouse), names_in(warehouse / "taken")) == (["taken"], ["e", "mine.csv"])
 
 
+def test_a_managed_table_can_be_read_by_its_path(tmp_path: Path) -> None:
+    assert run(tmp_path, "CREATE TABLE t AS SELECT 1 AS n; FROM parquet.`${spark.sql.warehouse.dir}/t`") == ["1"]
+
+
 def test_the_moves_of_an_interrupted_commit_are_finished(tmp_path: Path) -> None:
     run(tmp_path, "CREATE TABLE t AS SELECT 1 AS n")
     (tmp_path / "spark-warehouse/t").rename(tmp_path / "spark-warehouse/.firesteel-table-1")
