@@ -16,6 +16,7 @@ Pairs = Iterable[tuple[Any, Any]]
 
 _LONGEST_PIECE = 4096
 _HEAVY_SHARE = 1024
+_KEYS_TO_JUDGE_BY, _LEAST_REPEATS = 20_000, 3
 
 
 class Aggregation:
@@ -31,6 +32,10 @@ class Aggregation:
 
     def merge(self, table: Table, partials: Pairs) -> None:
         raise NotImplementedError
+
+    def is_futile(self, table: Table) -> bool:
+        """Whether the rest of a shuffle's pairs are better sent as they are."""
+        return False
 
     def to_send(self, table: Table) -> Pairs:
         return table.items()
@@ -127,6 +132,7 @@ class Grouping(Aggregation):
     def __init__(self) -> None:
         self._heavy_keys: set[Any] = set()
         self._spool: Spool | None = None
+        self._keys_repeat = False
 
     def new_table(self) -> Table:
         return defaultdict(list)
@@ -138,6 +144,13 @@ class Grouping(Aggregation):
     def merge(self, table: Table, partials: Pairs) -> None:
         for key, values in partials:
             table[key].extend(values)
+
+    def is_futile(self, table: Table) -> bool:
+        """Grouping saves no values, so it pays only if keys repeat soon. That is judged once."""
+        if self._keys_repeat or len(table) < _KEYS_TO_JUDGE_BY:
+            return False
+        self._keys_repeat = sum(map(len, table.values())) >= _LEAST_REPEATS * len(table)
+        return not self._keys_repeat
 
     def to_send(self, table: Table) -> Pairs:
         if max(map(len, table.values()), default=0) <= _LONGEST_PIECE:

@@ -76,10 +76,6 @@ def read_elements(blocks: Iterable[Block]) -> Iterator[Any]:
     return chain.from_iterable(map(decode, blocks))
 
 
-def read_columns(blocks: Iterable[Block]) -> Iterator[Columns]:
-    return map(decode_columns, blocks)
-
-
 class Pace:
     """How many elements to take next. One may be of any size, so the count starts small and follows the bytes."""
 

@@ -15,10 +15,10 @@ _NO_MATCH = (None,)
 
 
 def meet(meeting: Meeting, shuffled: Sequence[bool], *sides: Iterable[Any]) -> Iterator[Any]:
-    """A side that was shuffled comes as columns, and any other as elements."""
+    """A side that was shuffled comes as blocks, and any other as elements."""
     grouping = Grouping()
     loads = [
-        tables.shuffled_loads(grouping, grouping.add, side)
+        tables.block_loads(grouping, grouping.add, side)
         if is_shuffled
         else tables.element_loads(grouping, map(itemgetter(0, 1), side))
         for is_shuffled, side in zip(shuffled, sides, strict=True)

@@ -143,8 +143,8 @@ class Source(Plan):
 
 
 class Shuffled(Source):
-    def __init__(self, routed: Plan, partitions: int, decode: Decode = blocks.read_columns) -> None:
-        """The elements of `routed` are blocks with their targets."""
+    def __init__(self, routed: Plan, partitions: int, decode: Decode = iter) -> None:
+        """The elements of `routed` are blocks with their targets. By default, its own are those blocks."""
         fields = {"name": routed.operation, "partitions": partitions}
         definition = Definition("DefineShuffle", fields, inputs=[routed.function()])
         super().__init__(routed.site, "ShuffledRDD", routed.operation, lambda: definition, decode)

@@ -11,7 +11,7 @@ from typing import Any
 from pyspark.rddsampler import RDDSamplerBase
 
 from firesteel.rdd import memory
-from firesteel.rdd.blocks import Columns, first, second
+from firesteel.rdd.blocks import Block, Columns, decode_columns, first, second
 from firesteel.rdd.memory import Extents, Meter, Spool
 
 _SAMPLE_SEED = 1
@@ -57,7 +57,8 @@ class Sort:
         pieces = map(list, Meter().slices(elements))
         return self._sort((map(first, pairs), pairs if self.keeps_keys else map(second, pairs)) for pairs in pieces)
 
-    def of_shuffled(self, columns: Iterable[Columns]) -> Iterator[Any]:
+    def of_shuffled(self, source: Iterable[Block]) -> Iterator[Any]:
+        columns = map(decode_columns, source)
         loads = map(_with_whole_pairs, columns) if self.keeps_keys else columns
         return self._sort(loads if self.keyfunc else memory.unscanned(loads))
 

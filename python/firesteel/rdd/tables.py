@@ -6,10 +6,11 @@ from typing import Any
 
 from firesteel.rdd import blocks, memory, routing
 from firesteel.rdd.aggregations import Aggregation, Table
-from firesteel.rdd.blocks import Columns, Output
+from firesteel.rdd.blocks import Block, Output
 from firesteel.rdd.hashing import Partitioner
 from firesteel.rdd.memory import Extents, Meter, Spool
 
+_PARTIALS, _ELEMENTS = b"p", b"e"
 _BUCKETS = 32
 _DEEPEST_SPLIT = 3
 
@@ -21,18 +22,30 @@ def aggregate_and_route(
     aggregation: Aggregation, partitioner: Partitioner, elements: Iterable[Any]
 ) -> Iterator[Output]:
     """The map side. A full table needs no file: it is sent, and the other side merges."""
-    table, meter = aggregation.new_table(), Meter()
-    for piece in meter.slices(elements):
+    rest, table, meter = iter(elements), aggregation.new_table(), Meter()
+    for piece in meter.slices(rest):
         aggregation.add(table, piece)
+        if aggregation.is_futile(table):
+            break
         if meter.is_short():
-            yield from routing.route(partitioner, aggregation.to_send(table))
+            yield from _marked(_PARTIALS, routing.route(partitioner, aggregation.to_send(table)))
             table.clear()
             meter.note_freed()
-    yield from routing.route(partitioner, aggregation.to_send(table))
+    yield from _marked(_PARTIALS, routing.route(partitioner, aggregation.to_send(table)))
+    table.clear()
+    yield from _marked(_ELEMENTS, routing.route_exact_pairs(partitioner, rest))
 
 
-def aggregate_shuffled(aggregation: Aggregation, columns: Iterable[Columns]) -> Iterator[Any]:
-    return _results(aggregation, shuffled_loads(aggregation, aggregation.merge, columns))
+def _marked(mark: bytes, outputs: Iterable[Output]) -> Iterator[Output]:
+    return ((mark + block, target) for block, target in outputs)
+
+
+def aggregate_shuffled(aggregation: Aggregation, marked: Iterable[Block]) -> Iterator[Any]:
+    loads = (
+        (aggregation.merge if view[:1] == _PARTIALS else aggregation.add, blocks.decode(view[1:]))
+        for view in map(memoryview, marked)
+    )
+    return _results(aggregation, _unscanned_if_safe(aggregation, loads))
 
 
 def aggregate_in_place(aggregation: Aggregation, elements: Iterable[Any]) -> Iterator[Any]:
@@ -47,8 +60,11 @@ def element_loads(aggregation: Aggregation, elements: Iterable[Any]) -> Iterator
     return ((aggregation.add, piece) for piece in Meter().slices(elements))
 
 
-def shuffled_loads(aggregation: Aggregation, put: Callable[..., None], columns: Iterable[Columns]) -> Iterator[Load]:
-    loads = ((put, zip(keys, values, strict=False)) for keys, values in columns)
+def block_loads(aggregation: Aggregation, put: Callable[..., None], source: Iterable[Block]) -> Iterator[Load]:
+    return _unscanned_if_safe(aggregation, ((put, blocks.decode(block)) for block in source))
+
+
+def _unscanned_if_safe(aggregation: Aggregation, loads: Iterator[Load]) -> Iterator[Load]:
     return loads if aggregation.runs_users_code else memory.unscanned(loads)
 
 
@@ -93,6 +109,6 @@ class _Spill:
 
     def sides(self, bucket: int) -> list[Iterator[Load]]:
         return [
-            shuffled_loads(self._aggregation, self._aggregation.merge, blocks.read_columns(self._spool.read(extents)))
+            block_loads(self._aggregation, self._aggregation.merge, self._spool.read(extents))
             for extents in self._extents[bucket]
         ]

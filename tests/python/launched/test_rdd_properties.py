@@ -105,6 +105,11 @@ def test_narrow_steps_and_actions_agree_with_plain_python(sc: SparkContext, part
     assert rdd.coalesce(2).pipe("cat").map(int).collect() == numbers
 
 
+def test_groups_keep_their_order_when_keys_are_too_many_to_group_early(sc: SparkContext) -> None:
+    groups = sc.range(150_000, numSlices=2).groupBy(lambda n: n % 50_000, 1).mapValues(list)
+    assert groups.collect() == [(n, [n, n + 50_000, n + 100_000]) for n in range(50_000)]
+
+
 def test_values_keep_their_types(sc: SparkContext) -> None:
     class Local(str):
         pass
