@@ -27,11 +27,16 @@ def prepare() -> None:
 
         names.rebind()
         broadcast.forget_destroyed()
-        _apply(Path(folder, _FILE).read_text())
+        _apply(_published_file(folder).read_bytes())
+
+
+@functools.cache
+def _published_file(folder: str) -> Path:
+    return Path(folder, _FILE)
 
 
 @functools.lru_cache(maxsize=1)
-def _apply(text: str) -> None:
+def _apply(text: bytes) -> None:
     published = json.loads(text)
     sys.path[:] = dict.fromkeys(published["paths"] + sys.path)
     os.environ.update(published["environment"])

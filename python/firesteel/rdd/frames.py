@@ -2,6 +2,7 @@
 
 import copy
 import json
+import re
 import uuid
 from collections.abc import Callable, Iterable, Sized
 from functools import partial
@@ -122,6 +123,8 @@ def read_strings(original: Callable[..., Any], reader: Any, path: Any, *argument
         options |= {"multiline": "false", "linesep": _RECORD_SEPARATOR}
     if original.__name__ == "csv" and options.get("header", "").lower() == "true":
         path = _with_one_header(path, options.get("comment"))
+    if original.__name__ == "xml" and (root := re.search(r"<([^\s<>/?!]+)", "".join(map(str, path.take(1))))):
+        options["rowtag"] = root[1]  # Each string is one row, whatever its element is called.
     reader._options = options | {"encoding": "UTF-8"}
     file = _spool(path, options.get("linesep", "\n"))
     return original(reader, file, *arguments, **{key: named[key] for key in named.keys() & {"schema"}})

@@ -1,6 +1,8 @@
 """The map side of a shuffle: elements become blocks, each for one partition."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -11,40 +13,37 @@ from firesteel.rdd.hashing import HASHED_AS_IN_PYTHON, Partitioner, portable_has
 
 _DEALT_TOGETHER = 10
 
-Buckets = list[list[Any]]  # For each partition: a key, its value, the next key and so on.
+Buckets = defaultdict[int, list[Any]]  # For each partition: a key, its value, the next key and so on.
 
 
 def route(partitioner: Partitioner, pairs: Iterable[Any]) -> Iterator[Output]:
-    rest, pace = iter(pairs), Pace(partitioner.numPartitions)
-    while True:
-        buckets: Buckets = [[] for _ in range(partitioner.numPartitions)]
-        if partitioner.partitionFunc is portable_hash:
-            _fill_by_hash(buckets, islice(rest, pace.count))
-        else:
-            _fill(buckets, islice(rest, pace.count), partitioner.partitionFunc)
-        if not any(buckets):
-            return
-        outputs = [(blocks.encode_columns(flat[::2], flat[1::2]), to) for to, flat in enumerate(buckets) if flat]
+    count, place = partitioner.numPartitions, partitioner.partitionFunc
+    rest, pace = iter(pairs), Pace(count)
+    fill = _by_hash if place is portable_hash else partial(_by_function, place)
+    while buckets := fill(count, islice(rest, pace.count)):
+        outputs = [(blocks.encode_columns(flat[::2], flat[1::2]), to) for to, flat in buckets.items()]
         pace.note(sum(len(block) for block, _ in outputs))
         yield from outputs
 
 
-def _fill_by_hash(buckets: Buckets, pairs: Iterable[Any]) -> None:
+def _by_hash(count: int, pairs: Iterable[Any]) -> Buckets:
     """Takes the first two fields of a longer element, as a join does."""
-    count, plain = len(buckets), HASHED_AS_IN_PYTHON
+    buckets: Buckets = defaultdict(list)
     for pair in pairs:
         key = pair[0]
-        bucket = buckets[(hash(key) if type(key) in plain else portable_hash(key)) % count]
+        bucket = buckets[(hash(key) if type(key) in HASHED_AS_IN_PYTHON else portable_hash(key)) % count]
         bucket.append(key)
         bucket.append(pair[1])
+    return buckets
 
 
-def _fill(buckets: Buckets, pairs: Iterable[Any], place: Callable[[Any], int]) -> None:
-    count = len(buckets)
+def _by_function(place: Callable[[Any], int], count: int, pairs: Iterable[Any]) -> Buckets:
+    buckets: Buckets = defaultdict(list)
     for key, value in pairs:
         bucket = buckets[place(key) % count]
         bucket.append(key)
         bucket.append(value)
+    return buckets
 
 
 def route_exact_pairs(partitioner: Partitioner, pairs: Iterable[Any]) -> Iterator[Output]:

@@ -4,6 +4,7 @@ MORE names a stream, which is a partition of an input. ROWS from the worker is a
 """
 
 import contextlib
+import functools
 import itertools
 import pickle
 import struct
@@ -16,8 +17,11 @@ from firesteel.rdd.programs import Program
 from firesteel.worker.channel import Channel, Kind, Stopped
 
 
-def run(pickled_program: bytearray, split: int, channel: Channel) -> None:
-    program: Program = pickle.loads(pickled_program)
+_load = functools.lru_cache(maxsize=1)(pickle.loads)
+
+
+def run(pickled_program: bytes, split: int, channel: Channel) -> None:
+    program: Program = _load(pickled_program)
     memory.begin_task(program.allowance)
     conversation = _Conversation(channel)
     try:

@@ -12,7 +12,7 @@ from firesteel.worker import shared
 from firesteel.worker.channel import Channel, Kind
 
 _OWN_FOLDER = str(Path(__file__).parent)
-_rdd_program = bytearray()
+_rdd_program = b""
 
 
 def serve(descriptor: int) -> None:
@@ -52,8 +52,8 @@ def _run_frame_task(channel: Channel, description: dict[str, Any], partition: in
 
 def _run_rdd_task(channel: Channel, description: dict[str, Any], partition: int, parts: list[bytearray]) -> None:
     """The engine leaves the program out if it is that of the last task."""
-    if parts[0]:
-        _rdd_program[:] = parts[0]
+    global _rdd_program
+    _rdd_program = bytes(parts[0]) or _rdd_program
     _check_version("The RDD", description["python_version"])
     shared.begin_task(description, partition)
 

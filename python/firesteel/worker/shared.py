@@ -16,10 +16,11 @@ _task_numbers = itertools.count()
 
 
 def begin_task(description: dict[str, Any], partition: int) -> None:
-    """The description's folder holds the artifacts that the client has sent so far."""
+    """A DataFrame's task names the folder of the artifacts that its session has been sent so far."""
     _accumulators().clear()
     _set_task_context(description, partition)
-    _use_artifacts(Path(description["folder"]))
+    if "folder" in description:
+        _use_artifacts(Path(description["folder"]))
     task.prepare()
 
 

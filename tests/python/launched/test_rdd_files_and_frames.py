@@ -97,6 +97,7 @@ def test_accumulators_count_on_both_sides_of_a_dataframe(spark: SparkSession) ->
 def test_readers_take_an_rdd_of_strings(spark: SparkSession) -> None:
     documents = spark.sparkContext.parallelize(['{"a":\n1}', "", '[{"a":2},{"a":3}]', "x"])
     assert list(map(tuple, spark.read.json(documents).collect())) == [(None, 1), (None, 2), (None, 3), ("x", None)]
+    assert spark.read.xml(spark.sparkContext.parallelize(["<r><a>1</a></r>"])).collect() == [Row(a=1)]
     lines = spark.sparkContext.parallelize(["a,b", "1,2", "a,b", "", "3"], 2)
     assert spark.read.csv(lines, header=True, inferSchema=True).collect() == [Row(a=1, b=2), Row(a=3, b=None)]
 
