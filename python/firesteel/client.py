@@ -64,6 +64,11 @@ class Client(SparkConnectClient):
         finally:
             self._known_settings = {}
 
+    def set(self, key: str, text: str) -> None:
+        operation = proto.ConfigRequest.Operation()
+        operation.set.pairs.add(key=key, value=text)
+        self.config(operation)
+
     def take_updates(self) -> bytes:
         """What this session's functions have added to accumulators."""
         return self.call("TakeAccumulatorUpdates", self._config_request_with_metadata())

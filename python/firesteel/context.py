@@ -104,7 +104,7 @@ class SparkContext(RddSources):
         share = min(max(budget // (2 * self._threads), _LEAST_WORKER_BYTES), _MOST_WORKER_BYTES)
         configured = self._conf.get("spark.python.worker.memory")
         folder = self._conf.get("spark.local.dir", "").split(",")[0].strip()
-        return Allowance(_parse_memory(configured) << 20 if configured else share, folder or None)
+        return Allowance(_parse_memory(configured.rstrip("bB")) << 20 if configured else share, folder or None)
 
     def _add_configured_files(self, py_files: list[str]) -> None:
         def listed(key: str) -> list[str]:
@@ -166,7 +166,7 @@ class SparkContext(RddSources):
         self._connection.ask("Configure", {"settings": dict(self._conf.getAll()) | {key: text}})
         self._conf.set(key, text)
         for client in list(self._connection.clients):
-            client.configure([(key, text)])
+            client.set(key, text)
 
     def sparkUser(self) -> str:
         return os.environ.get("SPARK_USER") or getpass.getuser()

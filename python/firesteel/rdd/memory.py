@@ -6,6 +6,7 @@ import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from firesteel.rdd import blocks, steps
@@ -102,6 +103,8 @@ class Spool:
     """Blocks in a file that has no name. It is freed with this object."""
 
     def __init__(self) -> None:
+        if _worker.allowance.folder:
+            Path(_worker.allowance.folder).mkdir(parents=True, exist_ok=True)
         self._file = tempfile.TemporaryFile(dir=_worker.allowance.folder)  # noqa: SIM115
 
     def __del__(self) -> None:

@@ -42,8 +42,8 @@ def _marked(mark: bytes, outputs: Iterable[Output]) -> Iterator[Output]:
 
 def aggregate_shuffled(aggregation: Aggregation, marked: Iterable[Block]) -> Iterator[Any]:
     loads = (
-        (aggregation.merge if view[:1] == _PARTIALS else aggregation.add, blocks.decode(view[1:]))
-        for view in map(memoryview, marked)
+        (aggregation.merge if block[:1] == _PARTIALS else aggregation.add, blocks.decode(memoryview(block)[1:]))
+        for block in marked
     )
     return _results(aggregation, _unscanned_if_safe(aggregation, loads))
 

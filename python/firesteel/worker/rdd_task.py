@@ -16,7 +16,6 @@ from firesteel.rdd import memory
 from firesteel.rdd.programs import Program
 from firesteel.worker.channel import Channel, Kind, Stopped
 
-
 _load = functools.lru_cache(maxsize=1)(pickle.loads)
 
 
