@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstring>
 #include <functional>
@@ -9,7 +8,6 @@
 #include <string>
 #include <string_view>
 
-#include "formats/byte_search.h"
 #include "formats/text_output.h"
 
 // Writes records of text a column at a time, which keeps each loop to one type, and then joins the cells into rows.
@@ -56,32 +54,6 @@ std::optional<CellWriter> NumberCells(const Vector& values, const CellFrame& fra
 
 /// The slow way, for any type: `append(row, out)` writes a value that is not NULL.
 CellWriter AnyCells(const Vector& values, const CellFrame& frame, std::function<void(size_t, TextOutput&)> append);
-
-/// `write(text, kinds, out)` is given the kinds of special bytes in a string, and room for twice its size and two
-/// bytes. It returns the end of what it wrote, or nullptr to leave the string to `append(text, out)`.
-template <typename Write, typename Append>
-CellWriter StringCells(const Vector& strings, const CellFrame& frame, SpecialBytes special, Write write,
-                       Append append) {
-  return [=, &frame, flat = strings.Flatten()](size_t first_row, std::span<size_t> ends, TextOutput& out) {
-    const std::span<const StringRef> slots(flat.values<StringRef>() + first_row, ends.size());
-    const uint8_t* const nulls = flat.nulls();
-    const std::string_view prefix = frame.prefix.view();
-    std::array<uint8_t, kMostCellRows> kinds;  // NOLINT(*-member-init): filled at once.
-    FindSpecialBytes(slots, special, kinds.data());
-    for (size_t row = 0; row < slots.size(); ++row) {
-      if (nulls != nullptr && nulls[first_row + row] != 0) {
-        out.Append(frame.null_cell.view());
-      } else {
-        const std::string_view text = ViewWithoutBranch(slots[row]);
-        char* const value = CopyPadded(prefix, out.Reserve(prefix.size() + (2 * text.size()) + 2));
-        char* const end = write(text, kinds[row], value);
-        out.Commit(end != nullptr ? end : value);
-        if (end == nullptr) append(text, out);
-      }
-      ends[row] = out.size();
-    }
-  };
-}
 
 struct RowFrame {
   std::optional<char> opening;  ///< Takes the place of a row's first byte, if its cells have one.

@@ -5,6 +5,7 @@
 
 #include "column/nested.h"
 #include "formats/decimals.h"
+#include "formats/string_cells.h"
 #include "formats/variant_json.h"
 
 namespace firesteel::core {
@@ -103,15 +104,8 @@ void JsonEncoder::AppendRecords(std::string_view separator, TextOutput& out) con
 
 CellWriter JsonEncoder::Cells(const CellFrame& frame) const {
   if (type_.Is(TypeId::kString)) {
-    constexpr SpecialBytes kEscaped{{'"', '"', '"', '"', '"'}, {'\\', '\\'}, /*has_unprintable=*/true};
-    const auto write_plain = [](std::string_view text, uint8_t kinds, char* out) -> char* {
-      if (kinds != 0) return nullptr;
-      *out = '"';
-      out = CopyPadded<64>(text, out + 1);
-      *out = '"';
-      return out + 1;
-    };
-    return StringCells(loaded_, frame, kEscaped, write_plain,
+    static constexpr QuotingRules kRules{.escape = '\\', .always_quotes = true, .minds_unprintable = true};
+    return StringCells(loaded_, frame, kRules,
                        [this](std::string_view text, TextOutput& out) { WriteJsonString(text, escaping_, out); });
   }
   std::optional<CellWriter> numbers = HasNonFiniteSlot() ? std::nullopt : NumberCells(loaded_, frame);

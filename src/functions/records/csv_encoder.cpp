@@ -3,26 +3,13 @@
 #include <algorithm>
 #include <cctype>
 
-#include "formats/copy_until.h"
 #include "formats/csv/options.h"
-#include "formats/text_cells.h"
+#include "formats/string_cells.h"
 #include "formats/time_formatter.h"
 #include "functions/cast.h"
 
 namespace firesteel::core::csv {
 namespace {
-
-bool IsBlank(unsigned char byte) { return byte <= ' '; }
-
-/// Both texts must be padded.
-char* CopyEscaped(std::string_view text, char quote, char escape, char* out) {
-  const char* const end = text.data() + text.size();
-  for (const char* next = text.data(); (next = CopyUntil(quote, escape, next, end, out)) != end;) {
-    *out++ = escape;
-    *out++ = *next++;
-  }
-  return out;
-}
 
 /// Writes text as a field, with quotes if it needs them.
 class FieldQuoter {
@@ -34,18 +21,18 @@ class FieldQuoter {
         null_value_(options.Find("nullValue").value_or("")) {
     dialect_.trim_leading = options.FindBoolean("ignoreLeadingWhiteSpace").value_or(false);
     dialect_.trim_trailing = options.FindBoolean("ignoreTrailingWhiteSpace").value_or(false);
-    const char quote = dialect_.quote.value_or('\n');
     const bool quotes_quotes = dialect_.quote && options.FindBoolean("escapeQuotes").value_or(true);
-    special_ = {
-        .first_kind = {'\n', '\r', dialect_.separator.front(), line_separator.front(), quotes_quotes ? quote : '\n'},
-        .second_kind = {quote, dialect_.escape.value_or(quote)}};
+    calling_for_quotes_ = {'\n', '\r', dialect_.separator.front(), line_separator.front(),
+                           quotes_quotes ? *dialect_.quote : '\n'};
+    first_rules_ = RulesFor(/*starts_record=*/true);
+    later_rules_ = RulesFor(/*starts_record=*/false);
   }
 
   const std::string& separator() const { return dialect_.separator; }
 
   /// Whether numbers can go out as they are.
   bool LeavesNumbersAlone() const {
-    return !quotes_all_ && std::ranges::none_of(special_.first_kind, [](unsigned char byte) {
+    return !quotes_all_ && std::ranges::none_of(calling_for_quotes_, [](unsigned char byte) {
       return std::isalnum(byte) != 0 || std::string_view("+-.:").contains(static_cast<char>(byte));
     });
   }
@@ -65,30 +52,30 @@ class FieldQuoter {
 
   /// The same for a whole column, with a quicker way for most strings.
   CellWriter Cells(const Vector& strings, bool starts_record, const CellFrame& frame) const {
-    const auto [quote, escape] = special_.second_kind;
-    const bool minds_first_blank = starts_record || dialect_.trim_leading;
-    const auto write_usual = [=, has_quote = dialect_.quote.has_value(), minds_last_blank = dialect_.trim_trailing,
-                              comment = dialect_.comment.value_or('#'), always = quotes_all_ ? kHasFirstKind : 0](
-                                 std::string_view text, uint8_t kinds, char* out) -> char* {
-      if (!has_quote || text.empty() || text.front() == quote || text.front() == comment ||
-          (minds_first_blank && IsBlank(text.front())) || (minds_last_blank && IsBlank(text.back()))) {
-        return nullptr;
-      }
-      const size_t quotes = (kinds | always) & kHasFirstKind;
-      *out = quote;
-      const bool has_escapes = (kinds | always) == (kHasFirstKind | kHasSecondKind);
-      out = has_escapes ? CopyEscaped(text, quote, escape, out + 1) : CopyPadded<64>(text, out + quotes);
-      *out = quote;
-      return out + quotes;
-    };
     return StringCells(
-        strings, frame, special_, write_usual,
+        strings, frame, starts_record ? first_rules_ : later_rules_,
         [this, starts_record](std::string_view text, TextOutput& out) { Write(text, starts_record, out); });
   }
 
  private:
+  QuotingRules RulesFor(bool starts_record) const {
+    const char quote = dialect_.quote.value_or('"');
+    QuotingRules rules{.quote = quote,
+                       .escape = dialect_.escape.value_or(quote),
+                       .always_quotes = quotes_all_,
+                       .calling_for_quotes = calling_for_quotes_,
+                       .minds_last_blank = dialect_.trim_trailing};
+    for (size_t code = 0; code < rules.is_odd_start.size(); ++code) {
+      const auto byte = static_cast<char>(code);
+      rules.is_odd_start[code] = !dialect_.quote || byte == quote ||
+                                 (starts_record && byte == dialect_.comment.value_or('#')) ||
+                                 ((starts_record || dialect_.trim_leading) && code <= ' ');
+    }
+    return rules;
+  }
+
   void WriteQuotedIfNeeded(std::string_view text, bool starts_record, TextOutput& out) const {
-    bool is_special = quotes_all_ || std::ranges::find_first_of(text, special_.first_kind) != text.end();
+    bool is_special = quotes_all_ || std::ranges::find_first_of(text, calling_for_quotes_) != text.end();
     // A reader would take these for a quoted field, a comment and a blank line.
     is_special |=
         !text.empty() && (text.front() == dialect_.quote ||
@@ -98,17 +85,25 @@ class FieldQuoter {
   }
 
   void WriteQuoted(std::string_view text, TextOutput& out) const {
-    const auto [quote, escape] = special_.second_kind;
-    out.Append(quote);
-    if (!text.empty()) out.Commit(CopyEscaped(PaddedText(text).view(), quote, escape, out.Reserve(2 * text.size())));
-    out.Append(quote);
+    const char quote = *dialect_.quote;
+    const char escape = dialect_.escape.value_or(quote);
+    char* next = out.Reserve((2 * text.size()) + 2);
+    *next++ = quote;
+    for (const char byte : text) {
+      if (byte == quote || byte == escape) *next++ = escape;
+      *next++ = byte;
+    }
+    *next++ = quote;
+    out.Commit(next);
   }
 
   CsvDialect dialect_;
   bool quotes_all_;
   std::optional<std::string> empty_value_;
   std::string null_value_;
-  SpecialBytes special_{};  ///< Those that call for quotes, and those that are escaped between quotes.
+  decltype(QuotingRules::calling_for_quotes) calling_for_quotes_{};
+  QuotingRules first_rules_;
+  QuotingRules later_rules_;
 };
 
 class ColumnwiseEncoder final : public RecordEncoder {
