@@ -35,15 +35,15 @@ INTERPRETED = {
 }
 # PySpark has the Avro source, but only another jar gives it its short name.
 SPARK_FORMATS = {"avro": "org.apache.spark.sql.avro.AvroFileFormat"}
-TEXT_CODECS = ["gzip", "deflate", "bzip2"]
+TEXT_CODECS = ["gzip", "deflate", "bzip2", "snappy", "lz4"]
 CODECS = {
     "parquet": ["none", "gzip", "zstd", "lz4", "lz4_raw"],
     "orc": ["none", "snappy", "zlib", "lz4"],
     "avro": ["uncompressed", "deflate", "zstandard", "bzip2"],
     "csv": TEXT_CODECS,
     "json": TEXT_CODECS,
-    "xml": TEXT_CODECS,
-    "text": TEXT_CODECS,
+    "xml": TEXT_CODECS[:1],  # All text goes through the same codecs.
+    "text": TEXT_CODECS[:1],
 }
 
 

@@ -40,6 +40,9 @@ def json_seeds() -> Iterator[bytes]:
     yield json.dumps([{"a": True, "c": '😀\n"\\', "l": [{"a": 1}, {}]}, {"b": 10**30, "s": [[]]}], indent=1).encode()
     yield b"""\xef\xbb\xbf{a: 01, 'b': -1.5E+3, /* x */ "c": "\\q\t"} // y\r\n\n{"b": NaN};{"b": "-Infinity"}\r[{}]"""
     yield '{"c": "é"}'.encode("utf-16")
+    for text in TEXTS[:3]:
+        yield f"hive\n1\0012.5\1{text}\0011e3\2\\N\1true\2AP8=\1k\0032024-02-29\4\\N\2l\\\1\3\n\\N\1\n".encode()
+        yield f'hive\n"a ""b"" \\" c",{text},\n{{"A": 1, "c": "{text}", "m": {{"k": [null]}}}}\n'.encode()
     lines = b'{"a": 1, "b": 2}\n' * 5
     yield from (gzip.compress(lines, mtime=0), hadoop_blocks(lines, "snappy"), hadoop_blocks(lines, "lz4_raw"))
 

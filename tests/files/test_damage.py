@@ -6,7 +6,8 @@ import pytest
 from pyarrow import orc
 from pyspark.errors import PySparkException
 
-TEXT_CODECS = ["none", "gzip", "deflate", "bzip2", "zstd"]
+CHECKSUMMED = ["gzip", "deflate", "bzip2", "zstd"]
+TEXT_CODECS = ["none", "snappy", "lz4", *CHECKSUMMED]
 CODECS = {
     "parquet": ["none", "snappy", "gzip", "zstd", "lz4", "lz4_raw", "brotli"],
     "orc": ["none", "snappy", "zlib", "zstd", "lz4"],
@@ -62,7 +63,7 @@ def test_a_damaged_file_may_be_skipped(spark, tmp_path, file_format, codec):
     assert spark.read.load(str(part.parent), file_format, rowTag="r", ignoreCorruptFiles=True).count() == ROWS
 
 
-@pytest.mark.parametrize("codec", TEXT_CODECS[1:])
+@pytest.mark.parametrize("codec", CHECKSUMMED)
 def test_one_changed_bit_of_compressed_text_is_noticed(spark, tmp_path, codec):
     part, count = written(spark, tmp_path / "out", "text", codec)
     whole = part.read_bytes()

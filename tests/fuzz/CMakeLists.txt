@@ -6,6 +6,7 @@ file(GLOB parsers CONFIGURE_DEPENDS
      ${PROJECT_SOURCE_DIR}/src/formats/csv_record.cpp
      ${PROJECT_SOURCE_DIR}/src/formats/record_values.cpp
      ${PROJECT_SOURCE_DIR}/src/formats/snappy*.cpp
+     ${PROJECT_SOURCE_DIR}/src/sources/block_codecs.cpp
      ${PROJECT_SOURCE_DIR}/src/sources/compression.cpp
      ${PROJECT_SOURCE_DIR}/src/sources/*/*.cpp
      ${PROJECT_SOURCE_DIR}/src/sources/*_scan.cpp)

@@ -111,7 +111,27 @@ std::optional<Schema> PickNestedSchema(const Input& input) {
                             "a VARIANT, c TIMESTAMP_NTZ, s VARIANT, l ARRAY<VARIANT>, _corrupt_record STRING"});
 }
 
+/// Hive's tables are lines too, so they share the target of JSON. Their files start with a header that says so.
+void FuzzHive(const Input& input) {
+  const std::string serde =
+      Pick(input.choices.schema, {"LazySimpleSerDe", "LazySimpleSerDe", "OpenCSVSerde", "JsonSerDe"});
+  ReadRequest request{"hive", {StoreText(input)}, {{"serde", serde}, {"skip.header.line.count", "1"}}};
+  request.schema =
+      ParseSchema(serde == "OpenCSVSerde"
+                      ? "a STRING, b STRING, c STRING"
+                      : "a INT, b DECIMAL(10, 2), c TIMESTAMP, l ARRAY<DOUBLE>, s STRUCT<a: BOOLEAN, c: BINARY>, "
+                        "m MAP<STRING, ARRAY<DATE>>");
+  AddOptions(input,
+             {{"mode", "PERMISSIVE"},
+              {"mode", "DROPMALFORMED"},
+              {"escape.delim", "\\"},
+              {"serialization.last.column.takes.rest", "true"}},
+             request);
+  CompareWithPlainRead(input, request);
+}
+
 void FuzzJson(const Input& input) {
+  if (input.file.starts_with("hive\n")) return FuzzHive(input);
   ReadRequest request{"json", {StoreText(input)}, {}, PickNestedSchema(input)};
   AddOptions(input,
              {{"mode", "PERMISSIVE"},
