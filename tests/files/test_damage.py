@@ -101,3 +101,12 @@ def test_a_damaged_variant_names_the_file(spark, tmp_path):
     pq.write_table(pa.table({"v": [{"metadata": b"\1\0\0", "value": b"\5"}]}), tmp_path / "t.parquet")
     with pytest.raises(PySparkException, match=r"t\.parquet.*MALFORMED_VARIANT"):
         spark.read.schema("v variant").parquet(str(tmp_path)).collect()
+
+
+def test_bad_bytes_beyond_the_guessed_end_of_a_chunk_are_noticed(spark, tmp_path):
+    text = b',5","say ""hi"""\r\naga"hi2,5","say -02-29\n3276000008,-8.256.2-02-\xbc""""gain"\n'
+    (tmp_path / "t.csv").write_bytes(text)
+    spark.conf.set("spark.firesteel.test.fileChunkBytes", 37)
+    frame = spark.read.csv(str(tmp_path), "a string, b string, c string", mode="PERMISSIVE")
+    for _ in range(10):  # What lies in the padding around a chunk may hide the fault.
+        assert frame.selectExpr("is_valid_utf8(c)").collect() == [(True,), (True,)]

@@ -78,7 +78,8 @@ std::string_view Records::RawText(size_t row) const {
 }
 
 std::optional<uint64_t> Records::FindInvalidText() const {
-  if (chunk_->structure().is_ascii) return std::nullopt;
+  // An irregular chunk may reach beyond the text that the SIMD pass saw.
+  if (chunk_->structure().is_regular && chunk_->structure().is_ascii) return std::nullopt;
   return chunk_->window().FindNonUtf8(chunk_->extent().begin, chunk_->extent().end);
 }
 
