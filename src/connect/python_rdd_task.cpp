@@ -66,7 +66,6 @@ class Conversation {
     const TaskIdentity& identity = task_.identity();
     const Json description{{"kind", "rdd"},
                            {"python_version", header.at("python_version")},
-                           {"folder", session_.folder()},
                            {"split", task_.partition()},
                            {"stage", identity.stage},
                            {"attempt", identity.attempt},

@@ -20,6 +20,7 @@ const Setting<ByteSize> kOpenCostBytes{"spark.files.openCostInBytes", "4m"};
 
 constexpr uint64_t kBlockBytes = uint64_t{256} << 10U;
 constexpr uint64_t kHeaderBytes = uint64_t{64} << 10U;
+constexpr uint64_t kSyncIntervalBytes = uint64_t{100} << 10U;  // Hadoop splits a SequenceFile no finer.
 constexpr uint64_t kEndOfFile = uint64_t{1} << 62U;
 
 struct Split {
@@ -57,10 +58,10 @@ std::vector<ListedFile> ListInOrder(std::string_view paths, const QueryContext& 
   return all;
 }
 
-Partitions HadoopSplits(const std::vector<ListedFile>& files, uint32_t wanted, const Settings& settings) {
+Partitions HadoopSplits(const std::vector<ListedFile>& files, uint32_t wanted, uint64_t least_bytes, const Settings& settings) {
   constexpr double kSlack = 1.1;  // The last split of a file may be this much larger.
   const uint64_t goal = std::min<uint64_t>(TotalBytes(files) / wanted, settings.Get(kHadoopBlockBytes).bytes);
-  const auto size = std::max<uint64_t>({goal, static_cast<uint64_t>(settings.Get(kMinSplitBytes).bytes), 1});
+  const auto size = std::max<uint64_t>({goal, static_cast<uint64_t>(settings.Get(kMinSplitBytes).bytes), least_bytes});
   Partitions splits;
   for (const ListedFile& file : files) {
     if (file.size == 0 && settings.Get(kIgnoreEmptySplits)) continue;
@@ -93,7 +94,8 @@ Partitions Divide(const std::vector<ListedFile>& files, FileReading reading, uin
                   const QueryContext& context) {
   const Settings& settings = context.settings();
   if (reading == FileReading::kWholeText) return GroupFiles(files, (TotalBytes(files) + wanted - 1) / wanted);
-  if (reading != FileReading::kWholeBinary) return HadoopSplits(files, wanted, settings);
+  if (reading == FileReading::kLines) return HadoopSplits(files, wanted, 1, settings);
+  if (reading == FileReading::kSplitBytes) return HadoopSplits(files, wanted, kSyncIntervalBytes, settings);
   const auto open_cost = static_cast<uint64_t>(settings.Get(kOpenCostBytes).bytes);
   const uint64_t share = (TotalBytes(files) + (files.size() * open_cost)) / std::max<size_t>(wanted, context.threads());
   return GroupFiles(files, std::min<uint64_t>(settings.Get(kMostBinaryBytes).bytes, std::max(open_cost, share)));

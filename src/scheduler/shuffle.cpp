@@ -11,7 +11,8 @@ Shuffle::Shuffle(RddPtr input, uint32_t partitions)
     : Recipe({std::move(input)}),
       partitions_(partitions),
       outputs_(this->input().partitions()),
-      missing_(outputs_.size()) {}
+      missing_(outputs_.size()),
+      writers_(partitions) {}
 
 Flow Shuffle::Compute(uint32_t partition, Attempt& attempt, const BlockCallback& emit) const {
   Check(is_complete(), "a shuffle is written before it is read");
@@ -19,8 +20,8 @@ Flow Shuffle::Compute(uint32_t partition, Attempt& attempt, const BlockCallback&
     attempt.counters().shuffle_read += block.bytes.size();
     return emit(std::move(block));
   };
-  for (const BlockSet::Lease& output : outputs_) {
-    if (ReadKept(*output, partition, attempt, count_and_emit) == Flow::kEnough) return Flow::kEnough;
+  for (const uint32_t task : writers_[partition]) {
+    if (ReadKept(*outputs_[task], partition, attempt, count_and_emit) == Flow::kEnough) return Flow::kEnough;
   }
   return Flow::kMore;
 }
@@ -48,6 +49,8 @@ void Shuffle::RunMapTask(uint32_t task, Attempt& attempt) const {
     return Flow::kMore;
   });
   output->Seal();
+  const std::scoped_lock lock(noting_writers_);
+  for (size_t block = 0; block < output->block_count(); ++block) writers_[output->PartitionOf(block)].insert(task);
   outputs_[task] = std::move(output);
   --missing_;
 }

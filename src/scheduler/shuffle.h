@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <vector>
 
 #include "scheduler/block_set.h"
@@ -37,6 +38,10 @@ class Shuffle final : public Recipe {
   mutable std::shared_ptr<ScratchFile> file_;
   mutable std::vector<BlockSet::Lease> outputs_;
   mutable std::atomic<size_t> missing_;
+
+  /// For each partition, the map tasks that wrote to it: of very many, most have nothing for it.
+  mutable std::vector<std::set<uint32_t>> writers_;
+  mutable std::mutex noting_writers_;
 };
 
 }  // namespace firesteel::core
