@@ -58,7 +58,8 @@ std::vector<ListedFile> ListInOrder(std::string_view paths, const QueryContext& 
   return all;
 }
 
-Partitions HadoopSplits(const std::vector<ListedFile>& files, uint32_t wanted, uint64_t least_bytes, const Settings& settings) {
+Partitions HadoopSplits(const std::vector<ListedFile>& files, uint32_t wanted, uint64_t least_bytes,
+                        const Settings& settings) {
   constexpr double kSlack = 1.1;  // The last split of a file may be this much larger.
   const uint64_t goal = std::min<uint64_t>(TotalBytes(files) / wanted, settings.Get(kHadoopBlockBytes).bytes);
   const auto size = std::max<uint64_t>({goal, static_cast<uint64_t>(settings.Get(kMinSplitBytes).bytes), least_bytes});

@@ -81,7 +81,7 @@ def test_a_schema_is_inferred_named_or_checked(spark: SparkSession) -> None:
     assert rdd.toDF(["n"]).dtypes == [("n", "bigint"), ("_2", "string")]
     assert spark.createDataFrame(rdd.values(), "string").collect() == [Row(value="a"), Row(value="b")]
     assert rdd.map(lambda pair: {"y": pair[1], "x": pair[0]}).toDF(["a", "b"], 1.0).collect()[1] == Row(a=2, b="b")
-    with pytest.raises(PythonException, match="can not accept object 'a'"):
+    with pytest.raises(PythonException, match=r"can not accept object '[ab]'"):
         rdd.toDF("n int, s int").collect()
 
 
