@@ -53,7 +53,7 @@ constexpr std::array kPlaceSortsAndLimits{
 };
 
 constexpr std::array kShapeJoins{
-    Rule{"AggregateBelowJoins", AggregateBelowJoins},
+    Rule{"AggregateEarly", AggregateEarly},
     kPruneColumns,
     kCollapseProjects,
     Rule{"ChooseBuildSides", ChooseBuildSides},

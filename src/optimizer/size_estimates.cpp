@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <vector>
+#include <cmath>
 
 #include "optimizer/expr_properties.h"
 #include "optimizer/plan_helpers.h"
@@ -20,6 +21,9 @@ constexpr double kGroupsPerRow = 0.1;
 constexpr double kGeneratedPerRow = 2;
 /// A sample cannot tell a unique key from one that is nearly so.
 constexpr double kUniqueShare = 0.8;
+/// A sample sees most of this many values several times.
+constexpr double kMostSurelyCounted = 5000;
+constexpr double kSmallPart = 0.25;
 
 bool ReadsTableOf(double least_rows, const Plan& node) {
   if (const auto* scan = node.As<Scan>()) return scan->table->Size().rows >= least_rows;
@@ -80,9 +84,33 @@ double SizeEstimator::KeyCount(const PlanPtr& left, const PlanPtr& right, std::s
   const double smaller_rows = Of(smaller).unfiltered_rows;
   if (!samples_.has_value()) return smaller_rows;
   const double in_smaller = samples_->DistinctValues(*smaller, KeysOf(*smaller, key_conjuncts)).value_or(smaller_rows);
+  const double in_larger = samples_->DistinctValues(*larger, KeysOf(*larger, key_conjuncts)).value_or(0);
+  if (in_smaller < smaller_rows * kUniqueShare) return std::max(in_smaller, in_larger);
+  // Facts may refer to a small part of a dimension, as sales do to a calendar. A filter usually asks for that part.
+  if (in_larger > 0 && in_larger <= kMostSurelyCounted && in_larger < in_smaller * kSmallPart) {
+    return std::max(in_larger, Of(smaller).rows);
+  }
   // A unique key is usually what the other side refers to, and its count is the surer one.
-  if (in_smaller >= smaller_rows * kUniqueShare) return in_smaller;
-  return std::max(in_smaller, samples_->DistinctValues(*larger, KeysOf(*larger, key_conjuncts)).value_or(0));
+  return in_smaller;
+}
+
+double SizeEstimator::DistinctValues(const PlanPtr& plan, const Attribute& column) {
+  const std::optional<double> sampled = samples_ ? samples_->DistinctValues(*plan, {MakeColumnRef(column)}) : std::nullopt;
+  return std::max(1.0, std::min(Of(plan).rows, sampled ? *sampled * ShareOfValues(*plan, column.id) : HUGE_VAL));
+}
+
+/// What the filters that test only this column leave of it.
+double SizeEstimator::ShareOfValues(const Plan& node, ColumnId column) {
+  double share = 1;
+  if (const auto* filter = node.As<Filter>()) {
+    std::vector<ExprPtr> tests = Conjuncts(filter->predicate);
+    std::erase_if(tests, [&](const ExprPtr& test) { return !ReadsOnly(*test, {column}); });
+    if (!tests.empty()) share = FilterSelectivity(*node.input(), MakeAnd(tests));
+  }
+  for (const PlanPtr& input : node.inputs()) {
+    if (IdsOf(input->output()).contains(column)) return share * ShareOfValues(*input, column);
+  }
+  return share;
 }
 
 SizeEstimate SizeEstimator::Compute(const Plan& node) {

@@ -30,7 +30,11 @@ class SizeEstimator {
   /// The share of all pairs of rows that pass the conjuncts.
   double JoinSelectivity(const PlanPtr& left, const PlanPtr& right, std::span<const ExprPtr> conjuncts);
 
+  /// How many values a column of `plan` has.
+  double DistinctValues(const PlanPtr& plan, const Attribute& column);
+
  private:
+  double ShareOfValues(const Plan& node, ColumnId column);
   SizeEstimate Compute(const Plan& node);
   double FilterSelectivity(const Plan& input, const ExprPtr& predicate);
   double KeyCount(const PlanPtr& left, const PlanPtr& right, std::span<const ExprPtr> key_conjuncts);
