@@ -1,7 +1,7 @@
 import argparse
 import sys
 
-from bench import files, functions, movielens, pyspark_suite, rdd_suite, tpc
+from bench import files, functions, movielens, operators, pyspark_suite, rdd_suite, tpc
 
 SUITES = {
     "movielens": movielens,
@@ -10,6 +10,7 @@ SUITES = {
     "rdd": rdd_suite,
     "functions": functions,
     "tpc": tpc,
+    "operators": operators,
 }
 
 parser = argparse.ArgumentParser(prog="./dev bench", description="Compares Firesteel with other engines.")

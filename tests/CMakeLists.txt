@@ -17,7 +17,7 @@ target_link_libraries(firesteel_tests PRIVATE firesteel_test_support GTest::gmoc
 add_test(NAME unit COMMAND firesteel_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
 add_executable(firesteel_logic_tests logic/logic_file.cpp logic/main.cpp logic/run_record.cpp)
-target_link_libraries(firesteel_logic_tests PRIVATE firesteel_test_support)
+target_link_libraries(firesteel_logic_tests PRIVATE firesteel_test_support hwy::hwy)
 add_test(NAME logic COMMAND firesteel_logic_tests tests/sql WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
 add_executable(firesteel-function-reference ${PROJECT_SOURCE_DIR}/tools/function_reference.cpp)

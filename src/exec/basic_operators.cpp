@@ -8,9 +8,13 @@
 #include "exec/spill/held_rows.h"
 #include "plan/expr_nodes.h"
 #include "plan/filtered_scan.h"
+#include "exec/morsel_tasks.h"
+#include "exec/slices.h"
 
 namespace firesteel::core {
 namespace {
+
+const Setting<int64_t> kTestBatchRows{"spark.firesteel.test.scanBatchRows", "0"};
 
 Stream StartProject(const Plan& node, Executor& executor) {
   return executor.Start(node.input())
@@ -50,12 +54,21 @@ Stream WithCollations(Stream rows, const Scan& scan, const Settings& settings) {
   return std::move(rows).Then(Projection(typed, scan.columns, settings));
 }
 
+Stream InTinyBatches(Stream rows, size_t most_rows) {
+  return std::move(rows).Then({.new_consumer = [most_rows](Consumer& next) {
+    return std::make_unique<CallbackConsumer>([most_rows, &next](const Batch& batch) {
+      return EmitSlices(batch, [&next](Batch slice) { return next.Push(std::move(slice)); }, most_rows);
+    });
+  }});
+}
+
 /// `node` is the scan, or the filter above it. The table applies what it can of `conjuncts` and the key filters.
 Stream ScanFor(const Plan& node, const Scan& scan, std::vector<ExprPtr> conjuncts, Executor& executor) {
   std::ranges::move(ConjunctsOf(executor.key_filters(), scan.columns), std::back_inserter(conjuncts));
   const auto* table = conjuncts.empty() ? nullptr : dynamic_cast<const FiltersRows*>(scan.table.get());
   Stream rows = Stream::Of(table != nullptr ? table->OpenFiltered(scan, conjuncts, executor.context())
                                             : scan.table->Open(scan.ordinals, executor.context()));
+  if (const int64_t most = executor.settings().Get(kTestBatchRows); most > 0) rows = InTinyBatches(std::move(rows), most);
   return Filtered(WithCollations(std::move(rows), scan, executor.settings()), conjuncts, node, executor.settings());
 }
 

@@ -31,10 +31,10 @@ void ForEachSlice(const Batch& batch, const QueryContext& context, Visit visit) 
 }
 
 /// Gives such pieces to `emit` until it has had enough.
-inline Flow EmitSlices(const Batch& batch, const BatchCallback& emit) {
-  if (batch.size() <= kBatchRows) return emit(batch);
-  for (size_t first = 0; first < batch.size(); first += kBatchRows) {
-    if (emit(batch.Slice(first, std::min(kBatchRows, batch.size() - first))) == Flow::kEnough) return Flow::kEnough;
+inline Flow EmitSlices(const Batch& batch, const BatchCallback& emit, size_t most_rows = kBatchRows) {
+  if (batch.size() <= most_rows) return emit(batch);
+  for (size_t first = 0; first < batch.size(); first += most_rows) {
+    if (emit(batch.Slice(first, std::min(most_rows, batch.size() - first))) == Flow::kEnough) return Flow::kEnough;
   }
   return Flow::kMore;
 }

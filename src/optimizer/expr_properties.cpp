@@ -5,6 +5,7 @@
 
 #include "eval/binding.h"
 #include "functions/coercion.h"
+#include "plan/key_filter.h"
 
 namespace firesteel::core {
 namespace {
@@ -38,7 +39,9 @@ bool CallMayFail(const Call& call, const Expr& expr) {
   if (name == "like" || name == "ilike" || name == "rlike") return !expr.child(1)->foldable();
   if (!expr.type().IsNumeric()) return true;
   const bool is_ansi = call.mode == ErrorMode::kAnsi;
-  if (name == "+" || name == "-" || name == "*") return is_ansi && !expr.type().IsFloating();
+  // A decimal result has room for any operands, unless its precision was cut.
+  const bool always_fits = expr.type().IsFloating() || (expr.type().Is(TypeId::kDecimal) && expr.type().precision() < DataType::kMaxPrecision);
+  if (name == "+" || name == "-" || name == "*") return is_ansi && !always_fits;
   if (name == "/" || name == "%" || name == "div" || name == "pmod") {
     return is_ansi && !IsPositiveLiteral(*expr.child(1));
   }
@@ -65,7 +68,7 @@ bool NodeMayFail(const Expr& expr) {
   if (const auto* call = expr.As<Call>()) return CallMayFail(*call, expr);
   if (const auto* cast = expr.As<Cast>()) return CastMayFail(*cast, expr);
   return !(IsTrivial(expr) || expr.Is<And>() || expr.Is<Or>() || expr.Is<CaseWhen>() || expr.Is<Coalesce>() ||
-           expr.Is<InList>() || expr.Is<GetField>());
+           expr.Is<InList>() || expr.Is<GetField>() || expr.Is<KeyFilter>());
 }
 
 bool PropagatesNull(const Call& call, const Expr& expr, const Settings& settings) {

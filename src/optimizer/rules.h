@@ -40,6 +40,7 @@ PlanPtr RemoveUnobservedSorts(const PlanPtr& plan, const Settings& settings);
 PlanPtr RemoveUnobservedRepartitions(const PlanPtr& plan, const Settings& settings);
 
 /// Aggregates the large side of a join by its join keys first, so that the join sees a row for each key.
+/// Likewise, grouping sets are computed from the finest groups.
 PlanPtr AggregateEarly(const PlanPtr& plan, const Settings& settings, SizeEstimator& sizes);
 
 /// Holds the smaller side of each join in memory, unless a hint has chosen.

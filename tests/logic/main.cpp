@@ -1,6 +1,7 @@
 // Runs SQL logic tests. Each file gets a process of its own for each mode, so a crash or a hang fails that file alone.
 
 #include <fmt/base.h>
+#include <hwy/targets.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -27,12 +28,16 @@ struct Mode {
   std::string_view value;
 };
 
+constexpr std::string_view kAvx2Mode = "avx2";
+
 constexpr Mode kModes[] = {
     {"default", "spark.firesteel.optimizer.enabled", "true"},
     {"unoptimized", "spark.firesteel.optimizer.enabled", "false"},
     {"serialized", "spark.firesteel.test.roundTripPlans", "true"},
     {"sampled", "spark.firesteel.optimizer.leastRowsToSample", "0"},
     {"spilled", "spark.firesteel.test.alwaysSpill", "true"},
+    {"tiny_batches", "spark.firesteel.test.scanBatchRows", "3"},
+    {kAvx2Mode, "spark.firesteel.threads", "2"},
     {"one_thread", "spark.firesteel.threads", "1"},
 };
 
@@ -53,6 +58,7 @@ Settings SettingsFor(const Mode& mode) {
 }
 
 void RunFile(const std::string& path, const Mode& mode, const std::string& folder, Progress& progress) {
+  if (mode.name == kAvx2Mode) hwy::DisableTargets(HWY_AVX3_DL);
   Settings settings = SettingsFor(mode);
   settings.Set("spark.sql.warehouse.dir", folder + "/warehouse");
   Session session(settings);
@@ -100,19 +106,22 @@ void AddTestFiles(const fs::path& path, std::vector<std::string>& files) {
 }
 
 int Run(std::span<char*> arguments) {
-  std::span<const Mode> modes = kModes;
+  std::vector<Mode> modes;
+  bool is_understood = true;
   std::vector<std::string> files;
   for (size_t index = 0; index < arguments.size(); ++index) {
     if (arguments[index] == std::string_view("--mode") && index + 1 < arguments.size()) {
       const Mode* mode = std::ranges::find(kModes, arguments[++index], &Mode::name);
-      modes = {mode, mode == std::end(kModes) ? 0U : 1U};
+      is_understood = is_understood && mode != std::end(kModes);
+      if (is_understood) modes.push_back(*mode);
     } else {
       AddTestFiles(arguments[index], files);
     }
   }
-  if (files.empty() || modes.empty()) {
+  if (modes.empty()) modes.assign(std::begin(kModes), std::end(kModes));
+  if (files.empty() || !is_understood) {
     fmt::print(
-        "Usage: firesteel_logic_tests [--mode default|unoptimized|serialized|sampled|spilled|one_thread] PATH...\n");
+        "Usage: firesteel_logic_tests [--mode NAME]... PATH...\n");
     return 2;
   }
   std::ranges::sort(files);

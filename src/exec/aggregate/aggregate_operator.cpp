@@ -10,6 +10,7 @@
 #include "exec/expressions.h"
 #include "exec/morsel_tasks.h"
 #include "plan/row_source.h"
+#include "exec/aggregate/ascending_merge.h"
 
 namespace firesteel::core {
 namespace {
@@ -116,6 +117,7 @@ GroupTables MergeByPartition(GroupTables tables, const BoundAggregate& aggregate
 
 /// Tables in which no key appears twice.
 GroupTables MergeTables(GroupTables tables, const BoundAggregate& aggregate, const QueryContext& context) {
+  if (MergeAscendingTables(tables)) return tables;
   size_t moved_groups = 0;
   for (size_t i = 1; i < tables.size(); ++i) moved_groups += tables[i]->size();
   // Partitioning moves the first table's groups too, which two threads cannot make up for.
@@ -136,9 +138,11 @@ class GroupedRows {
 
   Batch Rows(size_t first, size_t count) const {
     std::vector<Batch> pieces;
-    for (const size_t end = first + count; first < end; first += pieces.back().size()) {
+    for (const size_t end = first + count; first < end;) {
       const size_t table = std::ranges::upper_bound(starts_, first) - starts_.begin() - 1;
-      pieces.push_back(tables_[table]->Output(first - starts_[table], std::min(end, starts_[table + 1]) - first));
+      const size_t taken = std::min(end, starts_[table + 1]) - first;
+      pieces.push_back(tables_[table]->Output(first - starts_[table], taken));
+      first += taken;
     }
     if (pieces.size() == 1) return std::move(pieces.front());
     return ConcatenateBatches(SchemaOf(aggregate_->node.Output({})), pieces);

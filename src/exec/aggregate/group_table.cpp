@@ -9,6 +9,7 @@
 #include "exec/slices.h"
 #include "exec/spill/placers.h"
 #include "plan/expr_nodes.h"
+#include "column/concatenate.h"
 
 namespace firesteel::core {
 namespace {
@@ -223,8 +224,32 @@ void GroupTable::AddDistinctRows(size_t call, const Batch& rows) {
   Update(calls_[call], AssignGroups({columns.begin(), first_argument}, rows.size()), {first_argument, columns.end()});
 }
 
+Vector GroupTable::AscendingKeys() const {
+  if (!index_.is_ascending() || std::ranges::any_of(aggregate_.node.aggregates, &AggregateCall::distinct)) return {};
+  return index_.Keys().column(0);
+}
+
+void GroupTable::MoveGroup(uint32_t group, GroupTable& earlier, uint32_t its_group) {
+  for (size_t i = 0; i < calls_.size(); ++i) {
+    earlier.calls_[i].accumulator->Merge({&its_group, 1}, calls_[i].accumulator->States(group, 1));
+  }
+  moved_groups_.push_back(group);
+}
+
 Batch GroupTable::Output(size_t first, size_t count) const {
   if (aggregate_.node.partial) return StateRows(first, count, DistinctStates::kIncluded);
+  // A moved group's state is incomplete, so its result might be an overflow that the whole does not have.
+  std::vector<Batch> runs;
+  const size_t end = first + count;
+  for (auto moved = std::ranges::lower_bound(moved_groups_, first); first < end; ++first) {
+    const size_t run_end = moved != moved_groups_.end() && *moved < end ? *moved++ : end;
+    if (run_end > first) runs.push_back(Results(first, run_end - first));
+    first = run_end;
+  }
+  return runs.size() == 1 ? runs.front() : ConcatenateBatches(SchemaOf(aggregate_.node.Output({})), runs);
+}
+
+Batch GroupTable::Results(size_t first, size_t count) const {
   std::vector<Vector> columns = index_.Keys().Slice(first, count).columns();
   for (const CallState& call : calls_) columns.push_back(call.accumulator->Results(first, count));
   return {std::move(columns), count};

@@ -61,7 +61,13 @@ class GroupTable {
   Batch DistinctRows(size_t call) const;
   void AddDistinctRows(size_t call, const Batch& rows);
 
-  /// The node's output for these groups. Threads may call it at the same time.
+  /// The flat keys, if they are integers that ascend and groups can be moved. Else it does not exist.
+  Vector AscendingKeys() const;
+
+  /// Merges a group into one of `earlier`. Only Output() may follow. Groups are moved in ascending order.
+  void MoveGroup(uint32_t group, GroupTable& earlier, uint32_t its_group);
+
+  /// The node's output for those of these groups that have not been moved. Threads may call it at the same time.
   Batch Output(size_t first, size_t count) const;
 
  private:
@@ -70,12 +76,14 @@ class GroupTable {
     std::optional<KeyIndex> distinct_rows;
   };
 
+  Batch Results(size_t first, size_t count) const;
   Selection AssignGroups(std::span<const Vector> keys, size_t rows);
   void Update(CallState& call, const Selection& groups, std::vector<Vector> arguments) const;
 
   const BoundAggregate& aggregate_;
   KeyIndex index_;
   std::vector<CallState> calls_;
+  std::vector<uint32_t> moved_groups_;
 };
 
 }  // namespace firesteel::core

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+#include <cstring>
 
 #include "exec/slices.h"
 
@@ -41,10 +42,11 @@ Selection FirstRows(const uint32_t* ids, size_t first_id, size_t count) {
 
 }  // namespace
 
-KeyIndex::KeyIndex(std::span<const DataType> types) {
+KeyIndex::KeyIndex(std::span<const DataType> types)
+    : is_ascending_(types.size() == 1 && types.front().physical() <= PhysicalType::kInt64) {
   for (const DataType& type : types) keys_.emplace_back(type);
   // Packing one column that is not an integer would only number its values twice.
-  if (types.size() != 1 || types.front().physical() <= PhysicalType::kInt64) packer_.emplace(types);
+  if (types.size() != 1 || is_ascending_) packer_.emplace(types);
 }
 
 KeyIndex KeyIndex::Frozen(const Batch& keys, uint32_t* ids, const QueryContext& context) {
@@ -52,11 +54,9 @@ KeyIndex KeyIndex::Frozen(const Batch& keys, uint32_t* ids, const QueryContext& 
   for (const Vector& column : keys.columns()) types.push_back(column.type());
   KeyIndex index(types);
   index.lookups_ = std::max(kAssumedProbes, keys.size());
+  index.is_ascending_ = false;
   if (index.packer_) {
-    index.words_.resize(kBatchRows);
-    ForEachSlice(keys, context, [&](const Batch& slice, size_t /*first*/) {
-      index.packer_->Admit(slice.columns(), slice.size(), index.words_.data());
-    });
+    index.NoteKeys(keys);
     if (index.packer_->Arrange(false) && index.BitmapWouldPay(keys.size())) {
       index.RankWords(keys, ids, context);
       return index;
@@ -72,8 +72,15 @@ KeyIndex KeyIndex::Frozen(const Batch& keys, uint32_t* ids, const QueryContext& 
 Selection KeyIndex::Insert(std::span<const Vector> columns, size_t rows, uint32_t* ids) {
   const size_t old_size = size_;
   lookups_ += rows;
-  if (packer_ && array_.empty() && packer_->word_count() > 0 && ArrayWouldPay()) Rebuild();
-  Assign(columns, rows, ids);
+  if (is_ascending_ && !AssignRuns(columns.front(), ids)) {
+    is_ascending_ = false;
+    NoteKeys(Keys());
+    Rebuild();
+  }
+  if (!is_ascending_) {
+    if (packer_ && array_.empty() && packer_->word_count() > 0 && ArrayWouldPay()) Rebuild();
+    Assign(columns, rows, ids);
+  }
   if (size_ == old_size) return {};
 
   const Selection new_rows = FirstRows(ids, old_size, size_ - old_size);
@@ -81,6 +88,31 @@ Selection KeyIndex::Insert(std::span<const Vector> columns, size_t rows, uint32_
     keys_[i].AppendVector(new_rows.size() == rows ? columns[i] : columns[i].Select(new_rows));
   }
   return new_rows;
+}
+
+/// Gives false, and assigns nothing, if a key is NULL or falls.
+bool KeyIndex::AssignRuns(const Vector& column, uint32_t* ids) {
+  const Vector flat = column.Flatten();
+  if (flat.size() == 0) return true;
+  if (flat.nulls() != nullptr && std::memchr(flat.nulls(), 1, flat.size()) != nullptr) return false;
+  return VisitIntegerType(flat.type().physical(), [&]<typename T> {
+    const std::span<const T> keys(flat.values<T>(), flat.size());
+    if ((size_ > 0 && keys.front() < last_key_) || !std::ranges::is_sorted(keys)) return false;
+    auto id = static_cast<uint32_t>(size_ > 0 && keys.front() == last_key_ ? size_ - 1 : size_);
+    ids[0] = id;
+    for (size_t row = 1; row < keys.size(); ++row) ids[row] = id += keys[row] != keys[row - 1] ? 1 : 0;
+    last_key_ = int64_t{keys.back()};
+    size_ = size_t{id} + 1;
+    return true;
+  });
+}
+
+/// Tells the packer the ranges that it must cover.
+void KeyIndex::NoteKeys(const Batch& keys) {
+  words_.resize(kBatchRows);
+  ForEachSlice(keys, [&](const Batch& slice, size_t /*first*/) {
+    if (packer_) packer_->Admit(slice.columns(), slice.size(), words_.data());
+  });
 }
 
 void KeyIndex::Assign(std::span<const Vector> columns, size_t rows, uint32_t* ids) {

@@ -18,7 +18,8 @@ namespace firesteel::core {
 /// it. NULL is a value like any other, and with no columns every row has the same key.
 ///
 /// It watches the keys and uses the cheapest table that holds them: an array indexed by the packed key, a hash table
-/// of packed keys, or a hash table of whole keys. A frozen index may also be a bitmap of packed keys.
+/// of packed keys, or a hash table of whole keys. A frozen index may also be a bitmap of packed keys, and integers
+/// that arrive in order need no table at all.
 class KeyIndex {
  public:
   explicit KeyIndex(std::span<const DataType> types);
@@ -31,20 +32,28 @@ class KeyIndex {
   /// Writes the id of each row, adding the keys that are new. Gives the rows that brought those.
   Selection Insert(std::span<const Vector> columns, size_t rows, uint32_t* ids);
 
-  /// Writes kNoId for an unknown key. Threads may call it at the same time.
+  /// Only when frozen. Writes kNoId for an unknown key. Threads may call it at the same time.
   void Find(std::span<const Vector> columns, size_t rows, uint32_t* ids) const;
 
   /// Row i is the key with id i.
   Batch Keys() const;
 
+  /// Whether the key is one integer, never NULL, that has never fallen.
+  bool is_ascending() const { return is_ascending_; }
+
  private:
   void Assign(std::span<const Vector> columns, size_t rows, uint32_t* ids);
+  bool AssignRuns(const Vector& column, uint32_t* ids);
+  void NoteKeys(const Batch& keys);
   void AssignWords(uint32_t* ids);
   void ChooseTable(bool leave_room);
   void Rebuild();
   bool ArrayWouldPay() const;
   bool BitmapWouldPay(size_t rows) const;
   void RankWords(const Batch& keys, uint32_t* ids, const QueryContext& context);
+
+  bool is_ascending_;
+  int64_t last_key_ = 0;
 
   std::optional<KeyPacker> packer_;  ///< Unset when whole keys are hashed.
   BudgetVector<uint32_t> array_;     ///< By word; one more entry answers for words outside. Empty if not in use.

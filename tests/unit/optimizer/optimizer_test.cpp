@@ -138,9 +138,28 @@ TEST_F(OptimizerTest, HoldsTheSmallerSideUnlessAHintChooses) {
 TEST_F(OptimizerTest, AggregatesBelowAJoinOnlyWhereThatIsSafeAndReduces) {
   EXPECT_EQ(Shape("SELECT c, avg(v), count(*) FROM facts JOIN t ON a = k GROUP BY c"),
             "Aggregate(Join(Aggregate(Scan), Scan))");
-  for (const std::string_view items : {"avg(v), other", "count(DISTINCT v)", "first(v)", "sum(b)", "avg(1 / v)"}) {
+  for (const std::string_view items : {"avg(v), v", "count(DISTINCT v)", "first(v)", "sum(b)", "avg(1 / v)"}) {
     EXPECT_THAT(Text(Format("SELECT c, {} FROM facts JOIN t ON a = k GROUP BY ALL", items)), Not(HasSubstr("Partial")));
   }
+}
+
+TEST_F(OptimizerTest, GroupingSetsStartFromTheFinestGroups) {
+  EXPECT_EQ(Shape("SELECT avg(v) FROM facts GROUP BY ROLLUP (k, other)"), "Aggregate(Expand(Aggregate(Scan)))");
+  EXPECT_EQ(Shape("SELECT count(DISTINCT v) FROM facts GROUP BY ROLLUP (k, other)"), "Aggregate(Expand(Scan))");
+}
+
+TEST_F(OptimizerTest, AnOrOverBothSidesFiltersEach) {
+  EXPECT_EQ(Shape("SELECT * FROM t JOIN u USING (a) WHERE (b = 1 AND d = 2) OR (b = 3 AND d = 4)"),
+            "Join(Filter(Scan), Filter(Scan))");
+  EXPECT_EQ(Shape("SELECT * FROM t JOIN u USING (a) WHERE b = 1 OR (b = 3 AND d = 4)"), "Join(Filter(Scan), Scan)");
+}
+
+TEST_F(OptimizerTest, ComputesARepeatedAggregationOnceUnlessItIsRandom) {
+  const auto twice = [&](std::string_view value) {
+    return Shape(Format("WITH s AS (SELECT k, sum({}) AS n FROM facts GROUP BY k) FROM s UNION ALL FROM s", value));
+  };
+  EXPECT_EQ(twice("v"), "ShareRows(Aggregate(Scan), Union(ReadShared, ReadShared))");
+  EXPECT_THAT(Shape("SELECT sum(rand(1)) FROM facts UNION ALL SELECT sum(rand(1)) FROM facts"), Not(HasSubstr("Share")));
 }
 
 }  // namespace
