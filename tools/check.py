@@ -34,6 +34,7 @@ def standard_steps() -> dict[str, Step]:
         "ruff format": command("ruff", "format", "--check"),
         "mypy": command("mypy"),
         "C++ tests": command(BUILD / "bin/firesteel_tests", "--gtest_brief=1"),
+        "C++ RDD tests": command(BUILD / "bin/firesteel_rdd_tests", "--gtest_brief=1"),
         "logic tests": command(BUILD / "bin/firesteel_logic_tests", "tests/sql"),
         "pytest": command("pytest", "--quiet"),
         "clang-tidy": run_tidy,
@@ -42,18 +43,21 @@ def standard_steps() -> dict[str, Step]:
 
 def long_steps() -> dict[str, Step]:
     sanitized = ROOT / "build/asan"
+    test_programs = ["firesteel_tests", "firesteel_rdd_tests", "firesteel_logic_tests"]
+    modes = ["--mode", "unoptimized", "--mode", "serialized", "--mode", "sampled", "--mode", "spilled"]
+    long_faults = ["-o", "faulthandler_timeout=1800", "tests/stores/test_faults.py"]
     return {
         "long property tests": command(BUILD / "bin/firesteel_tests", "--gtest_brief=1", RC_PARAMS="max_success=5000"),
+        "long fault runs": command("pytest", "--quiet", *long_faults, FIRESTEEL_FAULT_POINTS="34"),
         "other clients": command("python", "-m", "tools.check_clients"),
         "exchange of files with Spark": command("./dev", "exchange"),
         "packages": command("python", "-m", "tools.check_package"),
         "pip install from git": command("python", "-m", "tools.check_package", "--from-git"),
         "sanitizers: configure": command("cmake", "--preset", "asan"),
-        "sanitizers: build": command(
-            "ninja", "-C", sanitized, f"-j{core_count()}", "firesteel_tests", "firesteel_logic_tests"
-        ),
+        "sanitizers: build": command("ninja", "-C", sanitized, f"-j{core_count()}", *test_programs),
         "sanitizers: C++ tests": command(sanitized / "bin/firesteel_tests", "--gtest_brief=1"),
-        "sanitizers: logic tests": command(sanitized / "bin/firesteel_logic_tests", "tests/sql"),
+        "sanitizers: C++ RDD tests": command(sanitized / "bin/firesteel_rdd_tests", "--gtest_brief=1"),
+        "sanitizers: logic tests": command(sanitized / "bin/firesteel_logic_tests", *modes, "tests/sql"),
         "sanitizers: random queries": command("./dev", "fuzz", "--build", sanitized),
         "sanitizers: fuzzed files": command("./dev", "fuzz-files", "--seconds", "30"),
     }

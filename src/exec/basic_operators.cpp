@@ -5,11 +5,11 @@
 #include "eval/evaluator.h"
 #include "exec/executor.h"
 #include "exec/expressions.h"
+#include "exec/morsel_tasks.h"
+#include "exec/slices.h"
 #include "exec/spill/held_rows.h"
 #include "plan/expr_nodes.h"
 #include "plan/filtered_scan.h"
-#include "exec/morsel_tasks.h"
-#include "exec/slices.h"
 
 namespace firesteel::core {
 namespace {
@@ -68,7 +68,8 @@ Stream ScanFor(const Plan& node, const Scan& scan, std::vector<ExprPtr> conjunct
   const auto* table = conjuncts.empty() ? nullptr : dynamic_cast<const FiltersRows*>(scan.table.get());
   Stream rows = Stream::Of(table != nullptr ? table->OpenFiltered(scan, conjuncts, executor.context())
                                             : scan.table->Open(scan.ordinals, executor.context()));
-  if (const int64_t most = executor.settings().Get(kTestBatchRows); most > 0) rows = InTinyBatches(std::move(rows), most);
+  if (const int64_t most = executor.settings().Get(kTestBatchRows); most > 0)
+    rows = InTinyBatches(std::move(rows), most);
   return Filtered(WithCollations(std::move(rows), scan, executor.settings()), conjuncts, node, executor.settings());
 }
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <string_view>
 #include <vector>
-#include <functional>
 
 #include "eval/binding.h"
 #include "optimizer/expr_properties.h"
@@ -97,7 +97,8 @@ PlanPtr AggregateSideFirst(Aggregate aggregate, const Plan& join, size_t side, S
   const ColumnSet mine = IdsOf(input->output());
   const ColumnSet theirs = IdsOf(join.input(1 - side)->output());
   // Below the join, a call also sees the rows that match nothing, so nothing about it may fail.
-  if (!AllOperands(aggregate, [&](const Expr& expr) { return ReadsOnly(expr, mine) && !MayFail(expr); })) return nullptr;
+  if (!AllOperands(aggregate, [&](const Expr& expr) { return ReadsOnly(expr, mine) && !MayFail(expr); }))
+    return nullptr;
 
   ColumnSet join_keys;
   ColumnSet needed;

@@ -40,7 +40,8 @@ bool CallMayFail(const Call& call, const Expr& expr) {
   if (!expr.type().IsNumeric()) return true;
   const bool is_ansi = call.mode == ErrorMode::kAnsi;
   // A decimal result has room for any operands, unless its precision was cut.
-  const bool always_fits = expr.type().IsFloating() || (expr.type().Is(TypeId::kDecimal) && expr.type().precision() < DataType::kMaxPrecision);
+  const bool always_fits = expr.type().IsFloating() ||
+                           (expr.type().Is(TypeId::kDecimal) && expr.type().precision() < DataType::kMaxPrecision);
   if (name == "+" || name == "-" || name == "*") return is_ansi && !always_fits;
   if (name == "/" || name == "%" || name == "div" || name == "pmod") {
     return is_ansi && !IsPositiveLiteral(*expr.child(1));

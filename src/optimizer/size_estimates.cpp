@@ -1,8 +1,8 @@
 #include "optimizer/size_estimates.h"
 
 #include <algorithm>
-#include <vector>
 #include <cmath>
+#include <vector>
 
 #include "optimizer/expr_properties.h"
 #include "optimizer/plan_helpers.h"
@@ -95,7 +95,8 @@ double SizeEstimator::KeyCount(const PlanPtr& left, const PlanPtr& right, std::s
 }
 
 double SizeEstimator::DistinctValues(const PlanPtr& plan, const Attribute& column) {
-  const std::optional<double> sampled = samples_ ? samples_->DistinctValues(*plan, {MakeColumnRef(column)}) : std::nullopt;
+  const std::optional<double> sampled =
+      samples_ ? samples_->DistinctValues(*plan, {MakeColumnRef(column)}) : std::nullopt;
   return std::max(1.0, std::min(Of(plan).rows, sampled ? *sampled * ShareOfValues(*plan, column.id) : HUGE_VAL));
 }
 

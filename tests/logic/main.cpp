@@ -120,8 +120,7 @@ int Run(std::span<char*> arguments) {
   }
   if (modes.empty()) modes.assign(std::begin(kModes), std::end(kModes));
   if (files.empty() || !is_understood) {
-    fmt::print(
-        "Usage: firesteel_logic_tests [--mode NAME]... PATH...\n");
+    fmt::print("Usage: firesteel_logic_tests [--mode NAME]... PATH...\n");
     return 2;
   }
   std::ranges::sort(files);

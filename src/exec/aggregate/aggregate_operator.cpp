@@ -6,11 +6,11 @@
 #include "base/memory_reclaim.h"
 #include "base/threads.h"
 #include "column/concatenate.h"
+#include "exec/aggregate/ascending_merge.h"
 #include "exec/aggregate/spilled_groups.h"
 #include "exec/expressions.h"
 #include "exec/morsel_tasks.h"
 #include "plan/row_source.h"
-#include "exec/aggregate/ascending_merge.h"
 
 namespace firesteel::core {
 namespace {

@@ -44,9 +44,9 @@ bool FindMoves(std::span<const Vector> keys, size_t earlier, size_t later, Moves
   return VisitIntegerType(keys[earlier].type().physical(), [&]<typename T> {
     const std::span<const T> left(keys[earlier].values<T>(), keys[earlier].size());
     const std::span<const T> right(keys[later].values<T>(), keys[later].size());
-    return Intersect(left, right, (left.size() + right.size()) / kGroupsPerSharedGroup, [&](uint32_t to, uint32_t from) {
-      moves.emplace(GroupPlace{later, from}, GroupPlace{earlier, to});
-    });
+    return Intersect(
+        left, right, (left.size() + right.size()) / kGroupsPerSharedGroup,
+        [&](uint32_t to, uint32_t from) { moves.emplace(GroupPlace{later, from}, GroupPlace{earlier, to}); });
   });
 }
 

@@ -4,12 +4,12 @@
 #include <numeric>
 #include <utility>
 
+#include "column/concatenate.h"
 #include "eval/binding.h"
 #include "eval/step.h"
 #include "exec/slices.h"
 #include "exec/spill/placers.h"
 #include "plan/expr_nodes.h"
-#include "column/concatenate.h"
 
 namespace firesteel::core {
 namespace {

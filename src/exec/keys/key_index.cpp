@@ -1,8 +1,8 @@
 #include "exec/keys/key_index.h"
 
 #include <algorithm>
-#include <utility>
 #include <cstring>
+#include <utility>
 
 #include "exec/slices.h"
 

@@ -159,7 +159,8 @@ TEST_F(OptimizerTest, ComputesARepeatedAggregationOnceUnlessItIsRandom) {
     return Shape(Format("WITH s AS (SELECT k, sum({}) AS n FROM facts GROUP BY k) FROM s UNION ALL FROM s", value));
   };
   EXPECT_EQ(twice("v"), "ShareRows(Aggregate(Scan), Union(ReadShared, ReadShared))");
-  EXPECT_THAT(Shape("WITH s AS (SELECT sum(v) FROM facts WHERE rand(1) < v) FROM s UNION ALL FROM s"), Not(HasSubstr("Share")));
+  EXPECT_THAT(Shape("WITH s AS (SELECT sum(v) FROM facts WHERE rand(1) < v) FROM s UNION ALL FROM s"),
+              Not(HasSubstr("Share")));
 }
 
 }  // namespace
