@@ -45,7 +45,6 @@ class Client(SparkConnectClient):
         self._known_settings: dict[bytes, ConfigResult] = {}
         self.unused_frames: deque[str] = deque()
         """The engine is told to release these with the next DataFrame that is bound."""
-        connection.clients.add(self)
 
     def call(self, method: str, request: proto.ConfigRequest) -> bytes:
         """A method of Firesteel's own service, which is in src/connect/context_service.cpp."""

@@ -35,6 +35,7 @@ class Connection:
 
         self.engine = engine
         self.clients: weakref.WeakSet[Client] = weakref.WeakSet()
+        """Those of sessions. Any thread may call them at any time."""
         self.accumulators: dict[int, Accumulator[Any]] = {}
         self.unused_rdds: deque[int] = deque()
         """The engine is told to release these with the next call."""

@@ -55,6 +55,7 @@ class SparkSession(ConnectSession, ClassicSession):  # type: ignore[misc]
         session = object.__new__(cls)
         session._sc, session._client, session._session_id = context, client, client._session_id
         session._options = {}
+        context._connection.clients.add(client)
         return session
 
     def _apply(self, options: dict[str, str]) -> None:

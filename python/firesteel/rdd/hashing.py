@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 HASHED_AS_IN_PYTHON = frozenset({bool, bytes, float, int, str})
@@ -24,6 +24,8 @@ def portable_hash(x: Any) -> int:
 class Partitioner:
     numPartitions: int
     partitionFunc: Callable[[Any], int]
+    is_only_claimed: bool = field(default=False, compare=False, repr=False)
+    """By `preservesPartitioning`, which programs also pass where it is untrue and Spark does not rely on it."""
 
     def __call__(self, k: Any) -> int:
         return self.partitionFunc(k) % self.numPartitions

@@ -39,8 +39,15 @@ def _take_checkpoints(root: Plan) -> None:
     if not awaiting:
         return
     for plan in list(post_order(root, lambda plan: () if plan.checkpoint else plan.parents)):
-        if plan.checkpoint and plan in awaiting:
+        if plan in awaiting:
+            _take_checkpoint(plan)
+
+
+def _take_checkpoint(plan: Plan) -> None:
+    """Jobs of several threads may need the same one."""
+    with plan.site.checkpointing:
+        if plan.checkpoint and not plan.checkpoint.is_done:
             list(_run(plan, "Checkpoint", plan.stored().node, {"folder": plan.checkpoint.folder}))
-            awaiting.discard(plan)
             plan.checkpoint = plan.checkpoint._replace(is_done=True)
             plan.forget_parents()
+            plan.site.awaiting_checkpoint.discard(plan)

@@ -2,6 +2,7 @@
 
 import itertools
 import pickle
+import threading
 import weakref
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -28,6 +29,7 @@ class Site:
         self.allowance = allowance
         self.ids = itertools.count()
         self.awaiting_checkpoint: weakref.WeakSet[Plan] = weakref.WeakSet()
+        self.checkpointing = threading.Lock()
 
 
 class Stored(NamedTuple):

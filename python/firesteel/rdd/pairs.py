@@ -115,7 +115,8 @@ class PairTransformations(Transformations):
             count, lambda: shared.numPartitions if shared else sum(map(Basics.getNumPartitions, sides))
         )
         partitioner = shared if shared and shared.numPartitions == count else Partitioner(count, portable_hash)
-        moves = [side.partitioner != partitioner for side in sides]
+        placements = [side.partitioner for side in sides]
+        moves = [own is None or own != partitioner or (own.is_only_claimed and not shared) for own in placements]
         plans = [
             side._shuffle(operation, partitioner, routing.route) if must_move else side._plan
             for side, must_move in zip(sides, moves, strict=True)

@@ -42,7 +42,7 @@ def zipped(combine: Callable[..., Iterable[Any]], parents: Sequence[Compute], sp
 
 def union(starts: Sequence[int], parents: Sequence[Compute], split: int, read: Read) -> Iterable[Any]:
     index = bisect.bisect_right(starts, split) - 1
-    return parents[index](split - starts[index], read)
+    return iter(parents[index](split - starts[index], read))
 
 
 def coalesced(count: int, total: int, parent: Compute, split: int, read: Read) -> Iterable[Any]:

@@ -1,5 +1,6 @@
 """Transformations that need no keys."""
 
+import dataclasses
 import itertools
 import random
 import warnings
@@ -37,11 +38,17 @@ def unite(rdds: Sequence[Basics]) -> "RDD[Any]":
 
 
 class Transformations(Basics):
+    def _then_claiming(self, operation: str, step: Step, keeps_partitioner: bool) -> "RDD[Any]":
+        result = self._then(operation, step)
+        if keeps_partitioner and self.partitioner:
+            result.partitioner = dataclasses.replace(self.partitioner, is_only_claimed=True)
+        return result
+
     def map(self, f: Function, preservesPartitioning: bool = False) -> "RDD[Any]":
-        return self._then("map", ForEach(map, f), preservesPartitioning)
+        return self._then_claiming("map", ForEach(map, f), preservesPartitioning)
 
     def flatMap(self, f: Function, preservesPartitioning: bool = False) -> "RDD[Any]":
-        return self._then("flatMap", ForEach(steps.flat_map, f), preservesPartitioning)
+        return self._then_claiming("flatMap", ForEach(steps.flat_map, f), preservesPartitioning)
 
     def filter(self, f: Function) -> "RDD[Any]":
         return self._then("filter", ForEach(filter, f), keeps_partitioner=True)
@@ -62,10 +69,10 @@ class Transformations(Basics):
         return self._then("values", ForEach(map, blocks.second))
 
     def mapPartitions(self, f: Function, preservesPartitioning: bool = False) -> "RDD[Any]":
-        return self._then("mapPartitions", Whole(f), preservesPartitioning)
+        return self._then_claiming("mapPartitions", Whole(f), preservesPartitioning)
 
     def mapPartitionsWithIndex(self, f: Step, preservesPartitioning: bool = False) -> "RDD[Any]":
-        return self._then("mapPartitionsWithIndex", f, preservesPartitioning)
+        return self._then_claiming("mapPartitionsWithIndex", f, preservesPartitioning)
 
     def mapPartitionsWithSplit(self, f: Step, preservesPartitioning: bool = False) -> "RDD[Any]":
         warnings.warn("mapPartitionsWithSplit is the old name of mapPartitionsWithIndex.", FutureWarning, stacklevel=2)

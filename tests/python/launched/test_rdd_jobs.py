@@ -67,6 +67,35 @@ def test_a_killed_worker_changes_neither_the_result_nor_an_accumulator(sc: Spark
     assert any(status.getStageInfo(each).numFailedTasks for each in job.stageIds)
 
 
+def test_threads_share_a_checkpoint_and_not_their_failures(sc: SparkContext, tmp_path: Path) -> None:
+    seen = sc.accumulator(0)
+    sc.setCheckpointDir(tmp_path)
+    saved = sc.range(10).map(lambda n: seen.add(1) or n)
+    saved.checkpoint()
+
+    def work(_: int) -> int:
+        with pytest.raises(PySparkException, match="PATH_NOT_FOUND"):
+            sc.textFile("/no/such/file").count()
+        return saved.sum()
+
+    with ThreadPoolExecutor(4) as pool:
+        assert (list(pool.map(work, range(24))), seen.value) == ([45] * 24, 10)
+
+
+def test_a_join_with_an_unpartitioned_side_does_not_rely_on_a_claim(sc: SparkContext) -> None:
+    moved = sc.range(4).keyBy(int).partitionBy(2).map(lambda pair: (0, pair[1]), preservesPartitioning=True)
+    assert moved.join(sc.parallelize([(0, "x")]), 2).count() == 4
+
+
+def test_groups_can_be_hashed(sc: SparkContext) -> None:
+    assert sc.range(4).groupBy(lambda n: n % 2).distinct().count() == 2
+
+
+def test_a_partition_of_a_union_is_an_iterator(sc: SparkContext) -> None:
+    both = sc.range(3, numSlices=1) + sc.parallelize([3, 4], 1).mapPartitions(list)
+    assert both.mapPartitions(lambda numbers: [(next(numbers), list(numbers))]).collect() == [(0, [1, 2]), (3, [4])]
+
+
 def test_an_exception_is_retried_as_often_as_the_master_says(no_session: None) -> None:
     def fail_at_first(attempts: int):
         return lambda n: n // (TaskContext.get().attemptNumber() >= attempts)
