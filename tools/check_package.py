@@ -12,9 +12,11 @@ import tempfile
 from pathlib import Path
 
 from tools.check_clients import ALL_ROWS, EXAMPLE, check_report, generate_ratings
+from tools.minio import BUCKET, Minio
 from tools.project import ROOT, cache_folder
 
 LARGEST_WHEEL = 100_000_000
+SYSTEM_CERTIFICATES = "/etc/ssl/certs/ca-certificates.crt"
 HIDE_AND_RUN = 'mount -t tmpfs none "$1" && mount -t tmpfs none "$2" && PATH=$3 && shift 3 && exec "$@"'
 
 UDF_JOB = """
@@ -76,8 +78,26 @@ def check_python(requirement: str | Path, folder: Path) -> bool:
             check_report("The Python example", report, folder / "data"),
             expect("A UDF and a time zone", noon, "1970-01-01 17:30:00\n"),
             expect("firesteel sql", one, "n\n1\n"),
+            check_tls(folder),
         ]
     )
+
+
+def check_tls(folder: Path) -> bool:
+    """The toolchain's certificates are hidden, so the package must use those that the user or the system names."""
+    with Minio(folder / "minio", tls=True) as store:
+        rows = f"s3a://{BUCKET}/rows"
+        write = f"CREATE OR REPLACE TABLE t USING parquet LOCATION '{rows}' AS SELECT * FROM range(3)"
+        read = f"SELECT count(*) AS n FROM parquet.`{rows}`"
+        sql = ["firesteel", "sql", "--format", "csv", *store.flags(), "-e", f"{write}; {read}"]
+        env = ["/usr/bin/env", "-u", "AWS_CA_BUNDLE", "-u", "SSL_CERT_FILE", "AWS_EC2_METADATA_DISABLED=true"]
+        as_system = f'/bin/mount --bind "$0" {SYSTEM_CERTIFICATES} && exec "$@"'
+        ways: dict[str, list[str | Path]] = {
+            "SSL_CERT_FILE": [f"SSL_CERT_FILE={store.certificate}"],
+            "the system's certificates": ["/bin/sh", "-c", as_system, store.certificate],
+        }
+        counts = {name: run_hidden(*env, *way, *sql, folder=folder) for name, way in ways.items()}
+    return all(expect(f"S3 over TLS with {name}", count, "n\n3\n") for name, count in counts.items())
 
 
 def check_cpp(archive: Path, folder: Path) -> bool:

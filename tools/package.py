@@ -16,7 +16,7 @@ from tools.project import BUILD, ROOT, cache_folder
 
 TOOLCHAIN = Path(sys.prefix)
 PROGRAMS = [BUILD / "bin/firesteel", BUILD / "bin/firesteel-server"]
-MODULES = [BUILD / f"lib/libfiresteel_{name}.so" for name in ("avro", "orc", "parquet")]
+MODULES = [BUILD / f"lib/libfiresteel_{name}.so" for name in ("avro", "cloud", "orc", "parquet")]
 NO_CACHES = shutil.ignore_patterns("__pycache__")
 
 
@@ -38,11 +38,23 @@ def stage_engine(folder: Path) -> None:
             if source.is_relative_to(BUILD):
                 subprocess.run(["patchelf", "--force-rpath", "--set-rpath", "$ORIGIN/../lib", target], check=True)
     shutil.copytree(TOOLCHAIN / "share/zoneinfo", folder / "share/zoneinfo")  # For the ORC library.
+    trust_system_certificates(folder / "lib/libcurl.so.4")
     shutil.copy(ROOT / "LICENSE", folder)
     (folder / "licenses/datasketches").mkdir(parents=True)  # Its headers are compiled in.
     for text in ("LICENSE", "NOTICE"):
         shutil.copy(next(cache_folder().glob(f"datasketches-*/{text}")), folder / "licenses/datasketches")
     copy_licences({library.name for library in libraries}, folder / "licenses")
+
+
+def trust_system_certificates(curl: Path) -> None:
+    """Google's and Azure's clients use the file that curl was built with, which only this machine has."""
+    built_in = bytes(TOOLCHAIN / "ssl/cacert.pem")
+    system = b"/etc/ssl/certs/ca-certificates.crt".ljust(len(built_in), b"\0")
+    library = bytearray(curl.read_bytes())
+    # Installing the library shortened a long placeholder, so there is room for a longer path too.
+    for found in re.finditer(re.escape(built_in), bytes(library)):
+        library[found.start() : found.start() + len(system)] = system
+    curl.write_bytes(library)
 
 
 def copy_licences(library_names: set[str], folder: Path) -> None:

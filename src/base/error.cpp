@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/secrets.h"
+
 namespace firesteel::core {
 namespace {
 
@@ -35,10 +37,32 @@ std::string Underline(const Origin& origin) {
                 CountCharacters(before.substr(line_begin)) + 1, cut_before, line, cut_after, indent, marks);
 }
 
+/// Stars out the secrets of the SQL, byte for byte so that places stay, and takes them out of the message.
+void HideSecrets(Origin& origin, std::string& message) {
+  constexpr size_t kShortestUnmistakable = 6;
+  const std::string_view sql = *origin.sql;
+  const std::vector<TextSpan> secrets = FindSecrets(sql);
+  if (secrets.empty()) return;
+  std::string shown(sql);
+  for (const auto [begin, end] : secrets) {
+    if (end - begin >= kShortestUnmistakable) ReplaceAll(message, sql.substr(begin, end - begin), kRedacted);
+    std::replace_if(&shown[begin], &shown[end], [](char byte) { return byte != '\n'; }, '*');
+  }
+  // A syntax error quotes the start of its token, which may be part of a secret or hold a short one.
+  constexpr size_t kSurelyQuoted = 40;
+  const size_t begin = std::min<size_t>(origin.begin, sql.size());
+  const std::string_view token = sql.substr(begin, origin.end - begin);
+  if (const size_t quote = message.find(Format("'{}", token.substr(0, kSurelyQuoted))); quote != std::string::npos) {
+    const auto quoted = std::ranges::mismatch(token, std::string_view(message).substr(quote + 1)).in1 - token.begin();
+    std::copy_n(&shown[begin], quoted, &message[quote + 1]);
+  }
+  origin.sql = std::make_shared<const std::string>(std::move(shown));
+}
+
 }  // namespace
 
 QueryError::QueryError(const ErrorClass& error_class, std::string message, Origin origin)
-    : error_class_(error_class), message_(std::move(message)), origin_(std::move(origin)) {
+    : error_class_(error_class), message_(RedactUrls(std::move(message))), origin_(std::move(origin)) {
   Describe();
 }
 
@@ -49,6 +73,7 @@ void QueryError::Locate(const Origin& origin) {
 }
 
 void QueryError::Describe() {
+  if (origin_.known()) HideSecrets(origin_, message_);
   description_ = Format("[{}] {} SQLSTATE: {}", error_class_.name, message_, error_class_.sql_state);
   if (origin_.known()) description_ += Underline(origin_);
 }

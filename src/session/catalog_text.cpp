@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "analyzer/unreadable_definitions.h"
+#include "base/secrets.h"
 #include "base/threads.h"
 #include "formats/type_json.h"
 #include "plan/sql_functions.h"
@@ -72,7 +73,7 @@ Json SettingsJson(const Pairs& settings) {
   Json kept = Json::object();
   for (const auto& [key, value] : settings) {
     const bool is_of_engine = key.starts_with("spark.sql.") || key.starts_with("spark.firesteel.");
-    if (is_of_engine && Redact(key, value) == value) kept[key] = value;
+    if (is_of_engine && !NamesSecret(key) && !NamesSecret(value)) kept[key] = value;
   }
   return kept;
 }

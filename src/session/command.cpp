@@ -1,7 +1,5 @@
 #include "session/command.h"
 
-#include <re2/re2.h>
-
 #include <unordered_map>
 
 #include "plan/memory_table.h"
@@ -29,11 +27,6 @@ PlanPtr CommandResult(Schema schema, const ResultRows& rows) {
 }
 
 PlanPtr NoResult() { return CommandResult({}, {}); }
-
-std::string Redact(const std::string& key, const std::string& value) {
-  static const RE2 kSecret("(?i)secret|password|token|access[.]?key");
-  return RE2::PartialMatch(key, kSecret) || RE2::PartialMatch(value, kSecret) ? "*********(redacted)" : value;
-}
 
 Field TextField(std::string name) { return {.name = std::move(name), .type = TypeId::kString, .nullable = false}; }
 

@@ -24,9 +24,6 @@ PlanPtr CommandResult(Schema schema, const ResultRows& rows);
 /// For a command that returns no rows.
 PlanPtr NoResult();
 
-/// `value`, unless it or its key looks like a secret. As in Spark, those are never shown.
-std::string Redact(const std::string& key, const std::string& value);
-
 /// A STRING column that is never NULL.
 Field TextField(std::string name);
 

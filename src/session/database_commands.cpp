@@ -1,6 +1,8 @@
+#include "base/secrets.h"
 #include "catalog/names.h"
 #include "session/command.h"
 #include "session/named_caching.h"
+#include "session/redaction.h"
 #include "session/tables.h"
 #include "session/warehouse.h"
 
@@ -84,10 +86,12 @@ PlanPtr RunDescribe(const Plan& statement, Session& session, QueryContext& conte
   ResultRows rows{TextRow("Catalog Name", kCatalogName), TextRow("Namespace Name", database.name),
                   TextRow("Comment", database.comment)};
   if (!IsStored(session.catalog())) rows.push_back(TextRow("Lifetime", kLifetimeNote));
-  rows.push_back(TextRow("Location", ShownLocation(database, session.catalog())));
+  rows.push_back(TextRow("Location", RedactUrls(ShownLocation(database, session.catalog()))));
   if (extended) {
     std::vector<std::string> pairs;
-    for (const auto& [key, value] : database.properties) pairs.push_back(Format("({},{})", key, Redact(key, value)));
+    for (const auto& [key, value] : database.properties) {
+      pairs.push_back(Format("({},{})", key, Redact(key, value, context.settings())));
+    }
     rows.push_back(TextRow("Properties", pairs.empty() ? "" : Format("({})", JoinText(pairs, ", "))));
   }
   return CommandResult({TextField("info_name"), {.name = "info_value", .type = TypeId::kString}}, rows);

@@ -115,7 +115,7 @@ std::vector<TableDetail> PartitionDetails(const DescribeTable& describe, const C
   if (table == nullptr || table->kind == TableKind::kView) {
     Fail(kPartitionOfView, "{} is a view, which has no partitions.", QuoteParts(describe.name));
   }
-  return DetailsOf(*table, GetPartition(describe.partition, *table, session, context));
+  return DetailsOf(*table, GetPartition(describe.partition, *table, session, context), context.settings());
 }
 
 void AddTable(const CatalogTable& table, bool extended, std::vector<TableDetail> of_partition, QueryContext& context,

@@ -3,6 +3,7 @@
 #include "optimizer/size_estimates.h"
 #include "plan/plan_text.h"
 #include "scheduler/prepare.h"
+#include "session/redaction.h"
 
 namespace firesteel::core {
 
@@ -12,7 +13,7 @@ std::string ExplainCost(const PlanPtr& analyzed, QueryContext& context) {
   const auto statistics = [&](const Plan& node) {
     return Format(", Statistics(rowCount={:.0f})", sizes.Of(PlanPtr(plan, &node)).rows);
   };
-  return "== Optimized Logical Plan ==\n" + PlanText(*plan, statistics);
+  return RedactPlan("== Optimized Logical Plan ==\n" + PlanText(*plan, statistics), context.settings());
 }
 
 }  // namespace firesteel::core

@@ -30,9 +30,6 @@ std::vector<ListedFile> FilesToLoad(const LoadData& load, const QueryContext& co
     if (!file.partition_folders.empty()) {
       Fail(kUnsupportedFeature, "{} lies in a subfolder. Load each partition's folder by itself.", file.path);
     }
-    if (!load.keeps_source && file.store != kLocalStore) {
-      Fail(kUnsupportedFeature, "Files cannot be moved out of an object store. LOAD DATA LOCAL copies them.");
-    }
   }
   return files;
 }
@@ -58,9 +55,11 @@ void RemoveOriginals(std::span<const ListedFile> files, const Location& copies) 
     close(folder);
   }
   for (const ListedFile& file : files) {
-    std::error_code error;
-    std::filesystem::remove(file.path, error);
-    if (error) Fail(kWriteFailed, "{} was loaded, but cannot be removed: {}.", file.path, error.message());
+    try {
+      DeleteFile(file);
+    } catch (const QueryError& error) {
+      Fail(kWriteFailed, "The files were loaded, but some originals stay. {}", error.message());
+    }
   }
 }
 

@@ -12,6 +12,7 @@
 #include "scheduler/plan_cache.h"
 #include "session/command.h"
 #include "session/parsing.h"
+#include "session/redaction.h"
 #include "session/warehouse.h"
 
 namespace firesteel::core {
@@ -147,8 +148,8 @@ std::string Session::Explain(const PlanPtr& analyzed, ExplainMode mode, QueryCon
     const PlanPtr plan = PreparePlan(analyzed, context);
     const std::string before =
         mode == ExplainMode::kExtended ? Format("== Analyzed Logical Plan ==\n{}\n", PlanText(*analyzed)) : "";
-    return Format("{}== Physical Plan ==\n{}", before,
-                  mode == ExplainMode::kAnalyze ? RunAndDescribe(plan, context) : PlanText(*plan));
+    const std::string after = mode == ExplainMode::kAnalyze ? RunAndDescribe(plan, context) : PlanText(*plan);
+    return RedactPlan(Format("{}== Physical Plan ==\n{}", before, after), context.settings());
   });
 }
 

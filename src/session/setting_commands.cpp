@@ -1,6 +1,8 @@
+#include "base/secrets.h"
 #include "catalog/column_names.h"
 #include "plan/statements.h"
 #include "session/command.h"
+#include "session/redaction.h"
 #include "session/warehouse.h"
 
 namespace firesteel::core {
@@ -10,8 +12,8 @@ constexpr ErrorClass kVariableAsSetting{"UNSUPPORTED_FEATURE.SET_VARIABLE_USING_
 
 PlanPtr SettingsResult(const ResultRows& rows) { return CommandResult({TextField("key"), TextField("value")}, rows); }
 
-std::vector<Value> ShownSetting(const std::string& key, const std::string& value) {
-  return {Value::String(key), Value::String(Redact(key, value))};
+std::vector<Value> ShownSetting(const std::string& key, const std::string& value, const Settings& settings) {
+  return {Value::String(key), Value::String(Redact(key, value, settings))};
 }
 
 PlanPtr RunSet(const Plan& statement, Session& session, QueryContext& context) {
@@ -24,16 +26,18 @@ PlanPtr RunSet(const Plan& statement, Session& session, QueryContext& context) {
   }
   constexpr std::string_view kHivePrefix = "hivevar:";
   session.Set(key.starts_with(kHivePrefix) ? key.substr(kHivePrefix.size()) : key, value);
-  return SettingsResult({{Value::String(key), Value::String(value)}});
+  // Spark echoes even a secret, and so puts it in the log of a script.
+  const std::string shown = NamesSecret(key) ? std::string(kRedacted) : RedactUrls(value);
+  return SettingsResult({{Value::String(key), Value::String(shown)}});
 }
 
 PlanPtr RunShowSettings(const Plan& statement, Session& session, QueryContext& /*context*/) {
   const Settings settings = session.settings();
   if (const std::optional<std::string>& key = statement.As<ShowSettings>()->key) {
-    return SettingsResult({ShownSetting(*key, settings.Find(*key).value_or("<undefined>"))});
+    return SettingsResult({ShownSetting(*key, settings.Find(*key).value_or("<undefined>"), settings)});
   }
   ResultRows rows;
-  for (const auto& [key, value] : settings.entries()) rows.push_back(ShownSetting(key, value));
+  for (const auto& [key, value] : settings.entries()) rows.push_back(ShownSetting(key, value, settings));
   return SettingsResult(rows);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/secrets.h"
 #include "catalog/column_metadata.h"
 #include "catalog/names.h"
 #include "formats/written_types.h"
@@ -11,6 +12,7 @@
 #include "plan/view_modes.h"
 #include "session/command.h"
 #include "session/partitions.h"
+#include "session/redaction.h"
 #include "session/show.h"
 #include "session/table_details.h"
 #include "session/tables.h"
@@ -69,7 +71,7 @@ PlanPtr RunShowTableDetails(const Plan& statement, Session& session, QueryContex
     const CatalogTablePtr table =
         GetTable(session, {ResolveDatabaseName(database, context.settings()), pattern}, context);
     add({table->database, table->name, table},
-        DetailLines(DetailsOf(*table, GetPartition(partition, *table, session, context))));
+        DetailLines(DetailsOf(*table, GetPartition(partition, *table, session, context), context.settings())));
   }
   return CommandResult({TextField("namespace"), TextField("tableName"), TemporaryFlag(), TextField("information")},
                        rows);
@@ -98,7 +100,8 @@ PlanPtr ShowProperties(const ShowOfTable& show, Session& session, QueryContext& 
   if (session.catalog().Find(show.name, context.settings()) == nullptr) {
     const CatalogTablePtr table = GetPermanent(session, show.name, context);
     for (const auto& [key, value] : table->properties) {
-      if (show.property.value_or(key) == key) rows.push_back({Value::String(key), Value::String(Redact(key, value))});
+      if (show.property.value_or(key) != key) continue;
+      rows.push_back({Value::String(key), Value::String(Redact(key, value, context.settings()))});
     }
     if (show.property.has_value() && rows.empty()) {
       rows.push_back(
@@ -119,9 +122,11 @@ std::string TextSql(const std::string& text) { return LiteralSql(Value::String(t
 std::string ListSql(std::span<const std::string> items) { return Format("(\n  {})", JoinText(items, ",\n  ")); }
 
 template <typename Pairs>
-std::string PairsSql(std::string_view clause, const Pairs& pairs) {
+std::string PairsSql(std::string_view clause, const Pairs& pairs, const Settings& settings) {
   std::vector<std::string> items;
-  for (const auto& [key, value] : pairs) items.push_back(Format("{} = {}", TextSql(key), TextSql(Redact(key, value))));
+  for (const auto& [key, value] : pairs) {
+    items.push_back(Format("{} = {}", TextSql(key), TextSql(Redact(key, value, settings))));
+  }
   std::ranges::sort(items);
   return items.empty() ? "" : Format("{} {}\n", clause, ListSql(items));
 }
@@ -161,15 +166,16 @@ std::string CreateStatement(const CatalogTable& table, const Schema& schema, con
   for (const Field& column : schema) columns.push_back(ColumnSql(column, /*with_type=*/!is_view));
   const std::string head = Format("{}.{} {}\n", NameSql(table.database), NameSql(table.name), ListSql(columns));
   const std::string comment = table.comment.has_value() ? Format("COMMENT {}\n", TextSql(*table.comment)) : "";
-  const std::string properties = PairsSql("TBLPROPERTIES", table.properties);
+  const std::string properties = PairsSql("TBLPROPERTIES", table.properties, settings);
   if (is_view) {
     const std::string_view mode = ViewSchemaModeName(table.view->definition->schema_mode);
     return Format("CREATE VIEW {}{}{}{}AS {}\n", head, comment, properties,
                   settings.Get(kViewSchemaModes) ? Format("WITH SCHEMA {}\n", mode) : "", table.view_text);
   }
   return Format("CREATE TABLE {}.{}USING {}\n{}{}{}{}{}", kCatalogName, head, table.format,
-                PairsSql("OPTIONS", table.options), LayoutSql(table), comment,
-                table.kind == TableKind::kManaged ? "" : Format("LOCATION {}\n", TextSql(table.location)), properties);
+                PairsSql("OPTIONS", table.options, settings), LayoutSql(table), comment,
+                table.kind == TableKind::kManaged ? "" : Format("LOCATION {}\n", TextSql(RedactUrls(table.location))),
+                properties);
 }
 
 PlanPtr ShowCreate(const ShowOfTable& show, Session& session, QueryContext& context) {

@@ -5,11 +5,13 @@
 #include <ctime>
 #include <nlohmann/json.hpp>
 
+#include "base/secrets.h"
 #include "catalog/column_metadata.h"
 #include "plan/listed_partitions.h"
 #include "plan/table_statements.h"
 #include "plan/view_modes.h"
 #include "session/command.h"
+#include "session/redaction.h"
 #include "session/tables.h"
 
 namespace firesteel::core {
@@ -25,9 +27,9 @@ std::string InstantText(CreationTime instant, const char* pattern) {
 }
 
 template <typename Pairs>
-std::vector<Option> Redacted(const Pairs& pairs) {
+std::vector<Option> Redacted(const Pairs& pairs, const Settings& settings) {
   std::vector<Option> shown;
-  for (const auto& [key, value] : pairs) shown.push_back({key, Redact(key, value)});
+  for (const auto& [key, value] : pairs) shown.push_back({key, Redact(key, value, settings)});
   return shown;
 }
 
@@ -148,26 +150,27 @@ std::vector<TableDetail> DetailsOf(const CatalogTable& table, QueryContext& cont
     details.push_back({"Collation", collation->second});
   }
   if (table.kind == TableKind::kView) AddViewDetails(table, context.settings(), details);
-  AddIfAny(details, "Table Properties", Redacted(table.properties));
+  AddIfAny(details, "Table Properties", Redacted(table.properties, context.settings()));
   if (table.statistics.has_value()) details.push_back({"Statistics", StatisticsText(table, context)});
-  AddIfAny(details, "Location", table.location);
-  AddIfAny(details, "Storage Properties", Redacted(table.options));
+  AddIfAny(details, "Location", RedactUrls(table.location));
+  AddIfAny(details, "Storage Properties", Redacted(table.options, context.settings()));
   if (!table.partition_columns.empty()) details.push_back({"Partition Provider", "Catalog"});
   if (table.kind == TableKind::kManaged && table.location.empty())
     details.push_back({"Lifetime", std::string(kLifetimeNote)});
   return details;
 }
 
-std::vector<TableDetail> DetailsOf(const CatalogTable& table, const PartitionTexts& partition) {
+std::vector<TableDetail> DetailsOf(const CatalogTable& table, const PartitionTexts& partition,
+                                   const Settings& settings) {
   std::vector<Option> values;
   for (size_t i = 0; i < partition.size(); ++i) {
     values.push_back({table.partition_columns[i], partition[i].value_or(std::string(kNullPartition))});
   }
   std::vector<TableDetail> details{{"Partition Values", values}};
   if (!table.location.empty()) {
-    details.push_back({"Location", table.LocationOf(partition)});
+    details.push_back({"Location", RedactUrls(table.LocationOf(partition))});
   }
-  AddIfAny(details, "Storage Properties", Redacted(table.options));
+  AddIfAny(details, "Storage Properties", Redacted(table.options, settings));
   return details;
 }
 

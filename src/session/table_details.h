@@ -21,7 +21,8 @@ struct TableDetail {
 };
 
 std::vector<TableDetail> DetailsOf(const CatalogTable& table, QueryContext& context);
-std::vector<TableDetail> DetailsOf(const CatalogTable& table, const PartitionTexts& partition);
+std::vector<TableDetail> DetailsOf(const CatalogTable& table, const PartitionTexts& partition,
+                                   const Settings& settings);
 
 /// `table` is null for a temporary view.
 std::string DescribeAsJson(const std::string& name, const Schema& schema, const CatalogTable* table,

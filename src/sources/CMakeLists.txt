@@ -1,15 +1,17 @@
 find_package(BZip2 REQUIRED)
 find_package(hwy REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)
+find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(Snappy CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(zstd CONFIG REQUIRED)
 find_library(lz4_library lz4 REQUIRED)
-firesteel_layer(sources EXCEPT "(avro|orc|parquet)"
+firesteel_layer(sources EXCEPT "(avro|cloud|orc|parquet)"
                 LINKS BZip2::BZip2 hwy::hwy ICU::uc pugixml::pugixml simdjson::simdjson ZLIB::ZLIB zstd::libzstd_shared
-                      Snappy::snappy ${lz4_library})
+                      nlohmann_json::nlohmann_json Snappy::snappy ${lz4_library})
 add_subdirectory(avro)
+add_subdirectory(cloud)
 add_subdirectory(orc)
 add_subdirectory(parquet)

@@ -1,19 +1,24 @@
 #include "sources/file_listing.h"
 
-#include <fnmatch.h>
 #include <glob.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <system_error>
 #include <tuple>
 
+#include "base/file_uri.h"
+#include "base/time_units.h"
 #include "formats/datetimes.h"
 #include "formats/option_map.h"
 #include "sources/folder_commit.h"
+#include "sources/globs.h"
+#include "sources/stores/connections.h"
+#include "sources/stores/stored_listing.h"
 
 namespace firesteel::core {
 namespace {
@@ -24,7 +29,6 @@ constexpr ErrorClass kPathNotFound{"PATH_NOT_FOUND", "42K03", ErrorKind::kAnalys
 
 constexpr int64_t kNanosPerSecond = 1'000'000'000;
 constexpr int64_t kNanosPerMilli = 1'000'000;
-constexpr int64_t kNanosPerMicro = 1000;
 
 std::vector<std::string> ExpandGlob(const std::string& pattern) {
   glob_t matches{};
@@ -45,20 +49,36 @@ std::optional<int64_t> FindTime(const OptionMap& options, std::string_view key, 
   return time;
 }
 
+[[noreturn]] void FailNotFound(const std::string& path) {
+  Fail(kPathNotFound, "Path does not exist: {}. Check the path.", ShortFileUri(path));
+}
+
+/// The folder to which what `path` names is written, if that is above it: a table's, for one of its partitions.
+std::optional<fs::path> WritersFolder(const std::string& path) {
+  const fs::path whole = (fs::path(path) / "").lexically_normal().parent_path();
+  fs::path folder = whole;
+  while (IsGlob(folder.native())) folder = folder.parent_path();
+  while (folder.filename().native().contains('=')) folder = folder.parent_path();
+  return folder == whole ? std::nullopt : std::optional(folder);
+}
+
 class Lister {
  public:
   Lister(const OptionMap& options, const QueryContext& context)
       : context_(context),
-        name_filter_(options.Find("pathGlobFilter")),
-        base_path_(options.Find("basePath").transform(LocalPath)),
+        name_filter_(options.Find("pathGlobFilter").transform(ExpandBraces)),
+        base_path_(options.Find("basePath").transform([&](const std::string& path) {
+          return FullPath(path, context.settings());
+        })),
         modified_before_(FindTime(options, "modifiedBefore", context.settings())),
         modified_after_(FindTime(options, "modifiedAfter", context.settings())),
         is_recursive_(options.FindBoolean("recursiveFileLookup").value_or(false)) {}
 
-  void AddPath(const std::string& path) {
+  void AddLocalPath(const std::string& path) {
+    LockAbove(path);
     std::error_code ignored;
     const std::vector<std::string> matches = fs::exists(path, ignored) ? std::vector{path} : ExpandGlob(path);
-    if (matches.empty()) Fail(kPathNotFound, "Path does not exist: file:{}. Check the path.", path);
+    if (matches.empty()) FailNotFound(path);
     for (const std::string& name : matches) {
       const fs::path match(name);
       if (name != path && IsHidden(match.filename().string())) continue;
@@ -69,6 +89,26 @@ class Lister {
         AddFile(match, FoldersBelowBase(match.parent_path()));
       }
     }
+  }
+
+  void AddStoredPaths(StoreId store, std::span<const std::string> paths) {
+    std::vector<bool> is_found(paths.size());
+    const Subfolders subfolders = is_recursive_ ? Subfolders::kAll : Subfolders::kPartitions;
+    for (const StoredMatch& match : ListStored(StoreOf(store), paths, subfolders, context_)) {
+      is_found[match.path_index] = true;
+      const std::string& path = match.entry.path;
+      if (path != paths[match.path_index] && IsHidden(LastName(path))) continue;
+      const std::string above = FoldersBelowBase(match.entry.is_folder ? path : ParentOf(path));
+      if (!match.entry.is_folder) AddStoredFile(store, match.entry, above);
+      for (const StoredEntry& file : match.files) {
+        if (const auto below = FoldersOnTheWay(path, file.path)) AddStoredFile(store, file, above + *below);
+      }
+      for (const std::string& folder : match.closed) {
+        if (!IsHidden(LastName(folder))) skipped_folder_ = folder;
+      }
+    }
+    const auto missing = std::ranges::find(is_found, false);
+    if (missing != is_found.end()) FailNotFound(paths[missing - is_found.begin()]);
   }
 
   /// Spark leaves out the folders that name no partition, and so may read nothing at all without a word.
@@ -83,6 +123,41 @@ class Lister {
   }
 
  private:
+  void LockAbove(const std::string& path) {
+    const std::optional<fs::path> folder = WritersFolder(path);
+    if (folder == locked_folder_) return;
+    lock_.reset();
+    if (folder) lock_.emplace(LockForListing(*folder));
+    locked_folder_ = folder;
+  }
+
+  /// The partition folders between the two, or nothing if the file is not to be read.
+  std::optional<std::string> FoldersOnTheWay(const std::string& folder, const std::string& file) {
+    std::string partition_folders;
+    for (size_t begin = folder.size() + 1; begin < file.size();) {
+      const size_t end = std::min(file.find('/', begin), file.size());
+      const std::string name = file.substr(begin, end - begin);
+      begin = end + 1;
+      if (IsHidden(name)) return std::nullopt;
+      if (end == file.size() || is_recursive_) continue;
+      if (!name.contains('=')) {
+        skipped_folder_ = file.substr(0, end);
+        return std::nullopt;
+      }
+      partition_folders += "/" + name;
+    }
+    return partition_folders;
+  }
+
+  void AddStoredFile(StoreId store, const StoredEntry& file, const std::string& partition_folders) {
+    if (!PassesNameFilter(file.path)) return;
+    AddIfInTime({.path = file.path,
+                 .size = file.size,
+                 .modified_nanos = file.modified_nanos,
+                 .partition_folders = partition_folders,
+                 .store = store});
+  }
+
   std::string FoldersBelowBase(const fs::path& folder) const {
     if (!base_path_ || is_recursive_) return "";
     const std::string below = folder.lexically_normal().lexically_relative(fs::path(*base_path_).lexically_normal());
@@ -117,7 +192,7 @@ class Lister {
 
   void AddFile(const fs::path& path, const std::string& partition_folders) {
     context_.ThrowIfCancelled();
-    if (name_filter_ && !MatchesFilter(path.filename().string(), *name_filter_)) return;
+    if (!PassesNameFilter(path.native())) return;
     struct stat status{};
     if (stat(path.c_str(), &status) != 0) {
       Fail(kFailedReadFile, "{} cannot be read: {}.", path.string(), std::generic_category().message(errno));
@@ -125,36 +200,32 @@ class Lister {
     if (!S_ISREG(status.st_mode)) {
       Fail(kUnsupportedFeature, "{} is a pipe or a device. Save its data to a file and read that.", path.string());
     }
-    ListedFile file{.path = path.string(),
-                    .size = static_cast<uint64_t>(status.st_size),
-                    .modified_nanos = (status.st_mtim.tv_sec * kNanosPerSecond) + status.st_mtim.tv_nsec,
-                    .partition_folders = partition_folders};
+    AddIfInTime({.path = path.string(),
+                 .size = static_cast<uint64_t>(status.st_size),
+                 .modified_nanos = (status.st_mtim.tv_sec * kNanosPerSecond) + status.st_mtim.tv_nsec,
+                 .partition_folders = partition_folders});
+  }
+
+  void AddIfInTime(ListedFile file) {
     if (modified_before_ && ModifiedMicros(file) >= *modified_before_) return;
     if (modified_after_ && ModifiedMicros(file) <= *modified_after_) return;
     files_.push_back(std::move(file));
   }
 
-  /// fnmatch has no {a,b}, so each alternative is tried.
-  static bool MatchesFilter(const std::string& name, const std::string& filter) {
-    const size_t close = filter.find('}');
-    const size_t open = filter.rfind('{', close);
-    if (close == std::string::npos || open == std::string::npos) return fnmatch(filter.c_str(), name.c_str(), 0) == 0;
-    for (size_t begin = open + 1; begin <= close;) {
-      const size_t end = filter.find_first_of(",}", begin);
-      const std::string alternative = filter.substr(begin, end - begin);
-      if (MatchesFilter(name, filter.substr(0, open) + alternative + filter.substr(close + 1))) return true;
-      begin = end + 1;
-    }
-    return false;
+  bool PassesNameFilter(std::string_view path) const {
+    const auto matches = [&](const std::string& glob) { return MatchesGlob(std::string(LastName(path)), glob); };
+    return !name_filter_ || std::ranges::any_of(*name_filter_, matches);
   }
 
   const QueryContext& context_;
-  std::optional<std::string> name_filter_;
+  std::optional<std::vector<std::string>> name_filter_;
   std::optional<std::string> base_path_;
   std::optional<int64_t> modified_before_;
   std::optional<int64_t> modified_after_;
   bool is_recursive_;
   std::optional<fs::path> skipped_folder_;
+  std::optional<fs::path> locked_folder_;
+  std::optional<FolderLock> lock_;
   std::vector<ListedFile> files_;
 };
 
@@ -165,9 +236,12 @@ std::string LocalPath(std::string_view path) {
   for (const std::string_view prefix : {"file://localhost/", "file:///", "file:/"}) {
     if (path.starts_with(prefix)) return std::string(path.substr(prefix.size() - 1));
   }
-  if (path.contains("://")) {
-    Fail(kUnsupportedFeature, "Only local files are supported so far, and {} is not one. Use a path on this machine.",
+  if (path.starts_with("dbfs:") || NormalStoreUrl(path)) {
+    Fail(kUnsupportedFeature, "The catalog and managed tables must be local, and {} is not. Give a table a LOCATION.",
          path);
+  }
+  if (path.contains("://")) {
+    Fail(kUnsupportedFeature, "{} cannot be reached. Use a local path, or s3a, gs, abfss, hdfs or dbfs.", path);
   }
   return fs::absolute(path).string();
 }
@@ -175,9 +249,18 @@ std::string LocalPath(std::string_view path) {
 std::vector<ListedFile> ListFiles(const ReadRequest& request, const QueryContext& context) {
   const OptionMap options(request.options);
   Lister lister(options, context);
-  for (const std::string& path : request.paths) lister.AddPath(LocalPath(path));
-  const std::optional<std::string> path = options.Find("path");
-  if (path && !std::ranges::contains(request.paths, *path)) lister.AddPath(LocalPath(*path));
+  std::vector<std::string> paths = request.paths;
+  const std::optional<std::string> option = options.Find("path");
+  if (option && !std::ranges::contains(paths, *option)) paths.push_back(*option);
+  std::map<StoreId, std::vector<std::string>> by_store;
+  for (const std::string& path : paths) {
+    Location location = Locate(path, request.options, context.settings());
+    by_store[location.store].push_back(std::move(location.path));
+  }
+  for (const std::string& path : std::exchange(by_store[kLocalStore], {})) lister.AddLocalPath(path);
+  for (const auto& [store, urls] : by_store) {
+    if (!urls.empty()) lister.AddStoredPaths(store, urls);
+  }
 
   std::vector<ListedFile> files = lister.TakeFiles();
   std::ranges::sort(files, [](const ListedFile& left, const ListedFile& right) {

@@ -24,7 +24,7 @@ struct ListedFile {
   StoreId store = kLocalStore;
 };
 
-/// The absolute path that a path or a file: URI names. Throws for any other URI.
+/// The absolute path that a path or a file: URI names. Throws for any other URL.
 std::string LocalPath(std::string_view path);
 
 /// The files that a read names through files, folders and globs, in Spark's order: the largest first. Hidden

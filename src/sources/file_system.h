@@ -23,7 +23,7 @@ std::string FullPath(std::string_view path, const Settings& settings);
 /// `options` are those of a reader or writer. They may hold a store's settings, and outrank the session's.
 Location Locate(std::string_view path, std::span<const Option> options, const Settings& settings);
 
-/// Whether there is a file or a folder.
+/// Whether there is a file or a folder. In a store, an empty folder does not count.
 bool Exists(const Location& location, const QueryContext& context);
 
 struct ByteRange {
@@ -48,6 +48,8 @@ class InputFile {
 
 /// Throws if the file is gone, or its size is not the listed one.
 std::shared_ptr<const InputFile> OpenInputFile(const ListedFile& file);
+
+void DeleteFile(const ListedFile& file);
 
 /// A new file. Belongs to one thread. A write may have any number of them under way.
 class FileWriter {
@@ -78,8 +80,9 @@ class StagedWrite {
   virtual void Publish() = 0;
 };
 
-/// A UUID.
+/// A UUID of version 8, which tells Firesteel's files from Spark's.
 std::string NewWriteId();
+bool HoldsWriteId(std::string_view file_name);
 
 /// `context` outlives the result.
 std::unique_ptr<StagedWrite> StageWrite(const Location& folder, Publication publication, const std::string& id,

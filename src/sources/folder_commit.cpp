@@ -173,10 +173,11 @@ FolderLock::~FolderLock() {
 }
 
 FolderLock LockForListing(const fs::path& folder) {
-  if (FolderLock shared(folder, LOCK_SH); !HasIntent(folder)) return shared;
-  FolderLock exclusive(folder, LOCK_EX);
-  WithFileErrors(folder, [&] { FinishIntents(folder); });
-  return exclusive;
+  while (true) {
+    if (FolderLock shared(folder, LOCK_SH); !HasIntent(folder)) return shared;
+    const FolderLock exclusive(folder, LOCK_EX);
+    WithFileErrors(folder, [&] { FinishIntents(folder); });
+  }
 }
 
 std::unique_ptr<StagedWrite> StageLocalWrite(const fs::path& target, Publication publication, const std::string& id) {

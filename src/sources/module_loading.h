@@ -4,7 +4,7 @@
 
 namespace firesteel::core {
 
-/// The address of an `extern "C"` constant in the library of a format, which this loads if need be.
+/// The address of an `extern "C"` constant in a module, which this loads if need be.
 const void* LoadFromModule(std::string_view name, const char* symbol);
 
 }  // namespace firesteel::core
