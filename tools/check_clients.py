@@ -38,12 +38,17 @@ def check_report(name: str, report: str, folder: Path) -> bool:
     return not wrong
 
 
-def python_client(name: str, requirement: str) -> Command:
+def python_with(name: str, requirement: str) -> Path:
+    """The Python of an environment that adds one package to this one."""
     environment = cache_folder() / "clients" / name
     python = environment / "bin/python"
     subprocess.run([sys.executable, "-m", "venv", "--system-site-packages", "--without-pip", environment], check=True)
     subprocess.run([python, "-m", "pip", "install", "--quiet", "--upgrade", requirement], check=True)
-    return [python, EXAMPLE / "report.py"]
+    return python
+
+
+def python_client(name: str, requirement: str) -> Command:
+    return [python_with(name, requirement), EXAMPLE / "report.py"]
 
 
 def jvm_client(main_class: str) -> Command:

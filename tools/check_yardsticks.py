@@ -1,13 +1,14 @@
 """Scores Firesteel on the acceptance jobs and the conformance kit, and fails below the floors in .ci/floors.toml."""
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
 import tomllib
 from pathlib import Path
 
-from tools.check_clients import running_server
+from tools.check_clients import python_with, running_server
 from tools.project import ROOT
 
 
@@ -22,6 +23,18 @@ def reaches(script: Path, area: str, floor: float) -> bool:
         return passes(script, "--remote", address, "--only", area, "--min-rate", str(floor))
 
 
+def rdd_doctests_reach(script: Path, floor: float) -> bool:
+    """They come from the full PySpark, and run as a submitted program."""
+    print(f"== {script.name} --suite rdd", flush=True)
+    environment = os.environ | {
+        "PYSPARK_PYTHON": str(python_with("full", "pyspark==4.1.2")),
+        "PYTHONDONTWRITEBYTECODE": "1",
+    }
+    command = ["firesteel", "submit", str(script), "--suite", "rdd", "--min-rate", str(floor)]
+    with tempfile.TemporaryDirectory() as scratch:
+        return subprocess.run(command, cwd=scratch, env=environment).returncode == 0
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path, help="holds jobs/ and conformance/")
@@ -30,6 +43,7 @@ def main() -> None:
     outcomes = [passes(shared / "jobs/run.py", "--submit", "firesteel submit", "--only", job) for job in floors["jobs"]]
     for kit in ("doctests", "sql_golden"):
         outcomes += [reaches(shared / f"conformance/{kit}.py", area, floor) for area, floor in floors[kit].items()]
+    outcomes.append(rdd_doctests_reach(shared / "conformance/doctests.py", floors["rdd_doctests"]))
     sys.exit(0 if all(outcomes) else 1)
 
 
