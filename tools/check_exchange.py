@@ -60,6 +60,7 @@ class Case:
     infers: bool = True
     suits_duckdb: bool = False
     row_count: int = 12
+    condition: str = ""  # Of the rows that are read back.
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,7 @@ class Engine:
     def read(self, case: Case, folder: Path) -> Cells:
         reader = self.prepare(case, self.session.read, case.spark_reads_with)
         frame = (reader if case.infers else reader.schema(self.source(case).schema)).load(str(folder))
+        frame = frame.where(case.condition) if case.condition else frame
         texts = frame.selectExpr(*(f"binary(string({rows.quote_name(name)}))" for name in frame.columns))
         return to_cells(frame.dtypes, texts.collect())
 
@@ -112,6 +114,21 @@ def stored_cases() -> Iterator[Case]:
     for unit in ("MILLIS", "MICROS"):
         yield Case("parquet", unit, times, settings={"spark.sql.parquet.outputTimestampType": f"TIMESTAMP_{unit}"})
     yield Case("parquet", "version 2", common, spark_writes_with={"parquet.writer.version": "v2"})
+
+
+def row_index_cases() -> Iterator[Case]:
+    """A filter has the reader seek to row groups, in the last of which some columns have only NULLs."""
+    ending = [rows.Column(f"early_{kind}", kind, ["if(id < 1500, id, NULL)"]) for kind in ("INT", "DOUBLE", "STRING")]
+    for codec in ("none", "zstd"):
+        yield Case(
+            "orc",
+            f"row groups, {codec}",
+            [*rows.SCALARS, *rows.NESTED, *ending],
+            {"orc.compress": codec, "orc.row.index.stride": "1001"},
+            spark_writes_with={"compression": "zlib"},  # It cannot seek to such a group of its own plain files.
+            row_count=5000,
+            condition="id BETWEEN 1495 AND 1505 OR id > 4990",
+        )
 
 
 def text_cases() -> Iterator[Case]:
@@ -147,6 +164,7 @@ def text_cases() -> Iterator[Case]:
 
 def cases() -> Iterator[Case]:
     yield from stored_cases()
+    yield from row_index_cases()
     yield from text_cases()
     words = [rows.Column("value", "STRING", rows.quoted("a", "é" * 400))]
     for name, codecs in CODECS.items():

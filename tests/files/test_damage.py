@@ -29,7 +29,8 @@ def damages(whole):
 
 def written(spark, folder, file_format, codec):
     """The one file, and a function that reads every value at a path."""
-    frame = spark.range(0, ROWS, 1, 1).selectExpr("md5(string(id)) AS value", "string(id % 7) AS s", "id > 9 AS b")
+    # A short column comes first. ORC has no checksums, so damage to nothing but the bytes of strings may not show.
+    frame = spark.range(0, ROWS, 1, 1).selectExpr("string(id % 7) AS s", "md5(string(id)) AS value", "id > 9 AS b")
     frame = frame.select("value") if file_format == "text" else frame
     frame.write.save(str(folder), file_format, compression=codec, rowTag="r")
 

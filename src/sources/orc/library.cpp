@@ -64,12 +64,12 @@ const UnknownField* FindField(const UnknownFieldSet& message, int number, Unknow
   return nullptr;
 }
 
-}  // namespace
-
 orc::MemoryPool& BudgetPool() {
   static auto* pool = new Pool;  // Never destroyed, since buffers may outlive any other static.
   return *pool;
 }
+
+}  // namespace
 
 std::unique_ptr<orc::Reader> OpenOrc(const ListedFile& file, std::shared_ptr<const InputFile> input) {
   orc::ReaderOptions options;

@@ -9,9 +9,9 @@
 #include "base/time_units.h"
 #include "column/compare.h"
 #include "formats/calendar.h"
-#include "sources/parquet/dictionary.h"
 #include "sources/parquet/library.h"
 #include "sources/parquet/slots.h"
+#include "sources/value_dictionary.h"
 
 namespace firesteel::core::parquet_files {
 namespace {
@@ -215,7 +215,7 @@ class TypedEncoder final : public ValueEncoder {
 
   const pq::ColumnDescriptor& leaf_;
   size_t most_dictionary_bytes_;
-  Dictionary<T> dictionary_;
+  ValueDictionary<T, uint16_t> dictionary_;
   size_t values_seen_ = 0;
   BudgetVector<uint16_t> indices_;  ///< Or booleans.
   PageBytes plain_;

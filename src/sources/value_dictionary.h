@@ -1,32 +1,36 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstring>
+#include <limits>
 #include <span>
 
 #include "base/hash.h"
 #include "column/string_heap.h"
 
-namespace firesteel::core::parquet_files {
+namespace firesteel::core {
 
-/// Numbers the distinct values of a column chunk. Unlike SQL, it tells the two zeros and the NaNs apart.
-template <typename T>
-class Dictionary {
+/// Numbers the distinct values of a part of a column that is being written.
+/// Unlike SQL, it tells the two zeros and the NaNs apart.
+template <typename T, typename Index>
+class ValueDictionary {
  public:
-  static constexpr size_t kMostEntries = size_t{1} << 16U;
+  static constexpr size_t kMostEntries = size_t{1} << std::min(std::numeric_limits<Index>::digits, 31);
 
   std::span<const T> entries() const { return entries_; }
+  size_t bytes() const { return bytes_; }
 
   /// Fills `indices`. False if that would take too many entries, or entries of more than `most_bytes` in all.
-  bool Encode(std::span<const T> values, size_t most_bytes, uint16_t* indices) {
+  bool Encode(std::span<const T> values, size_t most_bytes, Index* indices) {
     for (const T& value : values) {
       uint32_t* slot = &SlotOf(value);
       if (*slot == kEmpty) [[unlikely]] {
         if (!Add(value, most_bytes)) return false;
         slot = &SlotOf(value);
       }
-      *indices++ = static_cast<uint16_t>(*slot);
+      *indices++ = static_cast<Index>(*slot);
     }
     return true;
   }
@@ -81,4 +85,4 @@ class Dictionary {
   size_t bytes_ = 0;
 };
 
-}  // namespace firesteel::core::parquet_files
+}  // namespace firesteel::core
