@@ -68,6 +68,11 @@ class Client(SparkConnectClient):
         operation.set.pairs.add(key=key, value=text)
         self.config(operation)
 
+    def unset(self, key: str) -> None:
+        operation = proto.ConfigRequest.Operation()
+        operation.unset.keys.append(key)
+        self.config(operation)
+
     def take_updates(self) -> bytes:
         """What this session's functions have added to accumulators."""
         return self.call("TakeAccumulatorUpdates", self._config_request_with_metadata())

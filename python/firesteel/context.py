@@ -168,6 +168,12 @@ class SparkContext(RddSources):
         for client in list(self._connection.clients):
             client.set(key, text)
 
+    def _unset_everywhere(self, key: str) -> None:
+        self._connection.ask("Unset", {"key": key})
+        self._conf = SparkConf().setAll([entry for entry in self._conf.getAll() if entry[0] != key])
+        for client in list(self._connection.clients):
+            client.unset(key)
+
     def sparkUser(self) -> str:
         return os.environ.get("SPARK_USER") or getpass.getuser()
 

@@ -24,6 +24,9 @@ class HadoopConfiguration:
 
     setBoolean = setInt = setLong = set
 
+    def unset(self, name: str) -> None:
+        self._context._unset_everywhere(_PREFIX + name)
+
     def __getattr__(self, name: str) -> NoReturn:
         refuse_jvm(f"hadoopConfiguration().{name}")
 

@@ -112,6 +112,8 @@ void Configure(const Request& request) {
   request.Answer({{"threads", threads}, {"version", kSparkVersion}, {"memory", MemoryBudget::Limit()}});
 }
 
+void Unset(const Request& request) { request.client().session().Unset(request.Text("key")); }
+
 // Defining RDDs.
 
 void Define(const Request& request, RddPtr rdd) {
@@ -169,7 +171,7 @@ Flow DecodeArrow(const Buffer& block, const Schema& schema, const BatchCallback&
 void DefineRows(const Request& request) {
   const Parsed<pb::Relation> relation(request.ReceivePart(0));
   const PlanPtr plan = Translation(request.client(), request.context()).Analyze(*relation).plan;
-  Define(request, MakePlanRdd(plan, EncodeArrow, request.context()));
+  Define(request, MakePlanRdd(request.scheduler(), plan, EncodeArrow, request.Labels(), request.context()));
 }
 
 /// The extension's value is the JSON of an RDD's id and a schema.
@@ -217,7 +219,7 @@ void Checkpoint(const Request& request) {
 /// Cancels the jobs with a tag, or else all.
 void Cancel(const Request& request) {
   const Json& tag = request.Field("tag");
-  request.scheduler().Cancel([&](int64_t /*job*/, const JobLabels& labels) {
+  request.scheduler().Cancel([&](const JobLabels& labels) {
     return tag.is_null() || std::ranges::contains(labels.tags, tag.get<std::string>());
   });
 }
@@ -241,6 +243,7 @@ void Status(const Request& request) {
 
 const std::array kMethods{
     RpcMethod("/firesteel.Rdds/Configure", Serve<Configure>),
+    RpcMethod("/firesteel.Rdds/Unset", Serve<Unset>),
     RpcMethod("/firesteel.Rdds/DefineBlocks", Serve<DefineBlocks>),
     RpcMethod("/firesteel.Rdds/DefineFiles", Serve<DefineFiles>),
     RpcMethod("/firesteel.Rdds/DefineFunction", Serve<DefineFunction>),

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdlib>
+#include <functional>
 #include <nlohmann/json.hpp>
 #include <unordered_map>
 #include <utility>
@@ -94,7 +95,9 @@ PythonJob::PythonJob(JobKind kind, std::span<const ExprPtr> calls, Schema output
     : context_(context),
       output_(std::move(output)),
       session_(PythonSession::Find(calls.front()->As<PythonCall>()->function.session)),
-      python_(PythonInterpreter(context.settings())) {
+      python_(PythonInterpreter(context.settings())),
+      add_updates_(DivertedUpdates::Find(context)) {
+  if (!add_updates_) add_updates_ = std::bind_front(&PythonSession::AddAccumulatorUpdates, session_);
   const Settings& settings = context.settings();
   CallList list;
   std::vector<int64_t> results;
@@ -184,7 +187,7 @@ void PythonTask::ReceiveUntilIdle() {
     } else {
       job_.session_->ReturnWorker(std::move(worker_));
       if (message.kind != MessageKind::kDone) Fail(kPythonException, "{}", message.bytes());
-      if (!message.bytes().empty()) job_.session_->AddAccumulatorUpdates(std::string(message.bytes()));
+      if (!message.bytes().empty()) job_.add_updates_(std::string(message.bytes()));
       return;
     }
   }

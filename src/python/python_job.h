@@ -9,6 +9,7 @@
 
 #include "base/query_context.h"
 #include "column/arrow/ipc.h"
+#include "exec/diverted_updates.h"
 #include "plan/python_nodes.h"
 #include "plan/table.h"
 #include "python/python_session.h"
@@ -62,6 +63,7 @@ class PythonJob {
   std::optional<ArrowWriter> writer_;
   std::shared_ptr<PythonSession> session_;
   std::string python_;
+  DivertedUpdates::Take add_updates_;
 
   std::mutex mutex_;
   std::exception_ptr failure_;  ///< Guarded by mutex_.

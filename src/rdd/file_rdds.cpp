@@ -1,10 +1,11 @@
 #include <algorithm>
-#include <cstring>
-#include <limits>
+#include <array>
+#include <bit>
 #include <utility>
 
 #include "rdd/rdd_files.h"
 #include "scheduler/attempt.h"
+#include "sources/line_scan.h"
 #include "sources/text_file.h"
 
 namespace firesteel::core {
@@ -104,64 +105,46 @@ Partitions Divide(const std::vector<ListedFile>& files, FileReading reading, uin
 
 std::string UriOf(const ListedFile& file) { return file.path.starts_with('/') ? "file:" + file.path : file.path; }
 
-/// With one spare byte after them.
 Buffer ReadBytes(const TextFile& file, uint64_t begin, uint64_t end, Attempt& attempt) {
   attempt.context().ThrowIfCancelled();
-  Buffer bytes = Buffer::Allocate(end - begin + 1);
+  Buffer bytes = Buffer::Allocate(end - begin);
   file.Read(begin, {bytes.mutable_data(), end - begin});
   attempt.counters().input += end - begin;
-  return bytes.Slice(0, end - begin);
+  return bytes;
 }
 
-/// Where the first line starts that starts after `offset`, or else the size of the text.
-uint64_t NextLineStart(const TextFile& file, uint64_t offset) {
-  constexpr uint64_t kProbeBytes = 1024;
-  std::string probe;
-  for (uint64_t size = kProbeBytes;; offset += probe.size(), size = std::min(2 * size, kBlockBytes)) {
-    const uint64_t end = file.Clamp(offset + size);
-    if (end <= offset) return end;
-    probe.resize(end - offset);
-    file.Read(offset, probe);
-    const size_t found = probe.find_first_of("\r\n");
-    if (found == std::string::npos) continue;
-    const uint64_t next = offset + found + 1;
-    char following = 0;
-    if (probe[found] == '\r' && file.HasByteAt(next)) file.Read(next, {&following, 1});
-    return following == '\n' ? next + 1 : next;
-  }
-}
-
-/// Rewrites whole lines in place so that each ends with one LF. It may use the spare byte.
-Buffer EndWithLineFeeds(Buffer lines) {
-  char* text = lines.mutable_data();
-  size_t size = lines.size();
-  if (std::memchr(text, '\r', size) != nullptr) {
-    size = 0;
-    bool follows_return = false;
-    for (const char letter : std::string_view(text, lines.size())) {
-      if (letter != '\n' || !follows_return) text[size++] = letter == '\r' ? '\n' : letter;
-      follows_return = letter == '\r';
-    }
-  }
-  if (text[size - 1] != '\n') text[size++] = '\n';
-  return lines.Slice(0, size);
+Buffer JoinLines(std::span<const std::string_view> lines, std::string_view separator) {
+  const auto header = std::bit_cast<std::array<char, sizeof(uint32_t)>>(static_cast<uint32_t>(separator.size()));
+  size_t size = header.size();
+  for (const std::string_view line : lines) size += separator.size() + line.size();
+  Buffer joined = Buffer::Allocate(size);
+  char* out = std::ranges::copy(header, joined.mutable_data()).out;
+  for (const std::string_view line : lines) out = std::ranges::copy(line, std::ranges::copy(separator, out).out).out;
+  return joined;
 }
 
 /// As in Hadoop, a split has the lines that start after its beginning, up to and including its end.
-Flow ReadLines(const Split& split, Attempt& attempt, const BlockCallback& emit) {
-  const TextFile file(split.file, "UTF-8", attempt.context());
-  const uint64_t last = file.is_decoded() ? kEndOfFile : split.end;
-  for (uint64_t begin = split.begin == 0 ? 0 : NextLineStart(file, split.begin);
-       begin <= last && file.HasByteAt(begin);) {
-    const uint64_t end = NextLineStart(file, std::min(begin + kBlockBytes, last));
-    Buffer lines = EndWithLineFeeds(ReadBytes(file, begin, end, attempt));
-    if (begin == 0 && std::string_view(lines.data(), lines.size()).starts_with(kByteOrderMark)) {
-      lines = lines.Slice(kByteOrderMark.size(), lines.size() - kByteOrderMark.size());
-    }
-    if (emit({std::move(lines)}) == Flow::kEnough) return Flow::kEnough;
-    begin = end;
+Flow ReadLines(const Split& split, const std::string& separator, Attempt& attempt, const BlockCallback& emit) {
+  const LineOptions options{.separator = separator, .encoding = "UTF-8", .requires_utf8 = false};
+  LineReader reader({&split.file, 1}, options, attempt.context());
+  Flow flow = Flow::kMore;
+  const auto read = [&](uint64_t begin, uint64_t end) {
+    reader.Read({.file = 0, .piece = 0, .begin = begin, .end = end}, [&](const Lines& lines) {
+      Buffer block = JoinLines(lines.texts, separator.empty() ? std::string_view("\n") : separator);
+      attempt.counters().input += block.size() - sizeof(uint32_t);
+      return flow = emit({std::move(block)});
+    });
+  };
+  if (!CanSplit(options) || CodecOfFile(split.file.path) != Codec::kNone) {
+    if (split.begin == 0) read(0, split.file.size);
+    return flow;
   }
-  return Flow::kMore;
+  const uint64_t end = std::min(split.end + 1, split.file.size);
+  for (uint64_t begin = split.begin == 0 ? 0 : split.begin + 1; begin < end && flow == Flow::kMore;
+       begin += options.morsel_bytes) {
+    read(begin, std::min(begin + options.morsel_bytes, end));
+  }
+  return flow;
 }
 
 Flow ReadWhole(const TextFile& file, const Split& split, Attempt& attempt, const BlockCallback& emit) {
@@ -181,7 +164,8 @@ Flow ReadSplitBytes(const Split& split, Attempt& attempt, const BlockCallback& e
 
 class FileRecipe final : public Recipe {
  public:
-  FileRecipe(Partitions partitions, FileReading reading) : partitions_(std::move(partitions)), reading_(reading) {}
+  FileRecipe(Partitions partitions, FileReading reading, std::string separator)
+      : partitions_(std::move(partitions)), reading_(reading), separator_(std::move(separator)) {}
 
   Flow Compute(uint32_t partition, Attempt& attempt, const BlockCallback& emit) const override {
     for (const Split& split : partitions_[partition]) {
@@ -194,7 +178,7 @@ class FileRecipe final : public Recipe {
   Flow Read(const Split& split, Attempt& attempt, const BlockCallback& emit) const {
     switch (reading_) {
       case FileReading::kLines:
-        return ReadLines(split, attempt, emit);
+        return ReadLines(split, separator_, attempt, emit);
       case FileReading::kWholeText:
         return ReadWhole(TextFile(split.file, "UTF-8", attempt.context()), split, attempt, emit);
       case FileReading::kWholeBinary:
@@ -207,18 +191,17 @@ class FileRecipe final : public Recipe {
 
   Partitions partitions_;
   FileReading reading_;
+  std::string separator_;
 };
 
 }  // namespace
 
 RddPtr MakeFileRdd(const std::string& paths, FileReading reading, uint32_t min_partitions, QueryContext& context) {
-  if (reading == FileReading::kLines && !context.settings().Get(kRecordDelimiter).empty()) {
-    Fail(kUnsupportedFeature, "{} is not supported. Use spark.read.text() with the option lineSep.",
-         kRecordDelimiter.key());
-  }
   Partitions partitions = Divide(ListInOrder(paths, context), reading, std::max(min_partitions, 1U), context);
   const size_t count = partitions.size();
-  return std::make_shared<RddNode>(paths, count, std::make_shared<FileRecipe>(std::move(partitions), reading));
+  return std::make_shared<RddNode>(
+      paths, count,
+      std::make_shared<FileRecipe>(std::move(partitions), reading, context.settings().Get(kRecordDelimiter)));
 }
 
 }  // namespace firesteel::core

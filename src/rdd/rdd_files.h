@@ -10,7 +10,8 @@
 namespace firesteel::core {
 
 enum class FileReading : uint8_t {
-  /// Hadoop's splits. A block is whole lines, each ended by one LF whatever ended it in the file. They are
+  /// Hadoop's splits. A block is the size of a separator as a uint32_t, the separator, and one or more lines with it
+  /// between them. It is Hadoop's record delimiter, or else LF whatever ended the lines in the file. They are
   /// decompressed, and not checked to be UTF-8.
   kLines,
   /// Files are grouped as by Spark's wholeTextFiles. Each gives two blocks: its URI, and its decompressed bytes.

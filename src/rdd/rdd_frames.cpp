@@ -1,20 +1,19 @@
 #include "rdd/rdd_frames.h"
 
 #include <algorithm>
-#include <exception>
 #include <numeric>
 #include <ranges>
 #include <utility>
 
 #include "base/threads.h"
 #include "exec/branch_runner.h"
+#include "exec/diverted_updates.h"
 #include "exec/partitions.h"
 #include "plan/plan_nodes.h"
 #include "plan/python_nodes.h"
-#include "scheduler/job.h"
+#include "rdd/rdd_table.h"
 #include "scheduler/materialize.h"
 #include "scheduler/prepare.h"
-#include "scheduler/resident_table.h"
 
 namespace firesteel::core {
 namespace {
@@ -74,18 +73,34 @@ class CallbackConsumer final : public Consumer {
   const BatchCallback& emit_;
 };
 
-/// Runs one partition of a stream, which `start` makes anew for each task.
+/// A plan that works row by row, or else the rows that it gave.
+struct FrameRows {
+  PlanPtr plan;
+  BlockSet::Lease kept;
+  Schema schema;
+
+  Stream Start(Executor& executor) const {
+    if (plan != nullptr) return executor.Start(plan);
+    std::vector<size_t> ordinals(schema.size());
+    std::ranges::iota(ordinals, size_t{0});
+    return Stream::Of(MakeBlockSource({kept}, ordinals, executor.context()));
+  }
+};
+
+/// Runs one partition of a stream, which is started anew for each task.
 class StreamRecipe final : public Recipe {
  public:
-  using Start = std::function<Stream(Executor& executor)>;
-
-  StreamRecipe(Start start, Schema schema, EncodeRows encode, Settings settings)
-      : start_(std::move(start)), schema_(std::move(schema)), encode_(encode), settings_(std::move(settings)) {}
+  StreamRecipe(FrameRows rows, std::vector<RddPtr> inputs, EncodeRows encode, Settings settings)
+      : Recipe(std::move(inputs)), rows_(std::move(rows)), encode_(encode), settings_(std::move(settings)) {}
 
   Flow Compute(uint32_t partition, Attempt& attempt, const BlockCallback& emit) const override {
+    FrameRows own = rows_;
+    if (!inputs().empty()) own.plan = WithinAttempt(own.plan, attempt);
     QueryContext context(settings_);
+    const DivertedUpdates from_udfs(
+        context, [&](std::string updates) { attempt.Update(/*accumulator=*/0, std::move(updates)); });
     Executor executor(context);
-    Stream stream = start_(executor);
+    Stream stream = own.Start(executor);
 
     Position first{.partition = partition};
     auto branch = stream.branches.begin();
@@ -97,130 +112,40 @@ class StreamRecipe final : public Recipe {
     first.morsel += part->begin();
     branch->source = part;
 
-    const BatchCallback encode = [&](const Batch& rows) { return emit({encode_(rows, schema_)}); };
+    const BatchCallback encode = [&](const Batch& rows) { return emit({encode_(rows, rows_.schema)}); };
     const Sink sink{.new_consumer = [&] { return std::make_unique<CallbackConsumer>(encode); },
                     .dealing = Dealing::kPartitions};
     return RunBranch(*branch, first, sink, nullptr, context);
   }
 
  private:
-  Start start_;
-  Schema schema_;
+  FrameRows rows_;
   EncodeRows encode_;
   Settings settings_;
 };
 
-StreamRecipe::Start StartOf(const PlanPtr& prepared, const Schema& schema, QueryContext& context) {
-  if (WorksRowByRow(*prepared)) return [prepared](Executor& executor) { return executor.Start(prepared); };
-  std::vector<size_t> ordinals(schema.size());
-  std::ranges::iota(ordinals, size_t{0});
-  return [rows = Materialize(prepared, schema, {}, std::make_shared<ScratchFile>(context.settings()), context),
-          ordinals](Executor& executor) { return Stream::Of(MakeBlockSource({rows}, ordinals, executor.context())); };
-}
-
-struct RddRows {
-  std::shared_ptr<JobScheduler> scheduler;
-  RddPtr rdd;
-  Schema schema;
-  DecodeRows decode;
-};
-
-/// A morsel is a task. The job starts when the first is read.
-class RddSource final : public Source {
- public:
-  RddSource(RddRows rows, std::span<const size_t> ordinals, QueryContext& context)
-      : rows_(std::move(rows)), ordinals_(ordinals.begin(), ordinals.end()), context_(context) {}
-
-  size_t MorselCount() const override { return rows_.rdd->partitions(); }
-  uint32_t PartitionCount() const override { return std::max(rows_.rdd->partitions(), 1U); }
-  uint32_t PartitionOf(size_t morsel) const override { return static_cast<uint32_t>(morsel); }
-  std::unique_ptr<MorselReader> NewReader() override { return std::make_unique<Reader>(*this); }
-
- private:
-  class Reader final : public MorselReader {
-   public:
-    explicit Reader(RddSource& source) : source_(source) {}
-    void Read(size_t morsel, const BatchCallback& emit) override { source_.Read(morsel, emit); }
-
-   private:
-    RddSource& source_;
-  };
-
-  /// Rows cannot be taken back from a query, so none goes on until its task has succeeded.
-  void Read(size_t partition, const BatchCallback& emit) {
-    BlockSet::Lease blocks;
-    StartedJob().RunTask(partition, [&](size_t /*index*/, Attempt& attempt) {
-      blocks = attempt.Keep(*rows_.rdd, partition, std::make_shared<ScratchFile>(context_.settings()));
-    });
-    blocks->ReadBytes(0, [&](const Buffer& block) {
-      return rows_.decode(block, rows_.schema, [&](const Batch& all) {
-        std::vector<Vector> columns;
-        columns.reserve(ordinals_.size());
-        for (const size_t ordinal : ordinals_) columns.push_back(all.column(ordinal));
-        return emit({std::move(columns), all.size()});
-      });
-    });
-  }
-
-  Job& StartedJob() {
-    std::call_once(started_, [&] {
-      try {
-        job_.emplace(*rows_.scheduler, JobRequest{.rdd = rows_.rdd}, context_).RunShuffles();
-      } catch (...) {
-        error_ = std::current_exception();
-      }
-    });
-    if (error_) std::rethrow_exception(error_);
-    return *job_;
-  }
-
-  const RddRows rows_;
-  const std::vector<size_t> ordinals_;
-  QueryContext& context_;
-  std::once_flag started_;
-  std::exception_ptr error_;
-  std::optional<Job> job_;
-};
-
-class RddTable final : public ResidentTable {
- public:
-  explicit RddTable(RddRows rows) : ResidentTable(rows.schema), rows_(std::move(rows)) {}
-
-  std::string Describe() const override { return Format("ExistingRDD {}", rows_.rdd->name()); }
-
-  /// Nothing is known, so it counts as large.
-  TableSize Size() const override {
-    constexpr uint64_t kRowsInPartition = 1'000'000;
-    constexpr uint64_t kBytesInValue = 16;
-    const uint64_t rows = kRowsInPartition * rows_.rdd->partitions();
-    return {.rows = static_cast<double>(rows), .bytes = rows * kBytesInValue * schema().size()};
-  }
-
-  std::unique_ptr<Source> Open(std::span<const size_t> ordinals, QueryContext& context) const override {
-    return std::make_unique<RddSource>(rows_, ordinals, context);
-  }
-
- private:
-  RddRows rows_;
-};
-
 }  // namespace
 
-RddPtr MakePlanRdd(const PlanPtr& analyzed, EncodeRows encode, QueryContext& context) {
-  const Schema schema = SchemaOf(analyzed->output());
-  StreamRecipe::Start start;
+RddPtr MakePlanRdd(JobScheduler& scheduler, const PlanPtr& analyzed, EncodeRows encode, const JobLabels& labels,
+                   QueryContext& context) {
+  FrameRows rows{.schema = SchemaOf(analyzed->output())};
+  std::vector<RddPtr> inputs;
   uint32_t partitions = 0;
-  RunOnDeepStack([&] {
-    start = StartOf(PreparePlan(analyzed, context), schema, context);
+  const auto prepare = [&] {
+    const PlanPtr prepared = PreparePlan(analyzed, context);
+    if (WorksRowByRow(*prepared)) {
+      rows.plan = prepared;
+      FindScannedRdds(*prepared, scheduler, inputs);
+    } else {
+      rows.kept = Materialize(prepared, rows.schema, {}, std::make_shared<ScratchFile>(context.settings()), context);
+    }
     Executor executor(context);
-    partitions = PartitionCount(start(executor));
-  });
+    partitions = PartitionCount(rows.Start(executor));
+  };
+  scheduler.RunCancellably(labels, context, [&] { RunOnDeepStack(prepare); });
   return std::make_shared<RddNode>(
-      "DataFrame", partitions, std::make_shared<StreamRecipe>(std::move(start), schema, encode, context.settings()));
-}
-
-TablePtr MakeRddTable(std::shared_ptr<JobScheduler> scheduler, RddPtr rdd, Schema schema, DecodeRows decode) {
-  return std::make_shared<RddTable>(RddRows{std::move(scheduler), std::move(rdd), std::move(schema), decode});
+      "DataFrame", partitions,
+      std::make_shared<StreamRecipe>(std::move(rows), std::move(inputs), encode, context.settings()));
 }
 
 }  // namespace firesteel::core

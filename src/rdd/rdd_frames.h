@@ -14,8 +14,10 @@ using EncodeRows = Buffer (*)(const Batch& rows, const Schema& schema);
 using DecodeRows = Flow (*)(const Buffer& block, const Schema& schema, const BatchCallback& emit);
 
 /// The partitions of an analysed plan, with a block for each batch. A plan that works row by row runs inside the tasks
-/// that read it. Any other runs now, since only that tells its partitions, and its rows are kept.
-RddPtr MakePlanRdd(const PlanPtr& analyzed, EncodeRows encode, QueryContext& context);
+/// that read it, and the RDDs of `scheduler` that it scans continue the lineage. Any other runs now, since only that
+/// tells its partitions, and its rows are kept.
+RddPtr MakePlanRdd(JobScheduler& scheduler, const PlanPtr& analyzed, EncodeRows encode, const JobLabels& labels,
+                   QueryContext& context);
 
 /// Each scan is a job, in the context of its query.
 TablePtr MakeRddTable(std::shared_ptr<JobScheduler> scheduler, RddPtr rdd, Schema schema, DecodeRows decode);

@@ -53,11 +53,27 @@ void JobScheduler::CheckpointLocally(const RddPtr& rdd, const JobLabels& labels,
   rdd->Persist(kNotStored);  // It would be a second copy.
 }
 
-void JobScheduler::Cancel(const std::function<bool(int64_t, const JobLabels&)>& test) {
+void JobScheduler::Cancel(const std::function<bool(const JobLabels&)>& test) {
   const std::scoped_lock lock(mutex_);
   for (const auto& [id, job] : jobs_) {
-    if (job.context != nullptr && test(id, job.status.labels)) job.context->Cancel();
+    if (job.context != nullptr && test(job.status.labels)) job.context->Cancel();
   }
+  for (const auto& [query, labels] : queries_) {
+    if (test(labels)) query->Cancel();
+  }
+}
+
+void JobScheduler::RunCancellably(const JobLabels& labels, QueryContext& query, const std::function<void()>& run) {
+  const auto forget = [this](QueryContext* ended) {
+    const std::scoped_lock lock(mutex_);
+    queries_.erase(ended);
+  };
+  const std::unique_ptr<QueryContext, decltype(forget)> running(&query, forget);
+  {
+    const std::scoped_lock lock(mutex_);
+    queries_.emplace(&query, labels);
+  }
+  run();
 }
 
 std::vector<JobStatus> JobScheduler::Jobs() const {

@@ -46,7 +46,10 @@ class JobScheduler {
   void CheckpointLocally(const RddPtr& rdd, const JobLabels& labels, QueryContext& context);
 
   /// Cancels the running jobs that pass the test.
-  void Cancel(const std::function<bool(int64_t job, const JobLabels& labels)>& test);
+  void Cancel(const std::function<bool(const JobLabels& labels)>& test);
+
+  /// While `run` runs, Cancel() takes `query` for a job with these labels.
+  void RunCancellably(const JobLabels& labels, QueryContext& query, const std::function<void()>& run);
 
   /// The running jobs and the last thousand, oldest first.
   std::vector<JobStatus> Jobs() const;
@@ -73,6 +76,7 @@ class JobScheduler {
 
   mutable std::mutex mutex_;  ///< Guards what follows.
   std::map<int64_t, Record> jobs_;
+  std::map<QueryContext*, JobLabels> queries_;
   std::map<int64_t, Buffer> broadcasts_;
   Traffic traffic_;
   int64_t next_job_ = 0;

@@ -46,13 +46,6 @@ class SeparatorFinder {
   size_t return_ = kNowhere;
 };
 
-/// With a separator that can overlap itself, such as "||", only reading from the start tells where lines begin.
-bool CanSplit(const LineOptions& options) {
-  const std::string& separator = options.separator;
-  const bool may_overlap = !separator.empty() && separator.find(separator.front(), 1) != kNowhere;
-  return !options.is_whole_file && !may_overlap && !options.splitter && IsUtf8(options.encoding);
-}
-
 }  // namespace
 
 LineOptions ParseLineOptions(const OptionMap& options, bool is_whole_file) {
@@ -70,11 +63,15 @@ std::optional<std::string> MarkedEncoding(std::string_view start) {
   return start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF") ? std::optional("UTF-16") : std::nullopt;
 }
 
+bool CanSplit(const LineOptions& options) {
+  const std::string& separator = options.separator;
+  const bool may_overlap = !separator.empty() && separator.find(separator.front(), 1) != kNowhere;
+  return !options.is_whole_file && !may_overlap && !options.splitter && IsUtf8(options.encoding);
+}
+
 FileMorsels LineMorsels(std::span<const ListedFile> files, const LineOptions& options, const QueryContext& context) {
   const int64_t test_bytes = context.settings().Get(kTestChunkBytes);
-  // The first line starts after any byte-order mark, and must start in the first morsel.
-  const uint64_t bytes =
-      test_bytes > 0 ? std::max<uint64_t>(test_bytes, kByteOrderMark.size() + 1) : options.morsel_bytes;
+  const uint64_t bytes = test_bytes > 0 ? static_cast<uint64_t>(test_bytes) : options.morsel_bytes;
   return {files, CanSplit(options) ? bytes : FileMorsels::kWholeFiles, context};
 }
 
@@ -93,16 +90,17 @@ Vector Lines::ToStrings() const {
   return Vector::Strings(TypeId::kString, texts.size(), std::move(values), {}, {window.buffer()});
 }
 
-void LineReader::Read(size_t morsel, const std::function<Flow(const Lines&)>& consume) {
-  const FileMorsels::Morsel place = morsels_[morsel];
+void LineReader::Read(const FileMorsels::Morsel& place, const std::function<Flow(const Lines&)>& consume) {
   if (!file_ || file_index_ != place.file) Open(place.file);
   context_.CompleteWork(place.end - place.begin);
   splitter_ = options_.splitter;
-  const uint64_t end = file_->is_decoded() ? FileMorsels::kWholeFiles : place.end;
+  uint64_t end = file_->is_decoded() ? FileMorsels::kWholeFiles : place.end;
   const uint64_t back = std::min<uint64_t>(place.begin, std::max<size_t>(1, options_.separator.size()));
   window_.Load(*file_, place.begin - back, std::min(end, place.begin + options_.morsel_bytes) + kLookahead);
 
-  for (uint64_t next = FindFirstLine(place.begin, end); next < end;) {
+  uint64_t next = FindFirstLine(place.begin, end);
+  if (place.begin == 0) end = std::max(end, next + 1);  // The first line is ours even after a byte-order mark.
+  while (next < end) {
     context_.ThrowIfCancelled();
     const uint64_t begin = std::exchange(next, SplitWindow(next, end));
     CheckUtf8(begin, next);

@@ -39,6 +39,9 @@ LineOptions ParseLineOptions(const OptionMap& options, bool is_whole_file);
 /// UTF-16, if `start` has its byte-order mark.
 std::optional<std::string> MarkedEncoding(std::string_view start);
 
+/// With a separator that can overlap itself, such as "||", only reading from the start tells where lines begin.
+bool CanSplit(const LineOptions& options);
+
 /// A morsel has the lines that start in it.
 FileMorsels LineMorsels(std::span<const ListedFile> files, const LineOptions& options, const QueryContext& context);
 
@@ -57,11 +60,11 @@ struct Lines {
 /// Belongs to one thread. The arguments outlive it.
 class LineReader {
  public:
-  LineReader(std::span<const ListedFile> files, const FileMorsels& morsels, const LineOptions& options,
-             QueryContext& context)
-      : files_(files), morsels_(morsels), options_(options), context_(context) {}
+  LineReader(std::span<const ListedFile> files, const LineOptions& options, QueryContext& context)
+      : files_(files), options_(options), context_(context) {}
 
-  void Read(size_t morsel, const std::function<Flow(const Lines&)>& consume);
+  /// Unless `place` is a whole file, it is no longer than morsel_bytes.
+  void Read(const FileMorsels::Morsel& place, const std::function<Flow(const Lines&)>& consume);
 
  private:
   void Open(size_t file);
@@ -70,7 +73,6 @@ class LineReader {
   void CheckUtf8(uint64_t begin, uint64_t end) const;
 
   std::span<const ListedFile> files_;
-  const FileMorsels& morsels_;
   const LineOptions& options_;
   QueryContext& context_;
   size_t file_index_ = 0;

@@ -45,11 +45,11 @@ class RecordScan final : public FileSource {
    public:
     explicit Reader(const RecordScan& scan)
         : scan_(scan),
-          lines_(scan.read_.files, scan.morsels_, scan.options_.lines, scan.context_),
+          lines_(scan.read_.files, scan.options_.lines, scan.context_),
           decoder_(scan.new_decoder_(scan.fields_)) {}
 
     void Read(size_t morsel, const BatchCallback& emit) override {
-      lines_.Read(morsel, [&](const Lines& lines) {
+      lines_.Read(scan_.morsels_[morsel], [&](const Lines& lines) {
         const Batch rows = Convert(lines);
         for (size_t done = 0; done < rows.size(); done += kBatchRows) {
           const size_t size = std::min(kBatchRows, rows.size() - done);
@@ -160,9 +160,9 @@ void InferRecordSchema(FileRead& read, const RecordOptions& options, bool drops_
   std::ranges::generate(typers, new_typer);
   std::atomic<size_t> next_morsel = 0;
   RunInParallel(typers.size(), [&](size_t worker) {
-    LineReader reader(read.files, morsels, options.lines, context);
+    LineReader reader(read.files, options.lines, context);
     for (size_t morsel = next_morsel++; morsel < morsels.size(); morsel = next_morsel++) {
-      reader.Read(morsel, [&](const Lines& lines) {
+      reader.Read(morsels[morsel], [&](const Lines& lines) {
         AddSample(lines, ratio, options, *typers[worker]);
         return Flow::kMore;
       });
@@ -182,7 +182,7 @@ void EstimateRecordBytes(FileRead& read, const LineOptions& options, const Setti
   LineOptions lenient = options;
   lenient.requires_utf8 = false;
   const FileMorsels morsels = LineMorsels(read.files, lenient, context);
-  LineReader(read.files, morsels, lenient, context).Read(0, [&](const Lines& lines) {
+  LineReader(read.files, lenient, context).Read(morsels[0], [&](const Lines& lines) {
     const uint64_t bytes = lines.OffsetOf(lines.texts.size() - 1) + lines.texts.back().size() + 1;
     read.bytes_per_record = static_cast<double>(bytes) / static_cast<double>(lines.texts.size());
     return Flow::kEnough;

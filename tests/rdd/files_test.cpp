@@ -18,6 +18,19 @@ TEST_P(RddTest, EverySplitOfATextFileGivesEachLineOnce) {
               std::vector<string>({long_line, "y"}));
 }
 
+TEST_P(RddTest, ARecordDelimiterReplacesLineBreaks) {
+  const auto check = [&](const string& delimiter, const string& text, const std::vector<string>& records) {
+    spark_.conf().set("spark.hadoop.textinputformat.record.delimiter", delimiter);
+    const string path = WriteFile("records", text);
+    for (int partitions = 1; partitions < 20; ++partitions) {
+      EXPECT_EQ(sc_.textFile(path, partitions).collect(), records) << partitions;
+    }
+  };
+  check("</r>", "a\r\nb</r></r>c</r</r>", {"a\r\nb", "", "c</r"});
+  check("\n\n", "a\n\n\nb\n\n\n\nc\n", {"a", "\nb", "", "c\n"});
+  check(";", ";", {""});
+}
+
 TEST_P(RddTest, SplitsAreHadoops) {
   const string path = WriteFile("a", "aa\nbb\ncc\ndd\n");
   using Partitions = std::vector<std::vector<string>>;

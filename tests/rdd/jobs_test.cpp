@@ -67,6 +67,15 @@ TEST_P(RddTest, RetriedTasksCountOnce) {
   EXPECT_EQ(calls.value(), 40);
 }
 
+TEST_P(RddTest, ADataFrameBetweenTwoRddsIsPartOfTheirTasks) {
+  const SparkContext sc(NewSession("local[2,3]"));
+  const Counter calls = sc.accumulator<int64_t>();
+  const DataFrame frame = sc.range(0, 20, 1, 2).repartition(3).map(kCounted, calls).toDF();
+  EXPECT_EQ(sc.fromDataFrame<int64_t>(frame.unionAll(frame)).map(kFailsAtFirst, 2).sum(), 380);
+  EXPECT_EQ(calls.value(), 40);
+  EXPECT_EQ(sc.fromDataFrame<int64_t>(sc.range(0, INT64_MAX).toDF()).first(), 0);
+}
+
 TEST_P(RddTest, AKilledExecutorChangesNothing) {
   const auto dies_once = [](int64_t number, bool is_executor) {
     if (is_executor && number == 50'000 && TaskContext::attemptNumber() == 0) std::raise(SIGKILL);

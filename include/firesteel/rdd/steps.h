@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -40,9 +41,12 @@ struct Lines {
   void operator()(Task& task, const auto& emit) const {
     std::string line;
     task.read(0, task.partition(), [&](std::string_view block) {
-      while (!block.empty() && !task.stopped()) {
-        line = block.substr(0, block.find('\n'));
-        block.remove_prefix(line.size() + 1);
+      uint32_t size = 0;
+      std::memcpy(&size, block.data(), sizeof(size));
+      const std::string_view separator = block.substr(sizeof(size), size);
+      for (size_t begin = sizeof(size) + size; begin <= block.size() && !task.stopped();
+           begin += line.size() + separator.size()) {
+        line = block.substr(begin, block.find(separator, begin) - begin);
         emit(std::as_const(line));
       }
     });

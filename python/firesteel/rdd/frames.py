@@ -16,6 +16,7 @@ from pyspark.sql.connect.dataframe import DataFrame
 from pyspark.sql.pandas.types import to_arrow_type
 from pyspark.sql.types import DataType, StructType, _has_nulltype, _infer_schema, _merge_type
 
+from firesteel import threads
 from firesteel.rdd import blocks, jobs, lineage, rows, text
 from firesteel.rdd.api import RDD
 from firesteel.rdd.nodes import Definition, Node
@@ -35,7 +36,8 @@ def to_rdd(frame: DataFrame) -> RDD[Any]:
         fields = {"user": client._user_id or "", "session": client._session_id}
 
         def describe() -> Definition:
-            return Definition("DefineRows", fields, [logical_plan.plan(client).SerializeToString()])
+            labelled = {**fields, "labels": threads.current.job_labels()}
+            return Definition("DefineRows", labelled, [logical_plan.plan(client).SerializeToString()])
 
         as_bytes = _is_on(session, "spark.sql.execution.pyspark.binaryAsBytes", "true")
         context = session.sparkContext

@@ -1,24 +1,23 @@
 """Text and plain bytes to and from the engine's blocks. src/rdd/rdd_files.h says how files become blocks."""
 
+import struct
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
 from firesteel.rdd.blocks import Block
 
+_SEPARATOR_SIZE = struct.Struct("=I")
+
 
 def read_lines(as_text: bool, blocks: Iterable[Block]) -> Iterator[Any]:
-    return chain.from_iterable(map(_text_lines if as_text else _byte_lines, blocks))
+    return chain.from_iterable(_lines(as_text, memoryview(block)) for block in blocks)
 
 
-def _text_lines(block: Block) -> list[str]:
-    lines = str(block, "utf-8", "replace").split("\n")
-    lines.pop()
-    return lines
-
-
-def _byte_lines(block: Block) -> list[bytes]:
-    return bytes(block).split(b"\n")[:-1]
+def _lines(as_text: bool, block: memoryview) -> list[str] | list[bytes]:
+    start = _SEPARATOR_SIZE.size + _SEPARATOR_SIZE.unpack_from(block)[0]
+    separator, lines = bytes(block[_SEPARATOR_SIZE.size : start]), block[start:]
+    return str(lines, "utf-8", "replace").split(separator.decode()) if as_text else bytes(lines).split(separator)
 
 
 def read_whole_files(text_names: bool, text_contents: bool, blocks: Iterator[Block]) -> Iterator[tuple[Any, Any]]:

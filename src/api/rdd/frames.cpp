@@ -109,8 +109,10 @@ detail::Lineage SparkContext::fromFrame(const DataFrame& frame, const std::vecto
   }
   const DataFrame converted = frame.toDF(names).select(casts);
   const FrameState& state = Internals::Unwrap(converted);
-  const core::RddPtr rows =
-      Guarded([&] { return core::MakePlanRdd(state.analyzed, EncodeRows, *state.session->NewQuery()); });
+  const core::RddPtr rows = Guarded([&] {
+    return core::MakePlanRdd(*state_->scheduler, state.analyzed, EncodeRows, detail::LabelsOfThisThread(),
+                             *state.session->NewQuery());
+  });
   return {state_, {rows}, static_cast<int>(rows->partitions())};
 }
 

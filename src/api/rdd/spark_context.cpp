@@ -117,11 +117,11 @@ void SparkContext::setJobGroup(const std::string& group, const std::string& desc
 }
 
 void SparkContext::cancelJobGroup(const std::string& group) const {
-  state_->scheduler->Cancel([&](int64_t /*job*/, const core::JobLabels& labels) { return labels.group == group; });
+  state_->scheduler->Cancel([&](const core::JobLabels& labels) { return labels.group == group; });
 }
 
 void SparkContext::cancelAllJobs() const {
-  state_->scheduler->Cancel([](int64_t /*job*/, const core::JobLabels& /*labels*/) { return true; });
+  state_->scheduler->Cancel([](const core::JobLabels& /*labels*/) { return true; });
 }
 
 uint64_t SparkContext::shuffledBytes() const { return state_->scheduler->TotalTraffic().shuffle_written; }

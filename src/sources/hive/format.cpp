@@ -40,13 +40,12 @@ class TextScan final : public FileSource {
  private:
   class Reader final : public MorselReader {
    public:
-    explicit Reader(const TextScan& scan)
-        : scan_(scan), lines_(scan.read_.files, scan.morsels_, scan.line_options_, scan.context_) {}
+    explicit Reader(const TextScan& scan) : scan_(scan), lines_(scan.read_.files, scan.line_options_, scan.context_) {}
 
     void Read(size_t morsel, const BatchCallback& emit) override {
       const FileMorsels::Morsel place = scan_.morsels_[morsel];
       uint64_t header_left = place.piece == 0 ? scan_.options_.header_lines : 0;
-      lines_.Read(morsel, [&](const Lines& lines) {
+      lines_.Read(place, [&](const Lines& lines) {
         if (lines.OffsetOf(0) == 0) CheckIsText(lines);
         const size_t skipped = std::min<uint64_t>(header_left, lines.texts.size());
         header_left -= skipped;

@@ -42,15 +42,18 @@ class TextScan final : public FileSource {
   class Reader final : public MorselReader {
    public:
     explicit Reader(const TextScan& scan)
-        : lines_(scan.read_.files, scan.morsels_, scan.options_, scan.context_), wants_text_(scan.wants_text_) {}
+        : morsels_(scan.morsels_),
+          lines_(scan.read_.files, scan.options_, scan.context_),
+          wants_text_(scan.wants_text_) {}
 
     void Read(size_t morsel, const BatchCallback& emit) override {
-      lines_.Read(morsel, [&](const Lines& lines) {
+      lines_.Read(morsels_[morsel], [&](const Lines& lines) {
         return emit(Batch(wants_text_ ? std::vector{lines.ToStrings()} : std::vector<Vector>(), lines.texts.size()));
       });
     }
 
    private:
+    const FileMorsels& morsels_;
     LineReader lines_;
     bool wants_text_;
   };

@@ -23,6 +23,18 @@ def test_text_comes_back_as_it_was_saved(sc: SparkContext, tmp_path: Path) -> No
         sc.range(1).saveAsTextFile(tmp_path / "plain")
 
 
+def test_a_record_delimiter_counts_as_it_was_when_the_files_were_listed(sc: SparkContext, tmp_path: Path) -> None:
+    (tmp_path / "file").write_text("a\nb;cc;;dddd;e\n")
+    hadoop = sc._jsc.hadoopConfiguration()
+    hadoop.set("textinputformat.record.delimiter", ";")
+    records, raw = sc.textFile(tmp_path, 4), sc.textFile(tmp_path, 14, use_unicode=False)
+    assert (records.getNumPartitions(), raw.getNumPartitions()) == (5, 15)
+    hadoop.unset("textinputformat.record.delimiter")
+    assert records.glom().collect() == [["a\nb"], ["cc"], ["", "dddd"], [], ["e\n"]]
+    assert raw.collect() == [b"a\nb", b"cc", b"", b"dddd", b"e\n"]
+    assert sc.textFile(tmp_path).collect() == ["a", "b;cc;;dddd;e"]
+
+
 def test_binary_files_and_records(sc: SparkContext, tmp_path: Path) -> None:
     (tmp_path / "a b").write_bytes(b"\xff\x00\r\n12")
     assert sc.binaryFiles(str(tmp_path)).values().collect() == [b"\xff\x00\r\n12"]

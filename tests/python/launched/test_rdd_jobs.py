@@ -5,13 +5,14 @@ import pickle
 import signal
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from operator import add
 from pathlib import Path
 
 import pytest
 from pyspark import SparkContext, TaskContext
 from pyspark.errors import PySparkException, PythonException
+from pyspark.sql import SparkSession, functions
 
 
 def test_nothing_runs_before_an_action_and_take_reads_only_what_it_needs(sc: SparkContext) -> None:
@@ -65,6 +66,20 @@ def test_a_killed_worker_changes_neither_the_result_nor_an_accumulator(sc: Spark
     job = status.getJobInfo(status.getJobIdsForGroup(sc.getLocalProperty("spark.jobGroup.id"))[0])
     assert job.status == "SUCCEEDED"
     assert any(status.getStageInfo(each).numFailedTasks for each in job.stageIds)
+
+
+def test_a_dataframe_between_two_rdds_is_retried_with_their_task(spark: SparkSession, sc: SparkContext) -> None:
+    in_rdd, in_udf = sc.accumulator(0), sc.accumulator(0)
+
+    def die_once(rows):
+        numbers = [row[0] for row in rows]
+        if TaskContext.get().attemptNumber() == 0:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return numbers
+
+    frame = sc.range(10).repartition(1).map(lambda n: in_rdd.add(1) or (n,)).toDF("n long")
+    doubled = frame.select(functions.udf(lambda n: in_udf.add(1) or 2 * n, "long")("n"))
+    assert (doubled.rdd.mapPartitions(die_once).sum(), in_rdd.value, in_udf.value) == (90, 10, 10)
 
 
 def test_threads_share_a_checkpoint_and_not_their_failures(sc: SparkContext, tmp_path: Path) -> None:
@@ -132,6 +147,18 @@ def test_mistakes_in_functions_lose_no_elements_silently(sc: SparkContext) -> No
         rdd.map(lambda pair: 1 // 0).pipe("cat").count()
     with pytest.raises(PythonException, match="ended with status 1"):
         rdd.pipe("false", checkCode=True).count()
+
+
+def test_the_query_behind_an_rdd_is_cancelled_with_its_group(spark: SparkSession, sc: SparkContext) -> None:
+    def sleep() -> None:
+        sc.setJobGroup("queries", "")
+        spark.range(1).groupBy(functions.udf(lambda n: time.sleep(600))("id")).count().rdd.count()
+
+    with ThreadPoolExecutor() as pool:
+        job = pool.submit(sleep)
+        while not wait([job], 0.05).done:
+            sc.cancelJobGroup("queries")
+    assert "OPERATION_CANCELED" in str(job.exception())
 
 
 def test_a_job_group_is_seen_and_cancelled(sc: SparkContext) -> None:
