@@ -5,5 +5,6 @@ extern "C" const char* __asan_default_options() { return "detect_container_overf
 
 // The library loses the statistics that it has read when later ones are damaged.
 extern "C" const char* __lsan_default_suppressions() { return "leak:orc::convertColumnStatistics"; }
+extern "C" const char* __lsan_default_options() { return "print_suppressions=0"; }
 
 extern "C" const char* __ubsan_default_options() { return "print_stacktrace=1"; }

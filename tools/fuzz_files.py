@@ -51,7 +51,7 @@ def fuzz(target: str, seconds: int) -> bool:
         run = subprocess.run(command, env=os.environ | {"TMPDIR": scratch}, capture_output=True)
     log = run.stderr.decode(errors="replace")
     if run.returncode != 0:
-        print("\n".join(line for line in log.splitlines() if not re.match(r"#\d+\t|\tNEW_FUNC", line)))
+        print("\n".join(line for line in log.splitlines() if not re.match(r"#\d+\t|\tNEW_FUNC|Warning: ORC", line)))
         print(f"{target}: FAILED. To repeat it: {FUZZER} --target={target} FILE", flush=True)
         return False
     [inputs] = re.findall(r"number_of_executed_units: (\d+)", log)

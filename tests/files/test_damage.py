@@ -98,6 +98,15 @@ def test_a_damaged_note_of_a_type_names_the_file(spark, tmp_path):
         spark.read.load(str(part), "avro").collect()
 
 
+def test_a_damaged_note_in_parquet_gives_way_to_the_stored_schema(spark, tmp_path):
+    spark.sql("SELECT 7 AS v").write.parquet(str(tmp_path / "out"))
+    [part] = (tmp_path / "out").glob("part-*")
+    whole = part.read_bytes()
+    assert b'"integer"' in whole
+    part.write_bytes(whole.replace(b'"integer"', b'"intreeg"'))
+    assert spark.read.parquet(str(part)).collect() == [(7,)]
+
+
 def test_a_damaged_variant_names_the_file(spark, tmp_path):
     pq.write_table(pa.table({"v": [{"metadata": b"\1\0\0", "value": b"\5"}]}), tmp_path / "t.parquet")
     with pytest.raises(PySparkException, match=r"t\.parquet.*MALFORMED_VARIANT"):

@@ -150,6 +150,15 @@ std::optional<std::string> FindNote(const pq::FileMetaData& footer, const std::s
   return index >= 0 ? std::optional(notes->value(index)) : std::nullopt;
 }
 
+/// As in Spark, a note that cannot be understood gives way to Parquet's own schema.
+std::optional<DataType> NotedType(const pq::FileMetaData& footer) {
+  try {
+    return FindNote(footer, kSchemaKey).and_then(ParseTypeJson);
+  } catch (const QueryError&) {
+    return std::nullopt;
+  }
+}
+
 }  // namespace
 
 DataType FileColumn::TypeOfChildren() const {
@@ -173,7 +182,7 @@ void CheckReadable(const FileColumn& column, const std::string& path) {
 }
 
 Schema SchemaOfFile(const pq::FileMetaData& footer, const ReadOptions& options, const std::string& path) {
-  std::optional<DataType> type = FindNote(footer, kSchemaKey).and_then(ParseTypeJson);
+  std::optional<DataType> type = NotedType(footer);
   if (!type.has_value() || !type->Is(TypeId::kStruct)) {
     const FileColumn columns = DescribeColumns(footer, options);
     CheckReadable(columns, path);
