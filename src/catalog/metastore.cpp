@@ -6,6 +6,7 @@
 #include "functions/current_database.h"
 #include "plan/listed_partitions.h"
 #include "plan/memory_table.h"
+#include "plan/path_errors.h"
 
 namespace firesteel::core {
 namespace {
@@ -160,8 +161,9 @@ TablePtr CatalogTable::Open(QueryContext& context) const {
   try {
     return OpenDataSource(request, context);
   } catch (const QueryError& error) {
-    // As in Spark, the folder need not exist until something is inserted.
-    if (error.error_class().name != "PATH_NOT_FOUND") throw;
+    // As in Spark, the folder need not exist until something is inserted. Subfolders may become partitions.
+    const std::string_view name = error.error_class().name;
+    if (name != kPathNotFound.name && (name != kOnlySubfolders.name || partition_columns.empty())) throw;
     return MakeMemoryTable(schema, {});
   }
 }

@@ -26,7 +26,11 @@ std::string Escape(std::string_view text) {
 }  // namespace
 
 std::string PartitionFolderName(std::string_view column, std::string_view value) {
-  return Format("{}={}", Escape(column), value.empty() ? std::string(kNullPartition) : Escape(value));
+  std::string name = Format("{}={}", Escape(column), value.empty() ? std::string(kNullPartition) : Escape(value));
+  // Readers would take these for hidden folders.
+  if (name.ends_with("._COPYING_")) name.replace(name.rfind('.'), 1, "%2E");
+  if (name.starts_with('.')) name.replace(0, 1, "%2E");
+  return name;
 }
 
 /// Folders hold no colon, and paths no zero byte.

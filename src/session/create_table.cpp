@@ -5,6 +5,7 @@
 #include "catalog/formats.h"
 #include "catalog/names.h"
 #include "plan/expr_nodes.h"
+#include "plan/path_errors.h"
 #include "plan/plan_nodes.h"
 #include "session/command.h"
 #include "session/external_partitions.h"
@@ -152,6 +153,7 @@ void CheckFilesOpen(const CatalogTable& table, QueryContext& context) {
   try {
     table.Open(context);
   } catch (const QueryError& error) {
+    if (error.error_class().name == kOnlySubfolders.name) return;  // It may get files before it is read.
     if (error.error_class().name != kUnknownFormat.name || !IsSparkFormat(table.format)) throw;
   }
 }

@@ -79,6 +79,7 @@ PlanPtr RunLoad(const Plan& statement, Session& session, QueryContext& context) 
   const CatalogTablePtr table = GetTable(session, load.table, context);
   CheckTakesFiles(*table);
   const PartitionTexts partition = NamePartition(load.partition, *table, session, context);
+  CheckHasOwnFolder(*table, partition);
   const WriteLock lock = LockForWriting(session, *table, context);
   const std::vector<ListedFile> files = FilesToLoad(load, context);
 

@@ -10,6 +10,7 @@
 #include "session/command.h"
 #include "session/external_partitions.h"
 #include "session/named_caching.h"
+#include "session/path_caching.h"
 #include "session/table_writes.h"
 #include "session/tables.h"
 
@@ -208,6 +209,16 @@ PartitionTexts GetPartition(const PartitionSpec& partition, const CatalogTable& 
 
 void FailNoSuchPartition(const CatalogTable& table) {
   Fail(kPartitionNotFound, "{} has no such partition.", QuoteParts(table.FullName()));
+}
+
+void CheckHasOwnFolder(const CatalogTable& table, const PartitionTexts& partition) {
+  if (table.declared_partitions.contains(partition)) return;
+  const std::string folder = AsFolder(table.LocationOf(partition));
+  for (const auto& [other, location] : table.partition_locations) {
+    if (AsFolder(location) != folder) continue;
+    Fail(kCannotAlter, "The folder for {} holds the rows of {}. Add the new partition with another LOCATION first.",
+         table.PartitionPath(partition), table.PartitionPath(other));
+  }
 }
 
 CatalogTablePtr TrackPartitions(const CatalogTablePtr& table, Session& session, QueryContext& context) {

@@ -31,6 +31,9 @@ PartitionTexts GetPartition(const PartitionSpec& partition, const CatalogTable& 
 
 [[noreturn]] void FailNoSuchPartition(const CatalogTable& table);
 
+/// Throws if `partition` is new and would take the folder of another, such as one that was renamed from it.
+void CheckHasOwnFolder(const CatalogTable& table, const PartitionTexts& partition);
+
 /// The entry of an external table, once the catalog alone says which partitions it has.
 CatalogTablePtr TrackPartitions(const CatalogTablePtr& table, Session& session, QueryContext& context);
 

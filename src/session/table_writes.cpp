@@ -15,6 +15,7 @@
 #include "session/tables.h"
 #include "session/warehouse_table.h"
 #include "session/writing.h"
+#include "sources/file_system.h"
 #include "sources/partition_folders.h"
 
 namespace firesteel::core {
@@ -111,6 +112,7 @@ void InsertIntoManaged(const Insert& insert, const CatalogTable& table, const Pl
 /// Writes to the partition's own folder, wherever that is.
 void WritePartition(CatalogTable table, const PartitionTexts& partition, const PlanPtr& rows, SaveMode mode,
                     QueryContext& context) {
+  CheckHasOwnFolder(table, partition);
   Project in_files;
   for (const Attribute& column : std::span(rows->output()).first(table.schema.size() - partition.size())) {
     in_files.columns.push_back(PassThrough(column));
@@ -123,12 +125,13 @@ void WritePartition(CatalogTable table, const PartitionTexts& partition, const P
 /// The catalog learns of new partitions before their files appear, so that no one sees a part of the write. Gives them
 /// all.
 std::set<PartitionTexts> WriteAndDeclare(const CatalogTable& table, const PlanPtr& rows, SaveMode mode,
-                                         Session& session, QueryContext& context) {
+                                         bool replaces_all, Session& session, QueryContext& context) {
   std::set<PartitionTexts> written;
   WriteToLocation(table, rows, mode, context, [&](const std::set<std::string>& folders) {
     if (!table.tracks_partitions) return;
     for (const std::string& folder : folders) {
       const PartitionTexts& partition = *written.insert(PartitionValuesIn(folder)).first;
+      if (!replaces_all) CheckHasOwnFolder(table, partition);
       if (!table.partition_locations.contains(partition)) continue;
       Fail(kCannotAlter, "The partition {} has a LOCATION of its own. Insert its rows with PARTITION and its values.",
            table.PartitionPath(partition));
@@ -162,8 +165,19 @@ std::set<PartitionTexts> InsertIntoExternal(const Insert& insert, const CatalogT
     }
   }
   CatalogTable target = table;
-  target.options.push_back({"partitionOverwriteMode", is_dynamic || is_one_partition ? "dynamic" : "static"});
-  return WriteAndDeclare(target, rows, mode, session, context);
+  const bool is_static = !is_dynamic && !is_one_partition;
+  target.options.push_back({"partitionOverwriteMode", is_static ? "static" : "dynamic"});
+  return WriteAndDeclare(target, rows, mode, is_static && mode == SaveMode::kOverwrite, session, context);
+}
+
+/// Writes to an external table do not take turns, so an append may have filled a partition since it was overwritten.
+void RestoreRefilled(std::set<PartitionTexts> dropped, const CatalogTable& table, Session& session,
+                     QueryContext& context) {
+  std::erase_if(dropped, [&](const PartitionTexts& partition) {
+    const std::string folder = Format("{}/{}", table.location, table.PartitionPath(partition));
+    return !Exists(Locate(folder, table.options, context.settings()), context);
+  });
+  RecordWrite(session, table, {}, dropped);
 }
 
 /// As in Spark, a partition that the statement names in full exists afterwards even if it got no rows.
@@ -177,6 +191,8 @@ void RecordInsert(const Insert& insert, const CatalogTable& table, std::set<Part
     declared.insert(NamePartition(insert.partition, table, session, context));
   }
   RecordWrite(session, table, dropped, declared);
+  std::erase_if(dropped, [&](const PartitionTexts& partition) { return declared.contains(partition); });
+  if (table.tracks_partitions && !dropped.empty()) RestoreRefilled(std::move(dropped), table, session, context);
 }
 
 struct AnalyzedInsert {

@@ -16,7 +16,9 @@
 #include "plan/format_names.h"
 #include "plan/memory_table.h"
 #include "plan/node_definition.h"
+#include "plan/path_errors.h"
 #include "plan/plan_identity.h"
+#include "sources/file_defaults.h"
 #include "sources/file_faults.h"
 #include "sources/file_system.h"
 #include "sources/partition_folders.h"
@@ -167,8 +169,13 @@ std::vector<std::string> RootsOf(const ReadRequest& request, const Settings& set
 }
 
 std::vector<ListedFile> ListFor(const Files& files, const ReadRequest& request, const QueryContext& context) {
-  return files.listed_partitions.has_value() ? ListPartitionFiles(request, *files.listed_partitions, context)
-                                             : ListFiles(request, context);
+  if (files.listed_partitions.has_value()) return ListPartitionFiles(request, *files.listed_partitions, context);
+  try {
+    return ListFiles(request, context);
+  } catch (const QueryError& error) {
+    if (error.error_class().name != kOnlySubfolders.name || context.settings().Get(kFileDefaults) != "spark") throw;
+    return {};
+  }
 }
 
 /// The files that are at the roots now, with the columns of `old`. A partition column that they lack is NULL.

@@ -2,6 +2,8 @@
 
 #include <stdexcept>
 
+#include "formats/option_map.h"
+
 namespace firesteel::core {
 namespace {
 
@@ -21,6 +23,13 @@ bool SettingFlag(const Settings& settings, std::string_view key, std::string_vie
 void RefuseSetting(const Settings& settings, std::string_view key, std::string_view supported) {
   if (!EqualsIgnoreCase(SettingText(settings, key, supported), supported)) {
     Fail(kUnsupportedFeature, "{} can only be {}.", key, supported);
+  }
+}
+
+void RefuseHadoopSetting(std::string_view key, std::span<const Option> options, const Settings& settings) {
+  if (OptionMap(options).Find(key).has_value() || !SettingText(settings, key, "").empty() ||
+      !SettingText(settings, Format("spark.hadoop.{}", key), "").empty()) {
+    Fail(kUnsupportedFeature, "The option or setting {} is not supported yet. Leave it unset.", key);
   }
 }
 

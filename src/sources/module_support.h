@@ -17,6 +17,10 @@ bool SettingFlag(const Settings& settings, std::string_view key, std::string_vie
 /// Throws if the setting has any other value than `supported`.
 void RefuseSetting(const Settings& settings, std::string_view key, std::string_view supported);
 
+/// Throws if `key` is set in any way in which Spark would pass it to Hadoop: as an option, or as a setting with or
+/// without "spark.hadoop.". The message leaves its value out.
+void RefuseHadoopSetting(std::string_view key, std::span<const Option> options, const Settings& settings);
+
 [[noreturn]] void FailUnknownCodec(std::string_view format, std::string_view name, std::span<const std::string> known);
 
 /// The one of `codecs` whose member `name` is the given one.

@@ -11,6 +11,7 @@
 #include "formats/datetime_settings.h"
 #include "formats/decimals.h"
 #include "functions/cast.h"
+#include "plan/path_errors.h"
 
 namespace firesteel::core {
 namespace {
@@ -125,7 +126,7 @@ std::vector<ListedFile> ListFilesIfAny(const ReadRequest& request, const QueryCo
   try {
     return ListFiles(request, context);
   } catch (const QueryError& error) {
-    if (error.error_class().name != "PATH_NOT_FOUND") throw;
+    if (!error.error_class().name.starts_with(kPathNotFound.name)) throw;
     return {};
   }
 }

@@ -48,8 +48,9 @@ WriteOptions::WriteOptions(std::span<const Option> options, const Settings& sett
   uses_dictionaries = given.FindBoolean("parquet.enable.dictionary").value_or(true);
   row_group_bytes = given.FindCount("parquet.block.size").value_or(128 * kMebibyte);
   page_bytes = given.FindCount("parquet.page.size").value_or(kMebibyte);
-  given.Refuse("parquet.encryption.column.keys");
-  given.Refuse("parquet.encryption.footer.key");
+  for (const std::string_view keys : {"column.keys", "footer.key", "uniform.key"}) {
+    RefuseHadoopSetting(Format("parquet.encryption.{}", keys), options, settings);
+  }
 }
 
 }  // namespace firesteel::core::parquet_files
