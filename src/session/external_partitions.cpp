@@ -4,13 +4,12 @@
 
 #include "catalog/names.h"
 #include "functions/cast.h"
+#include "session/partitions.h"
 #include "sources/file_system.h"
 #include "sources/partition_folders.h"
 
 namespace firesteel::core {
 namespace {
-
-constexpr ErrorClass kSamePartition{"PARTITIONS_ALREADY_EXIST", "428FT", ErrorKind::kAnalysis};
 
 /// One file of each folder.
 std::vector<ListedFile> SampleFiles(const CatalogTable& table, const QueryContext& context) {
@@ -46,7 +45,7 @@ void RecoverFolders(CatalogTable& table, const QueryContext& context) {
     const std::optional<PartitionTexts> partition = PartitionOf(file, table, context.settings());
     if (!partition.has_value()) continue;
     if (!found.insert(*partition).second) {
-      Fail(kSamePartition, "Two folders of {} name the partition {}. Move their files into one.",
+      Fail(kPartitionExists, "Two folders of {} name the partition {}. Move their files into one.",
            QuoteParts(table.FullName()), table.PartitionPath(*partition));
     }
     const bool is_new = table.declared_partitions.insert(*partition).second || !table.tracks_partitions;

@@ -18,7 +18,6 @@ namespace firesteel::core {
 namespace {
 
 constexpr ErrorClass kPartitionNotFound{"PARTITIONS_NOT_FOUND", "428FT", ErrorKind::kAnalysis};
-constexpr ErrorClass kPartitionExists{"PARTITIONS_ALREADY_EXIST", "428FT", ErrorKind::kAnalysis};
 constexpr ErrorClass kIncompletePartition{"INVALID_PARTITION_OPERATION.INCOMPLETE_SPECIFICATION", "42601",
                                           ErrorKind::kAnalysis};
 constexpr ErrorClass kNotPartitioned{"NOT_A_PARTITIONED_TABLE", "42809", ErrorKind::kAnalysis};

@@ -9,6 +9,8 @@
 // A table has a partition if a statement has declared it, or, unless it tracks its partitions, if it has rows in it.
 namespace firesteel::core {
 
+inline constexpr ErrorClass kPartitionExists{"PARTITIONS_ALREADY_EXIST", "428FT", ErrorKind::kAnalysis};
+
 /// An unresolved test for the rows of a partition. It holds for all rows if `partition` gives no value.
 ExprPtr PartitionCondition(const PartitionSpec& partition, const CatalogTable& table, Session& session,
                            QueryContext& context);
