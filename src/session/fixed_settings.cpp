@@ -37,6 +37,9 @@ const Setting<std::string> kFixedSettings[] = {
     {"spark.sql.optimizer.decorrelateExistsSubqueryLegacyIncorrectCountHandling.enabled", "false", ExpectDefault},
     {"spark.sql.optimizer.decorrelateSubqueryLegacyIncorrectCountHandling.enabled", "false", ExpectDefault},
     {"spark.sql.preserveCharVarcharTypeInfo", "false", ExpectDefault},
+    {"spark.sql.json.enablePartialResults", "true", ExpectDefault},
+    {"spark.sql.legacy.json.allowEmptyString.enabled", "false", ExpectDefault},
+    {"spark.sql.legacy.nullValueWrittenAsQuotedEmptyStringCsv", "false", ExpectDefault},
 };
 
 }  // namespace

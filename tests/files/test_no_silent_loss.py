@@ -109,3 +109,8 @@ def test_nothing_is_written_in_the_clear_if_a_key_is_set(
         spark.range(1).write.format(form).save(str(tmp_path / "out"))
     spark.conf.unset(prefix + key)
     assert not (tmp_path / "out").exists()
+
+
+def test_an_older_way_to_write_null_is_refused_rather_than_ignored(spark: SparkSession) -> None:
+    with pytest.raises(PySparkException, match="can only be false"):
+        spark.conf.set("spark.sql.legacy.nullValueWrittenAsQuotedEmptyStringCsv", "true")
