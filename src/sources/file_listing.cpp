@@ -15,6 +15,7 @@
 #include "base/time_units.h"
 #include "formats/datetimes.h"
 #include "formats/option_map.h"
+#include "plan/path_errors.h"
 #include "sources/folder_commit.h"
 #include "sources/globs.h"
 #include "sources/stores/connections.h"
@@ -24,8 +25,6 @@ namespace firesteel::core {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr ErrorClass kPathNotFound{"PATH_NOT_FOUND", "42K03", ErrorKind::kAnalysis};
 
 constexpr int64_t kNanosPerSecond = 1'000'000'000;
 constexpr int64_t kNanosPerMilli = 1'000'000;
@@ -115,7 +114,7 @@ class Lister {
   std::vector<ListedFile> TakeFiles() {
     if (files_.empty() && skipped_folder_) {
       Fail(
-          kPathNotFound,
+          kOnlySubfolders,
           "The path has no files of its own, only folders such as {}. Set the option recursiveFileLookup to read them.",
           skipped_folder_->string());
     }

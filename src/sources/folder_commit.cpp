@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -121,6 +122,11 @@ class StagedFolder final : public StagedWrite {
   void Publish() override {
     NewLocalFile(path_ / "_SUCCESS", false)->Finish();
     const FolderLock lock(target_, LOCK_EX);
+    // If an overwrite took the staging folder away, later files have made it anew, and it lacks the earlier ones.
+    if (!in_use_->IsAt(path_)) {
+      Fail(kWriteFailed, "{} was replaced or removed during this write, which changed nothing. Run it again.",
+           target_.string());
+    }
     if (keeps_target()) return PublishInside();
     if (Rename(path_, target_, RENAME_NOREPLACE)) return;
     if (errno != EEXIST) FailToWrite("create", target_);
@@ -170,6 +176,13 @@ FolderLock::FolderLock(FolderLock&& other) noexcept
 
 FolderLock::~FolderLock() {
   if (descriptor_ >= 0) close(descriptor_);
+}
+
+bool FolderLock::IsAt(const fs::path& path) const {
+  struct stat opened{};
+  struct stat named{};
+  return fstat(descriptor_, &opened) == 0 && stat(path.c_str(), &named) == 0 && opened.st_dev == named.st_dev &&
+         opened.st_ino == named.st_ino;
 }
 
 FolderLock LockForListing(const fs::path& folder) {

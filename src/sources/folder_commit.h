@@ -30,6 +30,9 @@ class FolderLock {
 
   bool is_held() const { return is_held_; }
 
+  /// Whether `path` still names the folder that was opened.
+  bool IsAt(const std::filesystem::path& path) const;
+
  private:
   int descriptor_;
   bool is_held_ = false;

@@ -84,7 +84,7 @@ def test_a_renamed_partition_keeps_its_folder(spark: SparkSession, tmp_path: Pat
 def test_a_table_of_only_subfolders_is_not_taken_for_empty(spark: SparkSession, tmp_path: Path) -> None:
     spark.range(1).write.parquet(str(tmp_path / "monday"))
     spark.sql(f"CREATE TABLE guarded (id LONG) USING parquet LOCATION '{tmp_path}'")
-    with pytest.raises(PySparkException, match="ONLY_SUBFOLDERS.*recursiveFileLookup"):
+    with pytest.raises(PySparkException, match=r"ONLY_SUBFOLDERS.*recursiveFileLookup"):
         rows(spark)
     spark.conf.set("spark.firesteel.fileDefaults", "spark")
     assert rows(spark) == []
