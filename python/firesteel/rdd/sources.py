@@ -91,14 +91,15 @@ class RddSources:
     # Files. They are listed when their partitions are first needed.
 
     def textFile(self, name: str, minPartitions: int | None = None, use_unicode: bool = True) -> RDD[Any]:
-        return self._files("textFile", name, _Reading.LINES, minPartitions, partial(text.read_lines, use_unicode))
+        decode = partial(text.read_lines, self._to_text(name) if use_unicode else None)
+        return self._files("textFile", name, _Reading.LINES, minPartitions, decode)
 
     def wholeTextFiles(self, path: str, minPartitions: int | None = None, use_unicode: bool = True) -> RDD[Any]:
-        decode = partial(text.read_whole_files, use_unicode, use_unicode)
+        decode = partial(text.read_whole_files, use_unicode, self._to_text(path) if use_unicode else None)
         return self._files("wholeTextFiles", path, _Reading.WHOLE_TEXT, minPartitions, decode)
 
     def binaryFiles(self, path: str, minPartitions: int | None = None) -> RDD[Any]:
-        decode = partial(text.read_whole_files, True, False)
+        decode = partial(text.read_whole_files, True, None)
         return self._files("binaryFiles", path, _Reading.WHOLE_BINARY, minPartitions, decode)
 
     def binaryRecords(self, path: str, recordLength: int) -> RDD[bytes]:
@@ -136,6 +137,10 @@ class RddSources:
         fields = {"paths": os.fspath(paths), "reading": reading, "min_partitions": least or self.defaultMinPartitions}
         plan = lineage.Source(self._site, "HadoopRDD", operation, lambda: Definition("DefineFiles", fields), decode)
         return self._rdd(plan).setName(os.fspath(paths))
+
+    def _to_text(self, paths: str) -> text.ToText:
+        is_lenient = self._conf.get("spark.firesteel.fileDefaults") == "spark"
+        return partial(text.to_text, "replace" if is_lenient else "strict", os.fspath(paths))
 
     def _configured_codec(self) -> str | None:
         """The class that Hadoop's settings choose for output, under their new or their old names."""

@@ -1,31 +1,43 @@
 """Text and plain bytes to and from the engine's blocks. src/rdd/rdd_files.h says how files become blocks."""
 
 import struct
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import Any
 
 from firesteel.rdd.blocks import Block
 
+ToText = Callable[[Block], str]
+
 _SEPARATOR_SIZE = struct.Struct("=I")
+_BYTES_SHOWN = 30
 
 
-def read_lines(as_text: bool, blocks: Iterable[Block]) -> Iterator[Any]:
-    return chain.from_iterable(_lines(as_text, memoryview(block)) for block in blocks)
+def to_text(errors: str, source: str, data: Block) -> str:
+    """`errors` is as for bytes.decode."""
+    try:
+        return str(data, "utf-8", errors)
+    except UnicodeDecodeError as error:
+        near = bytes(data[max(error.start - _BYTES_SHOWN, 0) : error.end + _BYTES_SHOWN])
+        raise ValueError(
+            f"{source} has bytes that are not UTF-8, near {near!r}. Pass use_unicode=False and decode them, or set "
+            "spark.firesteel.fileDefaults=spark to have them replaced."
+        ) from None
 
 
-def _lines(as_text: bool, block: memoryview) -> list[str] | list[bytes]:
+def read_lines(decode: ToText | None, blocks: Iterable[Block]) -> Iterator[Any]:
+    return chain.from_iterable(_lines(decode, memoryview(block)) for block in blocks)
+
+
+def _lines(decode: ToText | None, block: memoryview) -> list[str] | list[bytes]:
     start = _SEPARATOR_SIZE.size + _SEPARATOR_SIZE.unpack_from(block)[0]
     separator, lines = bytes(block[_SEPARATOR_SIZE.size : start]), block[start:]
-    return str(lines, "utf-8", "replace").split(separator.decode()) if as_text else bytes(lines).split(separator)
+    return decode(lines).split(separator.decode()) if decode else bytes(lines).split(separator)
 
 
-def read_whole_files(text_names: bool, text_contents: bool, blocks: Iterator[Block]) -> Iterator[tuple[Any, Any]]:
+def read_whole_files(text_names: bool, decode: ToText | None, blocks: Iterator[Block]) -> Iterator[tuple[Any, Any]]:
     for name, content in zip(blocks, blocks, strict=True):
-        yield (
-            str(name, "utf-8", "replace") if text_names else bytes(name),
-            str(content, "utf-8", "replace") if text_contents else bytes(content),
-        )
+        yield str(name, "utf-8", "replace") if text_names else bytes(name), (decode or bytes)(content)
 
 
 def to_lines(elements: list[Any], separator: str = "\n") -> bytes:

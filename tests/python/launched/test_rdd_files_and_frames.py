@@ -23,6 +23,14 @@ def test_text_comes_back_as_it_was_saved(sc: SparkContext, tmp_path: Path) -> No
         sc.range(1).saveAsTextFile(tmp_path / "plain")
 
 
+def test_text_that_is_not_utf8_is_named_rather_than_garbled(sc: SparkContext, tmp_path: Path) -> None:
+    (tmp_path / "latin").write_bytes(b"tea\ncaf\xe9\n")
+    for read in (sc.textFile, sc.wholeTextFiles):
+        with pytest.raises(PythonException, match=r"latin has bytes that are not UTF-8, near .*caf"):
+            read(f"{tmp_path}/latin").collect()
+    assert sc.textFile(f"{tmp_path}/latin", use_unicode=False).collect() == [b"tea", b"caf\xe9"]
+
+
 def test_a_record_delimiter_counts_as_it_was_when_the_files_were_listed(sc: SparkContext, tmp_path: Path) -> None:
     (tmp_path / "file").write_text("a\nb;cc;;dddd;e\n")
     hadoop = sc._jsc.hadoopConfiguration()
