@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <string_view>
@@ -55,7 +56,7 @@ void writeOrdered(Writer& out, const K& key) {
   } else if constexpr (std::is_floating_point_v<K>) {
     constexpr uint64_t kSign = uint64_t{1} << 63U;
     const auto bits = std::bit_cast<uint64_t>(static_cast<double>(key));
-    writeBigEndian(out, key != key ? ~uint64_t{0} : (bits & kSign) != 0 ? ~bits : bits | kSign);
+    writeBigEndian(out, std::isnan(key) ? ~uint64_t{0} : (bits & kSign) != 0 ? ~bits : bits | kSign);
   } else if constexpr (Text<K>) {
     for (const char letter : key) {
       encode(out, letter);
