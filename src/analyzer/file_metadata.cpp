@@ -93,12 +93,19 @@ bool IsNamed(const Scan& scan, std::span<const std::string> qualifier, const Exp
   return qualifier.empty() || names_it(*binder.input.scope);
 }
 
+auto FindColumnName(std::span<const std::string> parts, bool case_sensitive) {
+  return std::ranges::find_if(parts, [&](const std::string& part) { return SameName(part, kColumn, case_sensitive); });
+}
+
 }  // namespace
+
+bool NamesFileMetadata(std::span<const std::string> parts, bool case_sensitive) {
+  return FindColumnName(parts, case_sensitive) != parts.end();
+}
 
 std::optional<Term> FindFileMetadata(const ExprBinder& binder, std::span<const std::string> parts,
                                      const Origin& origin) {
-  const auto name = std::ranges::find_if(
-      parts, [&](const std::string& part) { return SameName(part, kColumn, binder.query.case_sensitive); });
+  const auto name = FindColumnName(parts, binder.query.case_sensitive);
   if (name == parts.end() || binder.input.plan == nullptr) return std::nullopt;
   const PlanPtr rows = binder.aggregation != nullptr && binder.find_column && binder.clause != Clause::kSelect &&
                                binder.clause != Clause::kGroupBy

@@ -15,6 +15,7 @@ namespace firesteel::core {
 std::optional<Term> FindFileMetadata(const ExprBinder& binder, std::span<const std::string> parts,
                                      const Origin& origin);
 
+bool NamesFileMetadata(std::span<const std::string> parts, bool case_sensitive);
 bool IsFileMetadata(ColumnId id);
 
 /// Makes the inputs of each node give the _metadata that it reads.
