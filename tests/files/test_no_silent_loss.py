@@ -100,7 +100,7 @@ def test_no_partition_folder_is_hidden(spark: SparkSession, tmp_path: Path, colu
 
 
 @pytest.mark.parametrize("prefix", ["", "spark.hadoop."])
-@pytest.mark.parametrize(("form", "key"), [("parquet", "parquet.encryption.uniform.key")])
+@pytest.mark.parametrize(("form", "key"), [("parquet", "parquet.encryption.uniform.key"), ("orc", "orc.encrypt")])
 def test_nothing_is_written_in_the_clear_if_a_key_is_set(
     spark: SparkSession, tmp_path: Path, prefix: str, form: str, key: str
 ) -> None:
@@ -114,3 +114,9 @@ def test_nothing_is_written_in_the_clear_if_a_key_is_set(
 def test_an_older_way_to_write_null_is_refused_rather_than_ignored(spark: SparkSession) -> None:
     with pytest.raises(PySparkException, match="can only be false"):
         spark.conf.set("spark.sql.legacy.nullValueWrittenAsQuotedEmptyStringCsv", "true")
+
+
+def test_orc_columns_match_by_position_if_hadoops_setting_says_so(spark: SparkSession, tmp_path: Path) -> None:
+    spark.range(1).write.orc(str(tmp_path / "out"))
+    spark.conf.set("spark.hadoop.orc.force.positional.evolution", "true")
+    assert spark.read.schema("renamed long").orc(str(tmp_path / "out")).collect() == [(0,)]

@@ -250,8 +250,9 @@ class Scan final : public GroupedScan {
     for (const size_t ordinal : ordinals) wanted_.fields.push_back(read.schema[ordinal]);
     wanted_.ordinals.assign(ordinals.begin(), ordinals.end());
     constexpr std::string_view kPositional = "orc.force.positional.evolution";
+    const std::string for_hadoop = SettingText(settings_, Format("spark.hadoop.{}", kPositional), "false");
     wanted_.are_positional =
-        OptionMap(read.options).FindBoolean(kPositional).value_or(SettingFlag(settings_, kPositional, "false"));
+        OptionMap(read.options).FindBoolean(kPositional).value_or(SettingFlag(settings_, kPositional, for_hadoop));
   }
 
  private:

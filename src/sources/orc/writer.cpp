@@ -247,8 +247,8 @@ class OrcEncoding final : public FileEncoding {
 std::unique_ptr<FileEncoding> PrepareWrite(const Schema& schema, const std::vector<Option>& options,
                                            const Settings& settings) {
   const OptionMap given(options);
-  given.Refuse("orc.encrypt");
-  given.Refuse("orc.mask");
+  RefuseHadoopSetting("orc.encrypt", options, settings);
+  RefuseHadoopSetting("orc.mask", options, settings);
   given.Refuse("orc.proleptic.gregorian", "false");
   const std::string usual_codec = SettingText(settings, "spark.sql.orc.compression.codec", "zstd");
   const std::string codec = AsciiLower(given.Find("compression", "orc.compress").value_or(usual_codec));
