@@ -79,7 +79,8 @@ Term BindColumn(ExprBinder& binder, const UnresolvedColumn& name, const Expr& no
   }
   const Scope& scope = *binder.input.scope;
   std::optional<Term> term = FindLambdaVariable(binder, name, node.origin());
-  if (!term.has_value() && name.frame_id.has_value() && NamesFileMetadata(name.parts, binder.query.case_sensitive) && !scope.Find(name.parts, binder.query.case_sensitive)) {
+  if (!term.has_value() && name.frame_id.has_value() && NamesFileMetadata(name.parts, binder.query.case_sensitive) &&
+      !scope.Find(name.parts, binder.query.case_sensitive)) {
     term = FindFileMetadata(binder, name.parts, node.origin());
   }
   if (!term.has_value()) term = FindOwnColumn(binder, name, node.origin());

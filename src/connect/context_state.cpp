@@ -34,10 +34,11 @@ std::shared_ptr<ClientSession> ContextSession() {
 }
 
 ContextState::ContextState()
-    : scheduler_(std::make_shared<JobScheduler>([updates = updates_](int64_t /*accumulator*/, std::string pickle) {
-        const std::scoped_lock lock(updates->mutex);
-        updates->pickles += std::move(pickle);
-      })) {}
+    : scheduler_(
+          std::make_shared<JobScheduler>([updates = updates_](int64_t /*accumulator*/, const std::string& pickle) {
+            const std::scoped_lock lock(updates->mutex);
+            updates->pickles += pickle;
+          })) {}
 
 int64_t ContextState::Add(RddPtr rdd) {
   const std::scoped_lock lock(mutex_);

@@ -27,7 +27,7 @@ def test_text_that_is_not_utf8_is_named_rather_than_garbled(sc: SparkContext, tm
     (tmp_path / "latin").write_bytes(b"tea\ncaf\xe9\n")
     for read in (sc.textFile, sc.wholeTextFiles):
         with pytest.raises(PythonException, match=r"latin has bytes that are not UTF-8, near .*caf"):
-            read(f"{tmp_path}/latin").collect()
+            read(f"{tmp_path}/latin").count()
     assert sc.textFile(f"{tmp_path}/latin", use_unicode=False).collect() == [b"tea", b"caf\xe9"]
 
 
