@@ -26,7 +26,7 @@ struct TextOptions {
 };
 
 /// Throws for a SerDe, a file format or a property that is not supported.
-TextOptions ParseTextOptions(const std::vector<Option>& options);
+TextOptions ParseTextOptions(const std::vector<Option>& given);
 
 /// Throws unless files with these options can hold the columns.
 void CheckColumns(const Schema& schema, const TextOptions& options);

@@ -23,7 +23,7 @@ std::string RandomValue(Random& random, uint64_t family) {
                                R"("\u0032024-01-01")"};
   static const Texts kOthers = {"null", "true",  "false", "0",      "-0",  "-0.0",  "0.5",         "1e3",     "2.5E-2",
                                 "NaN",  "'one'", "[]",    "[1, 2]", "255", R"("")", R"({"x": 1})", R"("NaN")"};
-  const std::string integer = Pick<std::string>(random, {"1", "-7", "3"}) + RandomText(random, kDigits, 3);
+  std::string integer = Pick<std::string>(random, {"1", "-7", "3"}) + RandomText(random, kDigits, 3);
   switch (random() % 8 == 0 ? random() % 5 : family) {
     case 0:
       return integer;
