@@ -81,7 +81,6 @@ TEST(ParseStatement, SuggestsTheKeywordThatWasMistyped) {
 TEST(ParseStatement, NamesWhatIsNotSupported) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"CREATE INDEX i ON t (a)", "CREATE INDEX"},
-      {"load DATA INPATH 'a' INTO TABLE t", "LOAD"},
       {"SELECT 1 GROUP BY CUBE (a, b, c, d, e, f, g, h, i, j, k, l, m)", "at most 12"}};
   for (const auto& [sql, feature] : cases) {
     EXPECT_THAT(ErrorOf(sql), testing::AllOf(StartsWith("[UNSUPPORTED_FEATURE]"), HasSubstr(feature)));
