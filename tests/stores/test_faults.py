@@ -6,7 +6,6 @@ FIRESTEEL_FAULT_POINTS says how many faults each kind of write gets.
 import json
 import os
 import random
-import resource
 import signal
 import subprocess
 import time
@@ -189,12 +188,9 @@ def test_a_full_disk(tmp_path: Path, small_disk: list[str], is_managed: bool) ->
 
 
 def test_a_limit_on_the_size_of_files(tmp_path: Path) -> None:
-    def limit() -> None:
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
-
+    limited = ["sh", "-c", 'trap "" XFSZ; ulimit -f 8; exec "$@"', "sh"]  # In blocks of 512 bytes.
     table = Table(tmp_path, StoredFolder(fs.LocalFileSystem(), f"{tmp_path}/t"), partitions=4)
     for kind in KINDS:
         sql, _ = table.plan(kind, random.Random(0))
-        assert subprocess.run(table.command(sql), capture_output=True, preexec_fn=limit).returncode == 1
+        assert subprocess.run([*limited, *table.command(sql)], capture_output=True).returncode == 1
         assert table.read("t") == table.state

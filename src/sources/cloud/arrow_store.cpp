@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <filesystem>
+#include <functional>
 #include <mutex>
 #include <set>
 
@@ -30,18 +31,20 @@ std::vector<StoredEntry> ChildrenAmong(std::span<const StoredEntry> descendants,
 
 class ArrowInput final : public InputFile {
  public:
-  ArrowInput(std::shared_ptr<arrow::io::RandomAccessFile> file, std::string path)
-      : file_(std::move(file)), path_(std::move(path)) {}
+  ArrowInput(std::shared_ptr<arrow::io::RandomAccessFile> file, std::string path, std::function<bool()> is_gone)
+      : file_(std::move(file)), path_(std::move(path)), is_gone_(std::move(is_gone)) {}
 
   void Read(uint64_t offset, std::span<char> bytes) const override {
     arrow::Result<int64_t> count = file_->ReadAt(static_cast<int64_t>(offset), std::ssize(bytes), bytes.data());
-    if (IsMissing(count.status())) FailVanished(path_);
+    // The store's reason is written where the bytes would go, and is lost if they are too few to hold it.
+    if (!count.ok() && (IsMissing(count.status()) || is_gone_())) FailVanished(path_);
     if (Expect(std::move(count), "read", path_) != std::ssize(bytes)) FailChanged(path_);
   }
 
  private:
   std::shared_ptr<arrow::io::RandomAccessFile> file_;
   std::string path_;
+  std::function<bool()> is_gone_;
 };
 
 class ArrowWriter final : public FileWriter {
@@ -94,7 +97,11 @@ class ArrowStore final : public ObjectStore {
     if (IsMissing(opened.status())) FailVanished(path);
     std::shared_ptr<arrow::io::RandomAccessFile> file = Expect(std::move(opened), "open", path);
     if (std::cmp_not_equal(Expect(file->GetSize(), "open", path), size)) FailChanged(path);
-    return std::make_unique<ArrowInput>(std::move(file), path);
+    const auto is_gone = [files = client_.files, name = ToArrow(path)] {
+      const arrow::Result<arrow::fs::FileInfo> info = files->GetFileInfo(name);
+      return info.ok() && info->type() == arrow::fs::FileType::NotFound;
+    };
+    return std::make_unique<ArrowInput>(std::move(file), path, is_gone);
   }
 
   std::unique_ptr<FileWriter> Create(const std::string& path) override {
