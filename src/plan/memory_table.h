@@ -27,7 +27,4 @@ TablePtr MakeRangeTable(int64_t start, int64_t end, int64_t step, uint32_t parti
 /// Gives `batches` in order, as one partition.
 std::unique_ptr<Source> MakeBatchSource(std::vector<Batch> batches);
 
-/// The same in `partitions`, each batch in the one that its position names. Those must not descend.
-std::unique_ptr<Source> MakePartitionedSource(std::vector<Batch> batches, uint32_t partitions);
-
 }  // namespace firesteel::core

@@ -63,12 +63,10 @@ class RowSource final : public StatelessSource {
 
 class BatchSource final : public StatelessSource {
  public:
-  BatchSource(std::vector<Batch> batches, uint32_t partitions) : batches_(std::move(batches)), partitions_(partitions) {
+  explicit BatchSource(std::vector<Batch> batches) : batches_(std::move(batches)) {
     uint64_t rows_in_morsel = kMorselRows;
     for (size_t i = 0; i < batches_.size(); ++i) {
-      const uint32_t partition = batches_[i].position().partition;
-      if (rows_in_morsel >= kMorselRows || partition != morsel_partitions_.back()) {
-        morsel_partitions_.push_back(partition);
+      if (rows_in_morsel >= kMorselRows) {
         first_batches_.push_back(i);
         rows_in_morsel = 0;
       }
@@ -78,8 +76,6 @@ class BatchSource final : public StatelessSource {
   }
 
   size_t MorselCount() const override { return first_batches_.size() - 1; }
-  uint32_t PartitionCount() const override { return partitions_; }
-  uint32_t PartitionOf(size_t morsel) const override { return morsel_partitions_[morsel]; }
 
  private:
   void Read(size_t morsel, const BatchCallback& emit) override {
@@ -89,9 +85,7 @@ class BatchSource final : public StatelessSource {
   }
 
   std::vector<Batch> batches_;
-  uint32_t partitions_;
   std::vector<size_t> first_batches_;
-  std::vector<uint32_t> morsel_partitions_;
 };
 
 }  // namespace
@@ -101,12 +95,7 @@ std::unique_ptr<Source> MakeRowSource(uint64_t rows, uint32_t partitions, RowMak
 }
 
 std::unique_ptr<Source> MakeBatchSource(std::vector<Batch> batches) {
-  for (Batch& batch : batches) batch.set_position({});
-  return MakePartitionedSource(std::move(batches), 1);
-}
-
-std::unique_ptr<Source> MakePartitionedSource(std::vector<Batch> batches, uint32_t partitions) {
-  return std::make_unique<BatchSource>(std::move(batches), partitions);
+  return std::make_unique<BatchSource>(std::move(batches));
 }
 
 }  // namespace firesteel::core
