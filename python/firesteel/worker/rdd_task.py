@@ -8,13 +8,13 @@ import functools
 import itertools
 import pickle
 import struct
-import threading
 from collections import deque
 from collections.abc import Iterator
 
 from firesteel.rdd import memory
 from firesteel.rdd.programs import Program
 from firesteel.worker.channel import Channel, Kind, Stopped
+from firesteel.worker.conversation import Conversation
 
 _load = functools.lru_cache(maxsize=1)(pickle.loads)
 
@@ -31,13 +31,9 @@ def run(pickled_program: bytes, split: int, channel: Channel) -> None:
         conversation.close()
 
 
-class _Conversation:
-    """A function may read its input from a thread of its own, as pipe() does."""
-
+class _Conversation(Conversation):
     def __init__(self, channel: Channel) -> None:
-        self._channel = channel
-        self._turn = threading.Lock()
-        self._stopped = False
+        super().__init__(channel)
         self._stream_numbers = itertools.count()
         self._dropped: deque[int] = deque()
 
@@ -50,16 +46,7 @@ class _Conversation:
             self._dropped.append(stream)
 
     def emit(self, block: bytes, target: int) -> None:
-        with self._turn:
-            if not self._stopped:
-                self._channel.send(Kind.ROWS, block + struct.pack("=I", target))
-            if self._stopped or self._channel.has_message():
-                self._stopped = True
-                raise Stopped
-
-    def close(self) -> None:
-        with self._turn:
-            self._stopped = True
+        self._send_rows(block + struct.pack("=I", target))
 
     def _ask(self, *request: int) -> list[bytearray]:
         with self._turn:

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from firesteel.worker import columns, maps, table_functions
 from firesteel.worker.channel import Channel, Kind, Stopped
+from firesteel.worker.conversation import Conversation
 from firesteel.worker.job import CallKind, Job, JobKind, Rows
 
 
@@ -40,14 +41,7 @@ def _start(job: Job, inputs: Iterator[Rows]) -> Generator[pa.RecordBatch, None, 
     return maps.map_groups(call, inputs)
 
 
-class _Conversation:
-    """One task's turns on the channel. A function may read its input from a thread of its own, to prefetch."""
-
-    def __init__(self, channel: Channel) -> None:
-        self._channel = channel
-        self._turn = threading.Lock()
-        self._stopped = False
-
+class _Conversation(Conversation):
     def inputs(self) -> Iterator[Rows]:
         while parts := self._ask_for_rows():
             stream, bounds = parts
@@ -57,16 +51,7 @@ class _Conversation:
         sink = pa.BufferOutputStream()
         with pa.ipc.new_stream(sink, batch.schema) as writer:
             writer.write_batch(batch)
-        with self._turn:
-            if not self._stopped:
-                self._channel.send(Kind.ROWS, memoryview(sink.getvalue()))
-            if self._stopped or self._channel.has_message():
-                self._stopped = True
-                raise Stopped
-
-    def close(self) -> None:
-        with self._turn:
-            self._stopped = True
+        self._send_rows(memoryview(sink.getvalue()))
 
     def _ask_for_rows(self) -> list[bytearray]:
         with self._turn:
