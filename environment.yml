@@ -54,3 +54,4 @@ dependencies:
   - pip:
       - pyspark-client==4.1.2
       - pandas<3
+      - ray>=2.61,<3

@@ -74,6 +74,7 @@ def oldest_glibc() -> str:
 
 def write_metadata(folder: Path, version: str) -> None:
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    extras = project["optional-dependencies"]
     files = {
         "METADATA": [
             "Metadata-Version: 2.4",
@@ -83,6 +84,8 @@ def write_metadata(folder: Path, version: str) -> None:
             f"License-Expression: {project['license']}",
             f"Requires-Python: {project['requires-python']}",
             *(f"Requires-Dist: {requirement}" for requirement in project["dependencies"]),
+            *(f"Provides-Extra: {extra}" for extra in extras),
+            *(f'Requires-Dist: {needed}; extra == "{extra}"' for extra in extras for needed in extras[extra]),
         ],
         "WHEEL": [
             "Wheel-Version: 1.0",
