@@ -1,19 +1,17 @@
 #pragma once
 
 #include <chrono>
-#include <string>
-#include <string_view>
 
-#include "base/settings.h"
+#include "base/duration_setting.h"
 
 namespace firesteel::core {
 
 using Moment = std::chrono::steady_clock::time_point;
 
-/// A time such as "500ms", "30s" or "2h". One that is not above zero never passes.
-class TimeoutSetting : public Setting<std::string> {
+/// A time that is not above zero never passes.
+class TimeoutSetting : public DurationSetting {
  public:
-  TimeoutSetting(std::string_view key, std::string_view default_text);
+  using DurationSetting::DurationSetting;
 
   bool HasPassed(Moment since, const Settings& settings) const;
 };
