@@ -1,11 +1,14 @@
 #include "formats/snappy.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <utility>
 
 #include "formats/snappy_elements.h"
+#include "formats/snappy_words.h"
 
 // A block is its size, and then elements that each start with a tag byte: a literal, or a copy of earlier output.
 namespace firesteel::core {
@@ -96,7 +99,7 @@ bool MakeAll(const SnappyElements& elements, const uint8_t* in, uint8_t* out, si
   return true;
 }
 
-/// The same, for sorted 64-bit numbers, each of which is mostly a copy of the one before. To load bytes that several
+/// The same, for sorted 64-bit numbers with repeats, which are mostly copies of the one before. To load bytes that several
 /// stores have just written stalls the processor, so the last word of the output is kept in a register.
 bool MakeFromLastWord(const SnappyElements& elements, const uint8_t* in, uint8_t* out, size_t done) {
   uint64_t last = LoadWord(out + done - kWordBytes);
@@ -137,6 +140,7 @@ class Decompressor {
   bool Run() {
     SnappyElements elements;
     while (in_ != in_end_) {
+      if (!RunWords()) return false;
       if (const auto left = static_cast<size_t>(in_end_ - in_); left > SnappyElements::kOverreadBytes) {
         elements.Find(in_, left - SnappyElements::kOverreadBytes);
         if (!RunElements(elements)) return false;
@@ -147,6 +151,24 @@ class Decompressor {
   }
 
  private:
+  /// Goes on for as long as other elements are rare. Where there are no words, it tries ever more seldom.
+  bool RunWords() {
+    constexpr size_t kBytesWorthTrying = 256;
+    constexpr size_t kMostMisses = 3;
+    if (in_ < next_try_) return true;
+    const uint8_t* const start = in_;
+    for (size_t misses = 0; misses < kMostMisses && in_ != in_end_;) {
+      const SnappyProgress progress = DecodeSnappyWords({in_, in_end_}, {out_begin_, out_end_}, out_ - out_begin_);
+      in_ += progress.read;
+      out_ += progress.written;
+      misses = progress.read < kBytesWorthTrying && !progress.may_go_on ? misses + 1 : 0;
+      if (!progress.may_go_on && in_ != in_end_ && !RunAnyElement()) return false;
+    }
+    pause_ = std::cmp_less(in_ - start, kMostMisses * kBytesWorthTrying) ? (2 * pause_) + kBytesWorthTrying : 0;
+    next_try_ = in_ + std::min<size_t>(pause_, in_end_ - in_);
+    return true;
+  }
+
   bool RunElements(const SnappyElements& elements) {
     if (elements.output_bytes > static_cast<size_t>(out_end_ - out_)) return false;
     const auto done = static_cast<size_t>(out_ - out_begin_);
@@ -189,6 +211,8 @@ class Decompressor {
   uint8_t* const out_begin_;
   uint8_t* out_;
   uint8_t* const out_end_;
+  const uint8_t* next_try_ = in_;  ///< For words.
+  size_t pause_ = 0;
 };
 
 std::optional<size_t> TakeSize(std::string_view& block) {

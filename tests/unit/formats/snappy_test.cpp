@@ -34,6 +34,16 @@ std::string SortedNumbers(std::mt19937& random) {
   return text;
 }
 
+std::string SmallNumbers(std::mt19937& random) {
+  std::string text(random() % 8, 'x');
+  const uint64_t limit = uint64_t{2} << (random() % 36);
+  for (size_t count = random() % (2U << (random() % 14)); count > 0; --count) {
+    const uint64_t number = std::uniform_int_distribution<uint64_t>(0, limit)(random);
+    text.append(reinterpret_cast<const char*>(&number), sizeof(number));
+  }
+  return text;
+}
+
 std::optional<std::string> Ours(const std::string& block) {
   const std::vector<char> unpadded(block.begin(), block.end());
   const std::optional<Buffer> bytes = DecompressSnappy({unpadded.data(), unpadded.size()});
@@ -54,7 +64,7 @@ class SnappyTest : public testing::TestWithParam<int64_t> {
 TEST_P(SnappyTest, AgreesWithTheLibraryOnWholeAndDamagedBlocks) {
   std::mt19937 random(1);
   for (int round = 0; round < 3000; ++round) {
-    const std::string text = round % 3 == 0 ? SortedNumbers(random) : RandomText(random);
+    const std::string text = std::array{SortedNumbers, SmallNumbers, RandomText}[round % 3](random);
     std::string block;
     snappy::Compress(text.data(), text.size(), &block);
     ASSERT_EQ(Ours(block), text);
