@@ -143,6 +143,15 @@ bool MakeRoomFor(size_t bytes) {
 int64_t NetBytesOfThisThread() { return thread_credit.net_bytes(); }
 
 Buffer Buffer::AllocateBytes(size_t bytes) {
+  // A batch's buffers are many and short-lived, so each shares one allocation with its count of owners.
+  constexpr size_t kLargestOfBatch = size_t{128} << 10U;
+  if (bytes <= kLargestOfBatch) {
+    struct alignas(16) Unit {};
+    const size_t units = ((bytes + MemoryBudget::kPadding) / sizeof(Unit)) + 1;
+    auto owner = std::allocate_shared_for_overwrite<Unit[]>(BudgetAllocator<Unit>(), units);
+    auto* memory = reinterpret_cast<char*>(owner.get());
+    return {std::shared_ptr<char>(std::move(owner), memory), bytes};
+  }
   auto* memory = static_cast<char*>(MemoryBudget::Allocate(bytes));
   return {std::shared_ptr<char>(memory, [bytes](char* owned) { MemoryBudget::Free(owned, bytes); }), bytes};
 }

@@ -24,10 +24,19 @@ constexpr char kNullFirst = 1;
 constexpr char kPresent = 2;
 constexpr char kNullLast = 3;
 
+constexpr size_t kMostPrefetched = 8192;
+
 template <typename T>
 class ScalarBodies {
  public:
-  explicit ScalarBodies(const Vector& flat) : values_(flat.values<T>()) {}
+  explicit ScalarBodies(const Vector& flat) : values_(flat.values<T>()) {
+    if constexpr (std::is_same_v<T, StringRef>) {
+      // Strings that came through a join lie anywhere, and loops of varying length do not overlap their misses.
+      for (const StringRef& text : std::span(values_, std::min<size_t>(flat.size(), kMostPrefetched))) {
+        __builtin_prefetch(text.view().data(), 0, 2);
+      }
+    }
+  }
 
   size_t Size(size_t row) const {
     if constexpr (std::is_same_v<T, StringRef>) {

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "base/hash.h"
+#include "column/bit_lookup.h"
 
 namespace firesteel::core {
 namespace {
@@ -31,21 +32,20 @@ struct Place {
   uint64_t mask;
 };
 
-/// Calls `use` with the function that gives each value's Place.
-template <typename Use>
-void WithLayout(const KeySet& set, Use use) {
-  constexpr auto kBit = [](uint64_t number) { return uint64_t{1} << (number % kWordBits); };
-  if (set.is_exact) {
-    use([min = set.min, outside = Distance(set.min, set.max) + 1, kBit](int64_t value) {
-      const uint64_t offset = std::min(Distance(min, value), outside);
-      return Place{offset / kWordBits, kBit(offset)};
-    });
-    return;
-  }
-  use([words = set.bits.size() / sizeof(uint64_t), kBit](int64_t value) {
+uint64_t BitOf(uint64_t number) { return uint64_t{1} << (number % kWordBits); }
+
+// Each gives the function that finds a value's Place.
+
+auto BitmapLayout(const KeySet& set) {
+  return
+      [min = set.min](int64_t value) { return Place{Distance(min, value) / kWordBits, BitOf(Distance(min, value))}; };
+}
+
+auto BloomLayout(const KeySet& set) {
+  return [words = set.bits.size() / sizeof(uint64_t)](int64_t value) {
     const uint64_t hash = HashInteger(static_cast<uint64_t>(value));
-    return Place{((hash >> 32U) * words) >> 32U, kBit(hash >> 14U) | kBit(hash >> 20U) | kBit(hash >> 26U)};
-  });
+    return Place{((hash >> 32U) * words) >> 32U, BitOf(hash >> 14U) | BitOf(hash >> 20U) | BitOf(hash >> 26U)};
+  };
 }
 
 template <typename Use>
@@ -53,18 +53,16 @@ void WithIntegers(const Vector& flat, Use use) {
   VisitIntegerType(flat.type().physical(), [&]<typename T> { use(std::span(flat.values<T>(), flat.size())); });
 }
 
-void AddKeys(const Vector& flat, KeySet& set) {
-  char* bits = set.bits.data();
+template <typename Layout>
+void AddKeys(const Vector& flat, Layout place_of, char* bits) {
   const uint8_t* nulls = flat.nulls();
-  WithLayout(set, [&](auto place_of) {
-    WithIntegers(flat, [&](auto keys) {
-      for (size_t row = 0; row < keys.size(); ++row) {
-        if (nulls != nullptr && nulls[row] != 0) continue;
-        const Place place = place_of(keys[row]);
-        const uint64_t word = WordAt(bits, place.word) | place.mask;
-        std::memcpy(bits + (place.word * sizeof(word)), &word, sizeof(word));
-      }
-    });
+  WithIntegers(flat, [&](auto keys) {
+    for (size_t row = 0; row < keys.size(); ++row) {
+      if (nulls != nullptr && nulls[row] != 0) continue;
+      const Place place = place_of(keys[row]);
+      const uint64_t word = WordAt(bits, place.word) | place.mask;
+      std::memcpy(bits + (place.word * sizeof(word)), &word, sizeof(word));
+    }
   });
 }
 
@@ -86,20 +84,28 @@ std::optional<KeySet> KeySet::Of(std::span<const Vector> keys) {
   set.is_exact = span < std::clamp(count * kBitmapBitsPerKey, kSmallBitmap, kLargestBitmap);
   const size_t bit_count = set.is_exact ? span + 1 : count * kBloomBitsPerKey;
   set.bits.assign(((bit_count / kWordBits) + 1) * sizeof(uint64_t), '\0');
-  for (const Vector& part : keys) AddKeys(part.Flatten(), set);
+  for (const Vector& part : keys) {
+    if (set.is_exact) {
+      AddKeys(part.Flatten(), BitmapLayout(set), set.bits.data());
+    } else {
+      AddKeys(part.Flatten(), BloomLayout(set), set.bits.data());
+    }
+  }
   return set;
 }
 
 void KeySet::Test(const Vector& values, uint8_t* passes) const {
-  WithLayout(*this, [&](auto place_of) {
-    WithIntegers(values, [place_of, words = bits.data(), passes](auto numbers) {
+  if (is_exact) {
+    TestBits(bits.data(), min, static_cast<uint32_t>(Distance(min, max) + 1), values, passes);
+  } else {
+    WithIntegers(values, [place_of = BloomLayout(*this), words = bits.data(), passes](auto numbers) {
       uint8_t* __restrict verdict = passes;
       for (const int64_t number : numbers) {
         const Place place = place_of(number);
         *verdict++ = (WordAt(words, place.word) & place.mask) == place.mask ? 1 : 0;
       }
     });
-  });
+  }
   if (const uint8_t* nulls = values.nulls()) {
     std::transform(passes, passes + values.size(), nulls, passes,
                    [](uint8_t passed, uint8_t is_null) { return passed & (is_null ^ 1U); });

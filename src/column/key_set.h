@@ -15,7 +15,7 @@ struct KeySet {
   /// Nothing if all are NULL.
   static std::optional<KeySet> Of(std::span<const Vector> keys);
 
-  /// Writes 1 for each row of a flat vector that may be a key, else 0.
+  /// Writes 1 for each row of a flat vector that may be a key, else 0. `passes` must be padded as a Buffer is.
   void Test(const Vector& values, uint8_t* passes) const;
 
   /// Whether a value within `bounds` may be a key.

@@ -99,8 +99,8 @@ bool MakeAll(const SnappyElements& elements, const uint8_t* in, uint8_t* out, si
   return true;
 }
 
-/// The same, for sorted 64-bit numbers with repeats, which are mostly copies of the one before. To load bytes that several
-/// stores have just written stalls the processor, so the last word of the output is kept in a register.
+/// The same, for sorted 64-bit numbers with repeats, which are mostly copies of the one before. To load bytes that
+/// several stores have just written stalls the processor, so the last word of the output is kept in a register.
 bool MakeFromLastWord(const SnappyElements& elements, const uint8_t* in, uint8_t* out, size_t done) {
   uint64_t last = LoadWord(out + done - kWordBytes);
   const size_t count = elements.count;
@@ -227,6 +227,17 @@ std::optional<size_t> TakeSize(std::string_view& block) {
 }
 
 }  // namespace
+
+std::optional<std::string_view> StoredSnappyBytes(std::string_view block) {
+  const std::optional<size_t> size = TakeSize(block);
+  if (!size.has_value() || block.empty() || !IsLiteral(block.front())) return std::nullopt;
+  const Tag& tag = kTags[static_cast<uint8_t>(block.front())];
+  if (block.size() != 1 + tag.operand_bytes + *size) return std::nullopt;
+  uint32_t operand = 0;
+  std::memcpy(&operand, block.data() + 1, tag.operand_bytes);
+  const size_t literal_size = tag.size > 0 ? tag.size : size_t{operand} + 1;
+  return literal_size == *size ? std::optional(block.substr(1 + tag.operand_bytes)) : std::nullopt;
+}
 
 std::optional<Buffer> DecompressSnappy(std::string_view block) {
   const std::optional<size_t> size = TakeSize(block);

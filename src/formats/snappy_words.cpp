@@ -102,8 +102,8 @@ Steps Describe(Bytes bytes, const Guesses& guesses, Bytes starts) {
   const Numbers distances = hn::Or(hn::ShiftRight<8>(copy), in_tag);
   const Bytes literal_places = hn::Add(starts, hn::Add(byte_in_step, All(1)));
   const auto is_literal = hn::Lt(literal_places, copies);
-  const auto exist = hn::And(hn::Lt(as_numbers(starts), as_numbers(All(kWindow))),
-                             hn::Ne(as_numbers(after), as_numbers(starts)));
+  const auto exist =
+      hn::And(hn::Lt(as_numbers(starts), as_numbers(All(kWindow))), hn::Ne(as_numbers(after), as_numbers(starts)));
   return {.distances = distances,
           .sizes = sizes,
           .literals = as_numbers(hn::IfThenElseZero(is_literal, At(bytes, literal_places))),
@@ -206,7 +206,8 @@ SnappyProgress DecodeWords(std::span<const uint8_t> in, std::span<uint8_t> out, 
   Words words;
   const size_t read = words.Find(in.data(), windows);
   if (!words.ReadWithin(done)) return {};
-  return {.read = read, .written = words.Make(out.data() + done), .may_go_on = windows > 0 && read >= windows * kWindow};
+  return {
+      .read = read, .written = words.Make(out.data() + done), .may_go_on = windows > 0 && read >= windows * kWindow};
 }
 
 }  // namespace

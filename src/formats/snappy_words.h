@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <span>
 
-// Snappy turns most 64-bit numbers into two elements: a literal of the low bytes, and a copy of the rest from an earlier
-// number. Such a pair is made in one step, as a word. So is a lone element that fits a word.
+// Snappy turns most 64-bit numbers into two elements: a literal of the low bytes, and a copy of the rest from an
+// earlier number. Such a pair is made in one step, as a word. So is a lone element that fits a word.
 namespace firesteel::core {
 
 struct SnappyProgress {

@@ -1,9 +1,10 @@
+find_package(hwy REQUIRED)
 find_package(ICU REQUIRED COMPONENTS i18n uc)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(ZLIB REQUIRED)
 find_package(re2 REQUIRED)
 find_package(pcre2 REQUIRED COMPONENTS 8BIT)
-firesteel_layer(functions LINKS ICU::i18n ICU::uc OpenSSL::Crypto ZLIB::ZLIB re2::re2 PCRE2::8BIT)
+firesteel_layer(functions LINKS hwy::hwy ICU::i18n ICU::uc OpenSSL::Crypto ZLIB::ZLIB re2::re2 PCRE2::8BIT)
 
 include(${PROJECT_SOURCE_DIR}/cmake/datasketches.cmake)
 file(GLOB sketch_sources CONFIGURE_DEPENDS sketches/*.cpp)

@@ -4,6 +4,7 @@
 #include <limits>
 #include <optional>
 
+#include "column/bit_lookup.h"
 #include "optimizer/expr_properties.h"
 
 namespace firesteel::core {
@@ -49,17 +50,6 @@ class LazyBatch {
   std::optional<Selection> live_;
 };
 
-/// The rows whose entry has the verdict 1.
-Selection RowsWithEntries(const BudgetVector<uint8_t>& verdicts, const Selection& indices) {
-  const size_t size = indices.size();
-  BudgetVector<uint8_t> flags(size);
-  uint8_t* __restrict const passes = flags.data();
-  const uint8_t* const of_entry = verdicts.data();
-  const uint32_t* const entries = indices.data();
-  for (size_t row = 0; row < size; ++row) passes[row] = of_entry[entries[row]];
-  return Selection::OfFlags(passes, size);
-}
-
 }  // namespace
 
 ScanTest::ScanTest(ExprPtr test, std::span<const Attribute> scanned) : predicate(std::move(test)) {
@@ -86,7 +76,7 @@ Batch FilteredRows::Read(const StoredRows& stored) {
     std::vector<Vector> operands;
     for (const size_t place : step.places) operands.push_back(batch.column(place));
     const auto start = std::chrono::steady_clock::now();
-    const Selection passing = step.Matches(std::move(operands), batch.size());
+    const Selection passing = step.Matches(std::move(operands), batch.size(), stored);
     step.time += std::chrono::steady_clock::now() - start;
     step.dropped_rows += batch.size() - passing.size();
     batch.Keep(passing);
@@ -106,29 +96,32 @@ double FilteredRows::Step::TimeForEachDroppedRow() const {
   return dropped_rows > 0 ? time.count() / static_cast<double>(dropped_rows) : std::numeric_limits<double>::infinity();
 }
 
-Selection FilteredRows::Step::Matches(std::vector<Vector> operands, size_t rows) {
-  if (operands.size() == 1 && JudgeEntries(operands.front()))
-    return RowsWithEntries(verdicts, operands.front().indices());
+Selection FilteredRows::Step::Matches(std::vector<Vector> operands, size_t rows, const StoredRows& stored) {
+  if (operands.size() == 1 && JudgeEntries(operands.front(), stored)) {
+    return RowsWithBitSet(verdicts, operands.front().indices());
+  }
   for (Vector& operand : operands) operand = ReadyForWork(operand);
   return filter.Matches(Batch(std::move(operands), rows));
 }
 
-bool FilteredRows::Step::JudgeEntries(const Vector& values) {
+bool FilteredRows::Step::JudgeEntries(const Vector& values, const StoredRows& stored) {
+  constexpr size_t kRowsForEachEntry = 2;
+  constexpr size_t kWordBits = 32;
   if (!values.is_dictionary()) return false;
   if (!dictionary.exists() || !dictionary.IsSameAs(values.base())) {
     dictionary = values.base();
     verdicts.clear();
-    rows_to_wait = dictionary.size();
+    some_entry_fails = false;
   }
   if (!verdicts.empty()) return true;
-  rows_to_wait -= std::min(rows_to_wait, values.size());
-  if (rows_to_wait > 0) return false;
+  const uint64_t rows_to_test = values.size() * stored.rows_to_come / stored.rows;
+  if (some_entry_fails || dictionary.size() * kRowsForEachEntry > rows_to_test) return false;
   try {
     const Selection passing = filter.Matches(Batch({dictionary}, dictionary.size()));
-    verdicts.assign(dictionary.size(), 0);
-    for (const uint32_t entry : passing) verdicts[entry] = 1;
+    verdicts.assign((dictionary.size() / kWordBits) + 1, 0);
+    for (const uint32_t entry : passing) verdicts[entry / kWordBits] |= 1U << (entry % kWordBits);
   } catch (const QueryError&) {
-    rows_to_wait = std::numeric_limits<size_t>::max();  // Only the rows can tell whether that entry is used.
+    some_entry_fails = true;  // Only the rows can tell whether that entry is used.
   }
   return !verdicts.empty();
 }

@@ -22,6 +22,7 @@ struct ScanTest {
 struct StoredRows {
   size_t columns = 0;
   size_t rows = 0;
+  uint64_t rows_to_come = 0;  ///< These and the later ones that share their dictionaries.
   /// `wanted` ascends, and is nullptr for all rows.
   std::function<Vector(size_t place, const Selection* wanted)> read;
   std::function<void(size_t place)> skip = [](size_t /*place*/) {};
@@ -45,17 +46,17 @@ class FilteredRows {
  private:
   struct Step {
     /// Whether `verdicts` tells for each entry of the dictionary of `values` whether it passes. The entries are tested
-    /// once as many rows have been, so a large dictionary at most doubles the work.
-    bool JudgeEntries(const Vector& values);
-    Selection Matches(std::vector<Vector> operands, size_t rows);
+    /// if they are fewer than the rows that would be.
+    bool JudgeEntries(const Vector& values, const StoredRows& stored);
+    Selection Matches(std::vector<Vector> operands, size_t rows, const StoredRows& stored);
     double TimeForEachDroppedRow() const;
 
     std::span<const size_t> places;
     RowFilter filter;
     bool may_fail;
     Vector dictionary;
-    BudgetVector<uint8_t> verdicts;
-    size_t rows_to_wait = 0;
+    BudgetVector<uint32_t> verdicts;  ///< A bit for each entry.
+    bool some_entry_fails = false;
     std::chrono::duration<double> time{};
     uint64_t dropped_rows = 0;
   };

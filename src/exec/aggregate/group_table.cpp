@@ -7,6 +7,7 @@
 #include "column/concatenate.h"
 #include "eval/binding.h"
 #include "eval/step.h"
+#include "exec/aggregate/clustering.h"
 #include "exec/slices.h"
 #include "exec/spill/placers.h"
 #include "plan/expr_nodes.h"
@@ -120,9 +121,13 @@ Selection GroupTable::AssignGroups(std::span<const Vector> keys, size_t rows) {
 }
 
 void GroupTable::Add(const Batch& inputs) {
-  const std::vector<Vector> columns = inputs.columns();
-  const Selection all_groups = AssignGroups(std::span(columns).first(aggregate_.key_types.size()), inputs.size());
+  std::vector<Vector> columns = inputs.columns();
+  Selection all_groups = AssignGroups(std::span(columns).first(aggregate_.key_types.size()), inputs.size());
   auto next = columns.begin() + std::ssize(aggregate_.key_types);
+  if (const std::optional<Selection> rows = ClusterRows(all_groups, size(), calls_.size())) {
+    all_groups = all_groups.Select(*rows);
+    for (Vector& operand : std::span(next, columns.end())) operand = operand.Select(*rows);
+  }
   for (size_t i = 0; i < calls_.size(); ++i) {
     const AggregateCall& call = aggregate_.node.aggregates[i];
     const auto first = std::exchange(next, next + (call.states != nullptr ? 1 : std::ssize(call.arguments)));

@@ -13,6 +13,18 @@ bool HasLongRuns(std::span<const uint32_t> groups) {
   return changes * kLongRun < sampled;
 }
 
+size_t EndOfRun(std::span<const uint32_t> groups, size_t row) {
+  constexpr size_t kBlock = 32;
+  const uint32_t group = groups[row];
+  for (; row + kBlock <= groups.size() && groups[row + kBlock - 1] == group; row += kBlock) {
+    uint32_t differences = 0;
+    for (const uint32_t other : groups.subspan(row).first<kBlock>()) differences |= other ^ group;
+    if (differences != 0) break;
+  }
+  while (row < groups.size() && groups[row] == group) ++row;
+  return row;
+}
+
 Vector StatesAsBinary(const void* states, size_t width, size_t count) {
   Buffer bytes = Buffer::Allocate(width * count);
   std::copy_n(static_cast<const char*>(states), width * count, bytes.mutable_data());

@@ -35,6 +35,9 @@ concept Number = WholeNumber<T> || std::floating_point<T>;
 /// Whether rows come in runs of one group that are long enough to pay for keeping the state in registers.
 bool HasLongRuns(std::span<const uint32_t> groups);
 
+/// The first row after `row` that belongs to another group.
+size_t EndOfRun(std::span<const uint32_t> groups, size_t row);
+
 /// A BINARY vector with a copy of each of `count` states of `width` bytes.
 Vector StatesAsBinary(const void* states, size_t width, size_t count);
 
@@ -59,18 +62,7 @@ class SimpleStates : public Accumulator {
 
   void UpdateOnlyGroup(std::span<const uint32_t> zeros, std::span<const Vector> arguments) final {
     const NonNullRows rows(zeros, arguments);
-    WithRowAdder(rows.arguments(), [&](auto add) {
-      const size_t size = rows.size();
-      if constexpr (requires { typename State::OfBatch; }) {
-        typename State::OfBatch batch;
-        for (size_t row = 0; row < size; ++row) add(batch, row);
-        states_[0].Merge(batch.ToState(size));
-      } else {
-        State state = states_[0];
-        for (size_t row = 0; row < size; ++row) add(state, row);
-        states_[0] = state;
-      }
-    });
+    WithRowAdder(rows.arguments(), [&](auto add) { AddRun(states_[0], 0, rows.size(), add); });
   }
 
   Vector UpdateRunning(std::span<const uint32_t> groups, std::span<const Vector> arguments,
@@ -150,14 +142,24 @@ class SimpleStates : public Accumulator {
   }
 
   template <typename Adder>
+  static void AddRun(State& total, size_t begin, size_t end, Adder add) {
+    if constexpr (requires { typename State::OfBatch; }) {
+      typename State::OfBatch batch;
+      for (size_t row = begin; row < end; ++row) add(batch, row);
+      total.Merge(batch.ToState(end - begin));
+    } else {
+      State state = total;
+      for (size_t row = begin; row < end; ++row) add(state, row);
+      total = state;
+    }
+  }
+
+  template <typename Adder>
   void AddRuns(std::span<const uint32_t> groups, Adder add) {
     for (size_t row = 0; row < groups.size();) {
-      const uint32_t group = groups[row];
-      State state = states_[group];
-      do {
-        add(state, row);
-      } while (++row < groups.size() && groups[row] == group);
-      states_[group] = state;
+      const size_t end = EndOfRun(groups, row);
+      AddRun(states_[groups[row]], row, end, add);
+      row = end;
     }
   }
 

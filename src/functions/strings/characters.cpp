@@ -1,15 +1,56 @@
 #include "functions/strings/characters.h"
 
+#include <bit>
 #include <cstring>
 
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "functions/strings/characters.cpp"
+#include "base/simd_targets.h"
+// The order of these two is Highway's.
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace firesteel::core::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// Compares only where both the first and the last byte of `part` are in place.
+size_t FindShortPart(std::string_view text, std::string_view part, size_t from) {
+  const hn::CappedTag<uint8_t, 64> lanes;
+  const auto* const firsts = reinterpret_cast<const uint8_t*>(text.data());
+  const auto* const lasts = firsts + part.size() - 1;
+  for (const size_t end = text.size() - part.size() + 1; from < end; from += hn::Lanes(lanes)) {
+    const size_t count = std::min(hn::Lanes(lanes), end - from);
+    const auto is_first = hn::Eq(hn::LoadN(lanes, firsts + from, count), hn::Set(lanes, part.front()));
+    const auto is_last = hn::Eq(hn::LoadN(lanes, lasts + from, count), hn::Set(lanes, part.back()));
+    uint64_t candidates = hn::BitsFromMask(lanes, hn::And(hn::And(is_first, is_last), hn::FirstN(lanes, count)));
+    for (; candidates != 0; candidates &= candidates - 1) {
+      const size_t start = from + std::countr_zero(candidates);
+      if (std::memcmp(firsts + start, part.data(), part.size()) == 0) return start;
+    }
+  }
+  return std::string_view::npos;
+}
+
+}  // namespace
+}  // namespace firesteel::core::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
 namespace firesteel::core {
 
+HWY_EXPORT(FindShortPart);
+
 size_t FindBytes(std::string_view text, std::string_view part, size_t from) {
-  // The standard search is quadratic at worst, but starts faster than memmem, which first builds a table.
+  if (part.size() <= 1 || from > text.size() || part.size() > text.size()) return text.find(part, from);
+  // Our search is quadratic at worst, but starts faster than memmem, which first builds a table.
   constexpr size_t kLongestShortPart = 32;
-  if (part.size() <= kLongestShortPart || from > text.size()) return text.find(part, from);
+  if (part.size() <= kLongestShortPart) return HWY_DYNAMIC_DISPATCH(FindShortPart)(text, part, from);
   const void* found = memmem(text.data() + from, text.size() - from, part.data(), part.size());
   return found == nullptr ? std::string_view::npos : static_cast<size_t>(static_cast<const char*>(found) - text.data());
 }
 
 }  // namespace firesteel::core
+#endif

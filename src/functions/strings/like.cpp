@@ -26,6 +26,8 @@ class Segment {
     ++characters_;
   }
 
+  bool is_empty() const { return characters_ == 0; }
+
   /// Each returns the offset at which the match ends, or kNoMatch.
   size_t MatchAt(std::string_view text, size_t offset) const {
     for (const std::string& plain : texts_) {
@@ -80,7 +82,7 @@ class LikePattern {
   }
 
   bool Matches(std::string_view text) const {
-    size_t offset = segments_.front().MatchAt(text, 0);
+    size_t offset = segments_.front().is_empty() ? 0 : segments_.front().MatchAt(text, 0);
     if (segments_.size() == 1) return offset == text.size();
     for (size_t index = 1; index + 1 < segments_.size() && offset != kNoMatch; ++index) {
       offset = segments_[index].MatchFirst(text, offset);
@@ -104,10 +106,11 @@ class LikePattern {
 /// Keeps the latest pattern compiled.
 class LikeMatcher {
  public:
-  LikeMatcher(std::string escape, bool ignores_case) : escape_(std::move(escape)), ignores_case_(ignores_case) {}
+  LikeMatcher(std::string escape, bool ignores_case, bool pattern_is_constant)
+      : escape_(std::move(escape)), ignores_case_(ignores_case), pattern_is_constant_(pattern_is_constant) {}
 
   bool operator()(std::string_view text, std::string_view pattern, StringWriter& scratch) {
-    if (pattern != latest_text_) {
+    if (pattern_is_constant_ ? pattern.size() != latest_text_.size() : pattern != latest_text_) {
       latest_ = LikePattern(ignores_case_ ? WriteLowerCase(pattern, scratch) : pattern, escape_);
       latest_text_ = pattern;
       scratch.Truncate(0);
@@ -118,6 +121,7 @@ class LikeMatcher {
  private:
   std::string escape_;
   bool ignores_case_;
+  bool pattern_is_constant_;
   std::string latest_text_;
   LikePattern latest_{"", escape_};
 };
@@ -133,7 +137,8 @@ std::string ExpectEscape(const BindRequest& request) {
 }
 
 ScalarBinding BindLike(const BindRequest& request) {
-  const RowLogic logic = LikeMatcher(ExpectEscape(request), request.name == "ilike");
+  const RowLogic logic =
+      LikeMatcher(ExpectEscape(request), request.name == "ilike", request.arguments[1].constant != nullptr);
   ScalarBinding binding = logic.Bind({request.name, request.arguments.first(2), request.mode, request.settings});
   binding.signature.argument_types.resize(request.arguments.size(), TypeId::kString);
   return binding;

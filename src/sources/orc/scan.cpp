@@ -202,11 +202,14 @@ class StripeReader {
     position_ = row;
   }
 
-  StoredRows Next() {
+  /// No row from `end` on is wanted.
+  StoredRows Next(uint64_t end) {
+    const uint64_t rows_to_come = end - position_;
     if (!reader_->next(*batch_)) FailCorrupt("a stripe has fewer rows than it says");
     position_ += batch_->numElements;
     return {.columns = columns_.size(),
             .rows = batch_->numElements,
+            .rows_to_come = rows_to_come,
             .read = [this](size_t place, const Selection* wanted) { return OnlyWanted(Column(place), wanted); }};
   }
 
@@ -237,7 +240,7 @@ Flow OpenFile::ReadGroup(size_t number, std::span<const ScanTest> tests, const R
   for (const RowRange& range : ranges) {
     // A batch may run past its range. The filter drops those rows.
     for (stripe.SkipTo(range.begin); stripe.position() < range.end;) {
-      if (take(stripe.Next()) == Flow::kEnough) return Flow::kEnough;
+      if (take(stripe.Next(ranges.back().end)) == Flow::kEnough) return Flow::kEnough;
     }
   }
   return Flow::kMore;

@@ -1,77 +1,122 @@
 #include "sources/parquet/index_decoder.h"
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
-#include "sources/module_support.h"
-#include "sources/parquet/bit_packing.h"
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sources/parquet/index_decoder.cpp"
+#include "base/simd_targets.h"
+// The order of these two is Highway's.
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
 
-namespace firesteel::core::parquet_files {
+HWY_BEFORE_NAMESPACE();
+namespace firesteel::core::parquet_files::HWY_NAMESPACE {
 namespace {
 
-constexpr size_t kMostBits = 32;
+namespace hn = hwy::HWY_NAMESPACE;
 
-}  // namespace
+constexpr hn::CappedTag<uint32_t, 16> kWords;
+constexpr size_t kLanes = hn::MaxLanes(kWords);
+constexpr size_t kMostBitsInLane = 25;  // A number may start at the last bit of a byte.
 
-IndexDecoder::IndexDecoder(Buffer bytes) : bytes_(std::move(bytes)) {
-  if (bytes_.size() > 0) width_ = bytes_.data<uint8_t>()[0];
-  if (width_ > kMostBits) FailCorrupt("a page's dictionary indices are too wide");
+HWY_INLINE uint32_t NumberAt(const RunPart& part, size_t width, size_t place) {
+  if (part.packed == nullptr) return part.repeated;
+  return static_cast<uint32_t>(part.BitsFrom(place * width) & ((uint64_t{1} << width) - 1));
 }
 
-uint32_t IndexDecoder::Read(uint32_t* indices, size_t count) {
-  uint32_t highest = 0;
-  while (count > 0) {
-    if (run_done_ == run_size_) StartRun();
-    const size_t taken = std::min(count, run_size_ - run_done_);
-    if (packed_ != nullptr) {
-      highest = std::max(highest, UnpackBits(packed_, width_, run_done_, {indices, taken}));
-    } else if (taken > 0) {
-      std::fill_n(indices, taken, repeated_);
-      highest = std::max(highest, repeated_);
+/// Each lane fetches the four bytes that hold its number, and shifts it down.
+HWY_INLINE void Unpack(const RunPart& part, size_t width, uint32_t* numbers) {
+  const hn::Repartition<uint8_t, decltype(kWords)> bytes;
+  constexpr size_t kStep = std::max(kLanes, kPackedGroup);  // Whole bytes, so that every step shifts alike.
+  const auto mask = hn::Set(kWords, (uint32_t{1} << width) - 1);
+  for (size_t first = 0; first < kStep; first += kLanes) {
+    const size_t start = part.first_bit + (first * width);
+    const auto bits = hn::MulAdd(hn::Iota(kWords, 0), hn::Set(kWords, width), hn::Set(kWords, start % 8));
+    const auto places = hn::MulAdd(hn::ShiftRight<3>(bits), hn::Set(kWords, 0x01010101), hn::Set(kWords, 0x03020100));
+    const auto fetch = hn::IndicesFromVec(bytes, hn::BitCast(bytes, places));
+    const auto shifts = hn::And(bits, hn::Set(kWords, 7));
+    const uint8_t* packed = part.packed + (start / 8);
+    for (size_t done = first; done < part.count; done += kStep, packed += kStep / 8 * width) {
+      const auto fetched = hn::BitCast(kWords, hn::TableLookupLanes(hn::LoadU(bytes, packed), fetch));
+      hn::StoreU(hn::And(hn::Shr(fetched, shifts), mask), kWords, numbers + done);
     }
-    run_done_ += taken;
-    indices += taken;
-    count -= taken;
   }
+}
+
+void DecodeAll(RunReader& reader, uint32_t* numbers, size_t count) {
+  RunReader runs = reader;
+  while (count > 0) {
+    const RunPart part = runs.Take(count);
+    if (part.packed == nullptr) {
+      const auto repeated = hn::Set(kWords, part.repeated);
+#pragma nounroll
+      for (size_t done = 0; done < part.count; done += kLanes) hn::StoreU(repeated, kWords, numbers + done);
+    } else if (runs.width() <= kMostBitsInLane) {
+      Unpack(part, runs.width(), numbers);
+    } else {
+      for (size_t place = 0; place < part.count; ++place) numbers[place] = NumberAt(part, runs.width(), place);
+    }
+    numbers += part.count;
+    count -= part.count;
+  }
+  reader = runs;
+}
+
+void DecodeSome(RunReader& reader, size_t count, std::span<const uint32_t> places, uint32_t* numbers) {
+  RunReader runs = reader;
+  auto place = places.begin();
+  for (size_t done = 0; done < count;) {
+    const RunPart part = runs.Take(count - done);
+    const size_t first = std::exchange(done, done + part.count);
+    for (; place != places.end() && *place < done; ++place) *numbers++ = NumberAt(part, runs.width(), *place - first);
+  }
+  reader = runs;
+}
+
+uint32_t Highest(std::span<const uint32_t> numbers) {
+  uint32_t highest = 0;
+  for (const uint32_t number : numbers) highest = std::max(highest, number);
   return highest;
 }
 
-void IndexDecoder::Skip(size_t count) {
-  while (count > 0) {
-    if (run_done_ == run_size_) StartRun();
-    const size_t taken = std::min(count, run_size_ - run_done_);
-    run_done_ += taken;
-    count -= taken;
-  }
+}  // namespace
+}  // namespace firesteel::core::parquet_files::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace firesteel::core::parquet_files {
+
+HWY_EXPORT(DecodeAll);
+HWY_EXPORT(DecodeSome);
+HWY_EXPORT(Highest);
+
+IndexDecoder::IndexDecoder(Buffer bytes, size_t dictionary_size)
+    : bytes_(std::move(bytes)), dictionary_size_(dictionary_size) {
+  if (bytes_.size() == 0) return;
+  const size_t width = bytes_.data<uint8_t>()[0];
+  if (width > 32) FailCorrupt("a page's dictionary indices are too wide");
+  runs_ = RunReader({bytes_.data<uint8_t>() + 1, bytes_.size() - 1}, width);
 }
 
-void IndexDecoder::StartRun() {
-  const auto* const bytes = bytes_.data<uint8_t>();
-  uint64_t header = 0;
-  for (size_t shift = 0;; shift += 7) {
-    if (next_run_ >= bytes_.size() || shift > kMostBits) FailCorrupt("a page's dictionary indices end early");
-    const uint8_t byte = bytes[next_run_++];
-    header |= uint64_t{byte & 0x7FU} << shift;
-    if (byte < 0x80) break;
+Selection IndexDecoder::Read(size_t count) {
+  Buffer indices = Buffer::Allocate<uint32_t>(count);
+  HWY_DYNAMIC_DISPATCH(DecodeAll)(runs_, indices.mutable_data<uint32_t>(), count);
+  return Checked(std::move(indices), count);
+}
+
+Selection IndexDecoder::ReadSome(size_t count, const Selection& places) {
+  Buffer indices = Buffer::Allocate<uint32_t>(places.size());
+  HWY_DYNAMIC_DISPATCH(DecodeSome)(runs_, count, {places.data(), places.size()}, indices.mutable_data<uint32_t>());
+  return Checked(std::move(indices), places.size());
+}
+
+Selection IndexDecoder::Checked(Buffer indices, size_t count) const {
+  if (count > 0 && HWY_DYNAMIC_DISPATCH(Highest)({indices.data<uint32_t>(), count}) >= dictionary_size_) {
+    FailCorrupt("an index lies beyond its dictionary");
   }
-  const size_t bytes_left = bytes_.size() - next_run_;
-  run_done_ = 0;
-  if (header % 2 == 1) {
-    packed_ = bytes + next_run_;
-    run_size_ = header / 2 * kPackedGroup;
-    // Some writers leave out the unused end of the last group.
-    if (width_ > 0) run_size_ = std::min(run_size_, bytes_left * 8 / width_);
-    next_run_ += std::min(bytes_left, header / 2 * width_);
-    return;
-  }
-  const size_t value_bytes = (width_ + 7) / 8;
-  if (value_bytes > bytes_left) FailCorrupt("a page's dictionary indices end early");
-  packed_ = nullptr;
-  run_size_ = header / 2;
-  repeated_ = 0;
-  std::memcpy(&repeated_, bytes + next_run_, value_bytes);
-  next_run_ += value_bytes;
+  return {std::move(indices), count};
 }
 
 }  // namespace firesteel::core::parquet_files
+#endif

@@ -1,35 +1,33 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 
-#include "base/memory.h"
+#include "column/vector.h"
+#include "sources/parquet/runs.h"
 
 namespace firesteel::core::parquet_files {
 
-/// Reads the dictionary indices of a page: runs of one value, and runs of bit-packed groups of eight.
+/// Reads the dictionary indices of a page. Throws if the page ends early, or an index lies beyond the dictionary.
 class IndexDecoder {
  public:
   IndexDecoder() = default;
 
   /// The first byte is the width in bits.
-  explicit IndexDecoder(Buffer bytes);
+  IndexDecoder(Buffer bytes, size_t dictionary_size);
 
-  /// Gives the highest. Throws if the page ends first. `indices` must be padded.
-  uint32_t Read(uint32_t* indices, size_t count);
-  void Skip(size_t count);
+  Selection Read(size_t count);
+
+  /// Of the next `count`, those at the ascending `places`. The others are not decoded.
+  Selection ReadSome(size_t count, const Selection& places);
+
+  void Skip(size_t count) { ReadSome(count, {}); }
 
  private:
-  void StartRun();
+  Selection Checked(Buffer indices, size_t count) const;
 
   Buffer bytes_;
-  size_t next_run_ = 1;
-  size_t width_ = 0;
-
-  size_t run_size_ = 0;
-  size_t run_done_ = 0;
-  const uint8_t* packed_ = nullptr;  ///< nullptr in a run of one value.
-  uint32_t repeated_ = 0;
+  size_t dictionary_size_ = 0;
+  RunReader runs_;
 };
 
 }  // namespace firesteel::core::parquet_files

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "sources/parquet/index_decoder.h"
 #include "sources/parquet/pages.h"
+#include "sources/parquet/presence.h"
 #include "sources/parquet/value_decoder.h"
 
 namespace parquet {
@@ -36,12 +38,6 @@ class LeafReader {
   void Skip(size_t rows) { rows_to_skip_ += rows; }
 
  private:
-  /// The entries [begin, end) of the page at hand.
-  struct Span {
-    size_t begin;
-    size_t end;
-  };
-
   template <typename Visit>
   void ForEachSpan(size_t& rows, const Visit& visit);
   void CatchUp();
@@ -51,10 +47,13 @@ class LeafReader {
   size_t CountValues(Span span) const;
   void SkipValues(size_t count);
   Vector ReadValues(size_t count);
-  Buffer ReadIndices(size_t count);
   /// `wanted` counts from the first entry, and is nullptr for all.
   Vector ReadSpan(Span span, const Selection* wanted);
-  Vector ReadWithNulls(std::span<const int16_t> definitions, size_t values, const Selection* wanted);
+  Vector ReadFew(Span span, const Selection& wanted);
+  Vector ReadSlotsOfList(Span span);
+  /// The numbers of the next values: their indices, or else their places in the page.
+  Selection ReadNumbers(size_t count);
+  Vector WithGaps(const Selection& numbers, const Presence& presence, Span span, const Selection* wanted);
   void AddEntries(Span span, Entries& entries) const;
 
   Pages pages_;
@@ -65,11 +64,11 @@ class LeafReader {
   Vector dictionary_;  ///< From the first NULL on, it ends with an entry for NULL.
   size_t dictionary_size_ = 0;
 
-  Entries page_levels_;  ///< Without definitions, if every entry has a value.
+  Entries page_levels_;  ///< Without definitions, if `presence_` tells them all.
   size_t page_entries_ = 0;
   size_t next_entry_ = 0;
-  bool has_gaps_ = false;  ///< Whether some entry of the page has no value.
-  Vector page_values_;     ///< Does not exist if the page has indices instead.
+  std::optional<Presence> presence_;  ///< Unset if every entry has a value.
+  Vector page_values_;                ///< Does not exist if the page has indices instead.
   size_t next_value_ = 0;
   IndexDecoder page_indices_;
 };

@@ -57,7 +57,8 @@ Pages::Pages(const ParquetFile& file, pq::RowGroupReader& group, int leaf) {
   }
   const pq::Compression::type codec = chunk->compression();
   if (codec == pq::Compression::SNAPPY || codec == pq::Compression::ZSTD) own_codec_ = codec;
-  reader_ = pq::PageReader::Open(OpenChunkStream(*file.input, BytesOf(file, *chunk)), chunk->num_values(),
+  stream_ = std::make_shared<ChunkStream>(*file.input, BytesOf(file, *chunk));
+  reader_ = pq::PageReader::Open(stream_, chunk->num_values(),
                                  codec == own_codec_ ? pq::Compression::UNCOMPRESSED : codec, ReadingProperties());
 }
 
@@ -71,18 +72,23 @@ void Pages::SkipIf(std::function<bool(size_t entries)> skips) {
 
 std::shared_ptr<pq::Page> Pages::Next() { return reader_->NextPage(); }
 
-Buffer Pages::Decompress(const pq::Page& page, size_t plain_bytes) const {
+Buffer Pages::Decompress(const pq::Page& page, size_t plain_bytes, bool may_lend) const {
   const std::string_view bytes(reinterpret_cast<const char*>(page.data()) + plain_bytes, page.size() - plain_bytes);
   const bool is_plain =
       page.type() == pq::PageType::DATA_PAGE_V2 && !static_cast<const pq::DataPageV2&>(page).is_compressed();
+  std::optional<std::string_view> stored = bytes;
   if (own_codec_ != pq::Compression::UNCOMPRESSED && !is_plain && !bytes.empty()) {
     if (own_codec_ == pq::Compression::ZSTD) return DecompressZstd(bytes, page);
+    stored = StoredSnappyBytes(bytes);
+  }
+  if (!stored.has_value()) {
     std::optional<Buffer> decompressed = DecompressSnappy(bytes);
     if (!decompressed.has_value()) FailCorrupt("a page is not valid Snappy");
     return *std::move(decompressed);
   }
-  Buffer copy = Buffer::Allocate(bytes.size());  // The library reuses its buffer, and does not pad it.
-  std::ranges::copy(bytes, copy.mutable_data());
+  if (Buffer lent = may_lend && stream_ != nullptr ? stream_->Lend(*stored) : Buffer(); lent.exists()) return lent;
+  Buffer copy = Buffer::Allocate(stored->size());  // The library reuses its buffer, and does not pad it.
+  std::ranges::copy(*stored, copy.mutable_data());
   return copy;
 }
 

@@ -17,6 +17,8 @@ class RowGroupReader;
 
 namespace firesteel::core::parquet_files {
 
+class ChunkStream;
+
 /// Throws unless they lie within the file.
 ByteRange BytesOf(const ParquetFile& file, const pq::ColumnChunkMetaData& chunk);
 
@@ -33,10 +35,12 @@ class Pages {
   /// nullptr after the last. Its bytes may still be compressed, and last until the next call.
   std::shared_ptr<pq::Page> Next();
 
-  /// What follows the bytes at the start of a page that are never compressed.
-  Buffer Decompress(const pq::Page& page, size_t plain_bytes) const;
+  /// What follows the bytes at the start of a page that are never compressed. If it `may_lend`, bytes that compression
+  /// left as they were are not copied: they may then have any alignment, and keep much else in memory.
+  Buffer Decompress(const pq::Page& page, size_t plain_bytes, bool may_lend) const;
 
  private:
+  std::shared_ptr<ChunkStream> stream_;  ///< nullptr if the library reads the file itself.
   std::unique_ptr<pq::PageReader> reader_;
   /// The codec, if it is one of the two usual ones. The library decompresses the others, into a buffer that we copy.
   pq::Compression::type own_codec_ = pq::Compression::UNCOMPRESSED;

@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "base/int128.h"
-#include "sources/parquet/bit_packing.h"
+#include "sources/parquet/runs.h"
 
 namespace firesteel::core::parquet_files {
 namespace {

@@ -75,6 +75,7 @@ class OpenFile final : public GroupedFile {
       for (ColumnReader& column : columns) column.Skip(range.begin - next);
       for (next = range.begin; next < range.end; next += stored.rows) {
         stored.rows = std::min<uint64_t>(batch_rows, range.end - next);
+        stored.rows_to_come = ranges.back().end - next;
         if (take(stored) == Flow::kEnough) return Flow::kEnough;
       }
     }
