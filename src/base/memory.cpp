@@ -8,8 +8,8 @@
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
-#include <fstream>
 
+#include "base/cgroups.h"
 #include "base/memory_reclaim.h"
 
 namespace firesteel::core {
@@ -25,12 +25,8 @@ std::atomic<size_t> reserved_bytes = 0;
 std::atomic<MemoryReclaimer> reclaimer = nullptr;
 
 size_t MachineMemory() {
-  size_t bytes = static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<size_t>(sysconf(_SC_PAGESIZE));
-  for (const char* path : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
-    size_t container_limit = 0;
-    if (std::ifstream(path) >> container_limit) bytes = std::min(bytes, container_limit);
-  }
-  return bytes;
+  const size_t bytes = static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  return std::min(bytes, CgroupMemoryLimit());
 }
 
 std::atomic<size_t>& LimitBytes() {
@@ -41,7 +37,7 @@ std::atomic<size_t>& LimitBytes() {
 [[noreturn]] void FailOutOfMemory(size_t wanted) {
   Fail(kOutOfMemory,
        "The query needs {} more bytes, but {} of the {} MiB memory budget are in use. Raise it with --memory. Large "
-       "inputs spill to disk, but one group's state or one window partition must fit.",
+       "inputs spill to disk, but the state of one group, as of collect_list(), must fit.",
        wanted, MemoryBudget::Used() >> 20U, MemoryBudget::Limit() >> 20U);
 }
 

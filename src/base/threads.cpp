@@ -17,6 +17,7 @@
 
 #include "base/error.h"
 #include "base/idle_memory.h"
+#include "base/serial_time.h"
 
 namespace firesteel::core {
 namespace {
@@ -31,15 +32,22 @@ thread_local bool is_pooled_thread = false;
 /// One call of RunInParallel.
 class Job {
  public:
-  Job(const std::function<void(size_t)>& work, size_t workers) : work_(work), running_(workers) {}
+  Job(const std::function<void(size_t)>& work, size_t workers, size_t pooled_workers)
+      : work_(work), timer_(SerialTimer::OfThisThread()), unfinished_(workers), running_(pooled_workers) {
+    if (timer_ != nullptr) timer_->AddWorkers(static_cast<ptrdiff_t>(workers) - 1);
+  }
 
   void Run(size_t worker) {
+    SerialTimer* const before = std::exchange(SerialTimer::OfThisThread(), timer_);
     try {
       work_(worker);
     } catch (...) {
       const std::scoped_lock lock(mutex_);
       if (!error_) error_ = std::current_exception();
     }
+    SerialTimer::OfThisThread() = before;
+    // The caller goes on in the last worker's place.
+    if (timer_ != nullptr && --unfinished_ > 0) timer_->AddWorkers(-1);
   }
 
   void Done() {
@@ -55,6 +63,8 @@ class Job {
 
  private:
   const std::function<void(size_t)>& work_;
+  SerialTimer* timer_;
+  std::atomic<size_t> unfinished_;
   std::mutex mutex_;
   std::condition_variable all_done_;
   size_t running_;
@@ -153,7 +163,7 @@ size_t AvailableCores() {
 void RunInParallel(size_t workers, const std::function<void(size_t worker)>& work) {
   if (workers == 0) return;
   const size_t first_pooled = is_pooled_thread ? 1 : 0;
-  Job job(work, workers - first_pooled);
+  Job job(work, workers, workers - first_pooled);
   size_t worker = first_pooled;
   for (PooledThread* thread : PooledThread::Acquire(workers - first_pooled)) {
     thread->Assign([&job, index = worker++] { job.Run(index); }, &job);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <condition_variable>
+#include <cstring>
 #include <map>
 #include <mutex>
 #include <utility>
@@ -89,6 +90,25 @@ class SequencingConsumer final : public Consumer {
   Sequencer& sequencer_;
 };
 
+/// The same strings with a heap of just their size.
+Vector WithOwnText(const Vector& flat) {
+  BudgetVector<StringRef> strings(flat.values<StringRef>(), flat.values<StringRef>() + flat.size());
+  size_t bytes = 0;
+  for (size_t row = 0; row < strings.size(); ++row) {
+    if (flat.nulls() != nullptr && flat.nulls()[row] != 0) strings[row] = {};
+    bytes += strings[row].is_inline() ? 0 : strings[row].size();
+  }
+  std::vector<Buffer> heap;
+  char* next = bytes == 0 ? nullptr : heap.emplace_back(Buffer::Allocate(bytes)).mutable_data();
+  for (StringRef& text : strings) {
+    if (text.is_inline()) continue;
+    const size_t size = text.size();
+    std::memcpy(next, text.view().data(), size);
+    text = StringRef({std::exchange(next, next + size), size});
+  }
+  return Vector::Strings(flat.type(), flat.size(), Buffer::Adopt(std::move(strings)), flat.null_buffer(), heap);
+}
+
 }  // namespace
 
 Sink MakeInOrderSink(const BatchCallback& emit) {
@@ -101,9 +121,9 @@ Batch Compact(const Batch& batch) {
   std::vector<Vector> columns = batch.columns();
   for (Vector& column : columns) {
     if (column.is_dictionary()) column = column.Flatten();
-    if (column.is_flat() && (column.type().IsNested() || !column.heap().empty())) {
-      column = Concatenate(column.type(), {&column, 1});
-    }
+    if (!column.is_flat()) continue;
+    if (column.type().IsNested()) column = Concatenate(column.type(), {&column, 1});
+    if (!column.heap().empty()) column = WithOwnText(column);
   }
   return {std::move(columns), batch.size(), batch.position()};
 }

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "exec/sort_input.h"
-#include "exec/spill/placers.h"
+#include "exec/spill/key_ranges.h"
 #include "functions/misc/xorshift_random.h"
 #include "plan/partition_nodes.h"
 
@@ -46,7 +46,7 @@ Placer MakePlacer(const Repartition& repartition, const HeldRows& rows, const So
                   const QueryContext& context) {
   if (repartition.placement == Placement::kRoundRobin) return DealInTurn(rows, repartition.count);
   if (repartition.placement == Placement::kByNumber) return PlaceByNumber(keys.indices.front(), repartition.count);
-  return PlaceByRange(rows, keys.indices, keys.directions, repartition.count, Ties::kTogether, context);
+  return PlaceByRange(rows, keys, repartition.count, context);
 }
 
 /// Renumbers the partitions of `rows` so that each has about a thread's share of the bytes, within limits. Gives

@@ -13,6 +13,11 @@ constexpr size_t kMaxSortedRows = std::numeric_limits<int32_t>::max();
 
 }  // namespace
 
+SortColumns SortColumns::First(size_t count) const {
+  return {.indices = {indices.data(), indices.data() + count},
+          .directions = {directions.data(), directions.data() + count}};
+}
+
 Selection SortColumns::Sort(std::span<const Vector> columns, size_t rows, size_t threads,
                             const QueryContext& context) const {
   std::vector<Vector> keys;

@@ -9,17 +9,12 @@
 
 namespace firesteel::core {
 
-/// Whole columns, and an order of some of their rows.
-struct SortedRows {
-  std::vector<Vector> columns;
-  Selection order;
-};
-
 /// Which columns to sort by, and how.
 struct SortColumns {
   std::vector<size_t> indices;
   std::vector<SortDirection> directions;
 
+  SortColumns First(size_t count) const;
   Selection Sort(std::span<const Vector> columns, size_t rows, size_t threads, const QueryContext& context) const;
 };
 

@@ -10,9 +10,14 @@ Stream StartSort(const Plan& node, Executor& executor) {
   const Sort& sort = *node.As<Sort>();
   if (sort.limit == 0) return Stream::Of(MakeBatchSource({}));
   SortInput input(node.input());
-  const SortRequest request{.keys = input.Require(sort.keys), .column_count = node.output().size()};
+  SortRequest request{.keys = input.Require(sort.keys), .column_count = node.output().size()};
   if (!sort.limit) return StreamSorted(input.ExtendedPlan(), request, executor);
-  return StreamOf(FindTopRows(input.ExtendedPlan(), request.keys, *sort.limit, executor), request, executor.context());
+
+  request.limit = *sort.limit;
+  HeldRows candidates = FindTopCandidates(input.ExtendedPlan(), request.keys, request.limit, executor);
+  request.keys.indices.push_back(candidates.schema().size() - 1);
+  request.keys.directions.emplace_back();
+  return StreamSorted(std::move(candidates), request, executor.context());
 }
 
 Stream StartSortPartitions(const Plan& node, Executor& executor) {

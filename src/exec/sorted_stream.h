@@ -1,8 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
+#include <vector>
 
+#include "exec/long_group.h"
+#include "exec/morsel_tasks.h"
 #include "exec/sort_input.h"
 
 // Sorts any number of rows. If they do not fit in memory they are divided on disk into ranges of the keys, and each
@@ -18,11 +22,20 @@ struct SortRequest {
 
   /// Whether each partition is sorted by itself. Otherwise the result is one partition.
   bool within_partitions = false;
+
+  /// The most rows to give. Only without groups, and for one partition.
+  size_t limit = SIZE_MAX;
+
+  /// If set, such batches of groups go to this instead, and the stream has what it emits. Threads share it.
+  std::function<Flow(const Batch& groups, const BatchCallback& emit)> compute_groups;
+
+  /// If set, this gives the morsels that stand for a long group, which then need not fit in memory.
+  std::function<std::vector<MorselTask>(LongGroup group, size_t threads)> compute_long_group;
 };
 
 Stream StreamSorted(const PlanPtr& input, const SortRequest& request, Executor& executor);
 
-/// The same for rows that are already sorted.
-Stream StreamOf(const SortedRows& sorted, const SortRequest& request, const QueryContext& context);
+/// The same for rows that are all in one partition.
+Stream StreamSorted(HeldRows rows, const SortRequest& request, const QueryContext& context);
 
 }  // namespace firesteel::core

@@ -3,8 +3,12 @@
 #include <hwy/contrib/sort/vqsort.h>
 
 #include <algorithm>
+#include <array>
+#include <atomic>
+#include <bit>
 #include <functional>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include "base/threads.h"
@@ -19,24 +23,76 @@ using Entries = std::span<uint64_t>;
 /// The least that is worth handing to another thread.
 constexpr size_t kPieceRows = 16'384;
 
-/// Splits at the median in place, so the halves need no merge.
-void SortEntries(Entries entries, size_t threads) {
-  if (std::ranges::is_sorted(entries)) return;
-  if (threads == 1 || entries.size() < 2 * kPieceRows) {
-    hwy::VQSort(entries.data(), entries.size(), hwy::SortAscending());
-    return;
-  }
-  const size_t low_threads = threads / 2;
-  const size_t split = entries.size() * low_threads / threads;
-  hwy::VQSelect(entries.data(), entries.size(), split, hwy::SortAscending());
-  RunInParallel(2, [&](size_t half) {
-    SortEntries(half == 0 ? entries.first(split) : entries.subspan(split),
-                half == 0 ? low_threads : threads - low_threads);
+/// One call of the library's sort cannot be cancelled, so it gets no more than this.
+constexpr size_t kMostRowsAtOnce = size_t{1} << 21U;
+
+constexpr size_t kBucketBits = 8;
+constexpr size_t kBuckets = size_t{1} << kBucketBits;
+constexpr size_t kChunkRows = 65'536;
+
+/// Copies `entries` to `target`, bucket by bucket of the highest bits that vary, and gives where each bucket ends.
+/// Entries keep their order within a bucket, which is often all the sorting that it needs.
+std::array<size_t, kBuckets> Distribute(Entries entries, Entries target, size_t threads, const QueryContext& context) {
+  const size_t chunks = (entries.size() + kChunkRows - 1) / kChunkRows;
+  const auto for_each_chunk = [&](const std::function<void(size_t chunk, Entries part)>& work) {
+    ParallelFor(threads, chunks, [&](size_t chunk) {
+      context.ThrowIfCancelled();
+      work(chunk, entries.subspan(chunk * kChunkRows, std::min(kChunkRows, entries.size() - (chunk * kChunkRows))));
+    });
+  };
+
+  std::atomic<uint64_t> varying = 0;
+  for_each_chunk([&, first = entries.front()](size_t /*chunk*/, Entries part) {
+    uint64_t bits = 0;
+    for (const uint64_t entry : part) bits |= entry ^ first;
+    varying |= bits;
   });
+  const size_t shift = std::max<size_t>(std::bit_width(varying.load()), kBucketBits) - kBucketBits;
+
+  BudgetVector<std::array<uint32_t, kBuckets>> cursors(chunks, std::array<uint32_t, kBuckets>{});
+  for_each_chunk([&, shift](size_t chunk, Entries part) {
+    uint32_t* counts = cursors[chunk].data();
+    for (const uint64_t entry : part) ++counts[(entry >> shift) % kBuckets];
+  });
+  std::array<size_t, kBuckets> ends{};
+  for (uint32_t bucket = 0, total = 0; bucket < kBuckets; ++bucket) {
+    for (auto& of_chunk : cursors) total += std::exchange(of_chunk[bucket], total);
+    ends[bucket] = total;
+  }
+  for_each_chunk([&, shift, to = target.data()](size_t chunk, Entries part) {
+    uint32_t* next = cursors[chunk].data();
+    for (const uint64_t entry : part) to[next[(entry >> shift) % kBuckets]++] = entry;
+  });
+  return ends;
 }
 
-void ForEachPiece(Entries entries, size_t threads, const std::function<void(Entries piece)>& work) {
+void SortAtOnce(Entries entries) {
+  if (!std::ranges::is_sorted(entries)) hwy::VQSort(entries.data(), entries.size(), hwy::SortAscending());
+}
+
+/// Sorts `entries` into `result`, which is either they or `spare`. Buckets need no merge.
+void SortByBuckets(Entries entries, Entries spare, Entries result, size_t threads, const QueryContext& context) {
+  const std::array<size_t, kBuckets> ends = Distribute(entries, spare, threads, context);
+  const size_t most_rows = std::clamp(entries.size() / (2 * threads), kChunkRows, kMostRowsAtOnce);
+  const auto part_of = [&](Entries all, size_t bucket) {
+    return all.first(ends[bucket]).subspan(bucket == 0 ? 0 : ends[bucket - 1]);
+  };
+  ParallelFor(threads, kBuckets, [&](size_t bucket) {
+    context.ThrowIfCancelled();
+    const Entries part = part_of(spare, bucket);
+    if (part.size() > most_rows) return;
+    SortAtOnce(part);
+    if (result.data() != spare.data()) std::ranges::copy(part, part_of(result, bucket).begin());
+  });
+  for (size_t bucket = 0; bucket < kBuckets; ++bucket) {
+    if (part_of(spare, bucket).size() <= most_rows) continue;
+    SortByBuckets(part_of(spare, bucket), part_of(entries, bucket), part_of(result, bucket), threads, context);
+  }
+}
+
+void ForEachPiece(Entries entries, size_t threads, const QueryContext& context, const std::function<void(Entries piece)>& work) {
   ParallelFor(threads, (entries.size() + kPieceRows - 1) / kPieceRows, [&](size_t piece) {
+    context.ThrowIfCancelled();
     const Entries rest = entries.subspan(piece * kPieceRows);
     work(rest.first(std::min(rest.size(), kPieceRows)));
   });
@@ -53,7 +109,7 @@ class Sorter {
     while (!long_runs_.empty()) {
       const Run run = long_runs_.back();
       long_runs_.pop_back();
-      ForEachPiece(run.entries, threads_, [&](Entries piece) { digits_.Load(run.level, piece); });
+      ForEachPiece(run.entries, threads_, context_, [&](Entries piece) { digits_.Load(run.level, piece); });
       SortLongRun(run);
     }
   }
@@ -68,10 +124,24 @@ class Sorter {
   /// All threads share the run, then each takes some of its ties.
   void SortLongRun(const Run& run) {
     context_.ThrowIfCancelled();
-    SortEntries(run.entries, threads_);
+    if (run.entries.size() <= (threads_ == 1 ? kMostRowsAtOnce : kChunkRows)) {
+      SortAtOnce(run.entries);
+    } else if (!IsSorted(run.entries)) {
+      if (spare_.size() < run.entries.size()) spare_ = BudgetVector<uint64_t>(run.entries.size());
+      SortByBuckets(run.entries, Entries(spare_).first(run.entries.size()), run.entries, threads_, context_);
+    }
     if (!digits_.AnyHasDigit(run.level + 1)) return;
     const std::vector<Entries> pieces = CutBetweenTies(run.entries);
     ParallelFor(threads_, pieces.size(), [&](size_t piece) { BreakTies(pieces[piece], run.level); });
+  }
+
+  bool IsSorted(Entries entries) const {
+    std::atomic<bool> is_sorted = true;
+    ForEachPiece(entries, threads_, context_, [&](Entries piece) {
+      const uint64_t* end = piece.data() + piece.size();
+      if (is_sorted && !std::is_sorted(piece.data() - (piece.data() == entries.data() ? 0 : 1), end)) is_sorted = false;
+    });
+    return is_sorted;
   }
 
   std::vector<Entries> CutBetweenTies(Entries sorted) const {
@@ -87,6 +157,7 @@ class Sorter {
 
   /// Finishes entries that are sorted by the digit `level`, except for long runs of ties.
   void BreakTies(Entries sorted, size_t level) {
+    context_.ThrowIfCancelled();
     std::vector<Run> short_runs;
     FindTies(sorted, level, short_runs);
     while (!short_runs.empty()) {
@@ -94,7 +165,7 @@ class Sorter {
       const Run run = short_runs.back();
       short_runs.pop_back();
       digits_.Load(run.level, run.entries);
-      SortEntries(run.entries, 1);
+      SortAtOnce(run.entries);
       if (digits_.AnyHasDigit(run.level + 1)) FindTies(run.entries, run.level, short_runs);
     }
   }
@@ -119,6 +190,7 @@ class Sorter {
   const SortDigits& digits_;
   size_t threads_;
   const QueryContext& context_;
+  BudgetVector<uint64_t> spare_;
   std::mutex mutex_;
   std::vector<Run> long_runs_;
 };
@@ -132,7 +204,7 @@ Selection SortRows(std::span<const Vector> keys, std::span<const SortDirection> 
   Sorter(digits, threads, context).Sort(entries);
 
   BudgetVector<uint32_t> order(rows);
-  ForEachPiece(entries, threads, [&, row_mask = digits.row_mask()](Entries piece) {
+  ForEachPiece(entries, threads, context, [&, row_mask = digits.row_mask()](Entries piece) {
     std::ranges::transform(piece, order.data() + (piece.data() - entries.data()),
                            [row_mask](uint64_t entry) { return static_cast<uint32_t>(entry & row_mask); });
   });

@@ -5,7 +5,7 @@
 
 #include "exec/slices.h"
 #include "exec/sorted_stream.h"
-#include "exec/window_frames.h"
+#include "exec/window/frames.h"
 #include "plan/expr_nodes.h"
 
 // Operators that feed whole groups to Python: applyInPandas() and its relatives, and window functions.

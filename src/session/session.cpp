@@ -2,6 +2,7 @@
 
 #include <re2/re2.h>
 
+#include "base/serial_time.h"
 #include "base/threads.h"
 #include "exec/executor.h"
 #include "formats/datetimes.h"
@@ -40,10 +41,13 @@ std::string MetricsText(const OperatorMetrics* metrics) {
   return Format("  (rows={}, bytes={}, time={:.2f} ms)", metrics->rows.load(), BytesText(metrics->bytes), milliseconds);
 }
 
-std::string RunAndDescribe(const PlanPtr& plan, QueryContext& context) {
+std::string RunAndDescribe(const PlanPtr& plan, SerialTimer& timer, QueryContext& context) {
   Executor executor(context);
   executor.Execute(plan, [](const Batch& /*batch*/) { return Flow::kMore; });
-  return PlanText(*plan, [&](const Plan& node) { return MetricsText(executor.MetricsOf(node)); });
+  const SerialTimer::Reading time = timer.Read();
+  return Format("{}\n== Time ==\nelapsed={:.2f} ms, serial={:.2f} ms ({:.1f}%), threads={}\n",
+                PlanText(*plan, [&](const Plan& node) { return MetricsText(executor.MetricsOf(node)); }),
+                time.elapsed.count(), time.serial.count(), 100 * time.serial / time.elapsed, context.threads());
 }
 
 const PlanRunner kRunner(Session::Execute);
@@ -145,10 +149,11 @@ std::vector<Batch> Session::Collect(const PlanPtr& analyzed, QueryContext& conte
 
 std::string Session::Explain(const PlanPtr& analyzed, ExplainMode mode, QueryContext& context) {
   return OnDeepStack([&] {
+    SerialTimer timer;
     const PlanPtr plan = PreparePlan(analyzed, context);
     const std::string before =
         mode == ExplainMode::kExtended ? Format("== Analyzed Logical Plan ==\n{}\n", PlanText(*analyzed)) : "";
-    const std::string after = mode == ExplainMode::kAnalyze ? RunAndDescribe(plan, context) : PlanText(*plan);
+    const std::string after = mode == ExplainMode::kAnalyze ? RunAndDescribe(plan, timer, context) : PlanText(*plan);
     return RedactPlan(Format("{}== Physical Plan ==\n{}", before, after), context.settings());
   });
 }

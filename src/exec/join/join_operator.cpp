@@ -1,5 +1,7 @@
 #include <utility>
 
+#include "base/memory_reclaim.h"
+#include "base/threads.h"
 #include "exec/expressions.h"
 #include "exec/join/probe.h"
 #include "exec/join/spilled_join.h"
@@ -12,6 +14,16 @@ namespace {
 /// A larger filter would miss the cache as often as the table does.
 constexpr size_t kMostFilterKeys = size_t{8} << 20U;
 
+/// But even such a filter costs less than writing the rows that it drops to disk.
+constexpr size_t kMostFilterKeysIfSpilled = size_t{24} << 20U;
+constexpr size_t kBytesToFilterAKey = 16;
+
+bool IsWorthFiltering(const HeldRows& build_rows) {
+  const size_t rows = build_rows.size().rows;
+  if (build_rows.in_memory()) return rows <= kMostFilterKeys;
+  return rows <= kMostFilterKeysIfSpilled && MakeRoomFor(rows * kBytesToFilterAKey);
+}
+
 HeldRows HoldBuildSide(const JoinShape::Side& build, Executor& executor) {
   const std::vector<ExprPtr> exprs = build.Stored().exprs;
   Schema schema;
@@ -21,9 +33,9 @@ HeldRows HoldBuildSide(const JoinShape::Side& build, Executor& executor) {
 }
 
 /// For the probe side, if its rows without a match are of no use.
-ColumnFilters MakeKeyFilters(const JoinShape& shape, const HeldRows& build_rows) {
+ColumnFilters MakeKeyFilters(const JoinShape& shape, const HeldRows& build_rows, const QueryContext& context) {
   const size_t rows = build_rows.size().rows;
-  if (shape.probe.lone_rows == LoneRows::kUnmatched || rows > kMostFilterKeys) return {};
+  if (shape.probe.lone_rows == LoneRows::kUnmatched || !IsWorthFiltering(build_rows)) return {};
   const std::vector<size_t> places = shape.build.Stored().key_places;
   ColumnFilters filters;
   for (size_t key = 0; key < places.size(); ++key) {
@@ -31,7 +43,10 @@ ColumnFilters MakeKeyFilters(const JoinShape& shape, const HeldRows& build_rows)
     if (!column || shape.null_matches_null[key]) continue;
     if (!ReachesTableOf(static_cast<double>(rows), *shape.probe.plan, *column)) continue;
     std::vector<Vector> keys(build_rows.block_count());
-    for (size_t block = 0; block < keys.size(); ++block) keys[block] = build_rows.Read(block).column(places[key]);
+    ParallelFor(build_rows.in_memory() ? 1 : context.threads(), keys.size(), [&](size_t block) {
+      context.ThrowIfCancelled();
+      keys[block] = build_rows.Read(block, {&places[key], 1}).column(0);
+    });
     if (std::optional<KeySet> set = KeySet::Of(keys))
       filters.emplace_back(*column, Payload::Of(KeyFilter{std::move(*set)}));
   }
@@ -42,10 +57,10 @@ Stream StartJoin(const Plan& node, Executor& executor) {
   const auto shape = std::make_shared<const JoinShape>(node);
   HeldRows build_rows = HoldBuildSide(shape->build, executor);
   if (build_rows.size().rows == 0 && shape->probe.lone_rows != LoneRows::kUnmatched) return {};
-  if (!build_rows.in_memory()) return StartSpilledJoin(shape, std::move(build_rows), executor);
-
   const QueryContext& context = executor.context();
-  ColumnFilters filters = MakeKeyFilters(*shape, build_rows);
+  ColumnFilters filters = MakeKeyFilters(*shape, build_rows, context);
+  if (!build_rows.in_memory()) return StartSpilledJoin(shape, std::move(build_rows), std::move(filters), executor);
+
   std::vector<Batch> batches = HeldRows(std::move(build_rows)).ReadAll();
   const auto table = std::make_shared<JoinTable>(*shape, std::move(batches), context.threads(), context);
   const auto new_probe = [shape, table, &context](Consumer& next) { return MakeProbe(*shape, *table, context, next); };

@@ -1,6 +1,7 @@
 #include "exec/join/spilled_join.h"
 
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -12,33 +13,30 @@
 namespace firesteel::core {
 namespace {
 
-/// The rows of both sides whose keys have the same hashes. A side with none is unset.
+/// The rows of both sides whose keys have the same hashes.
 struct JoinPiece {
-  std::optional<HeldRows> build;
+  std::vector<HeldRows> build;  ///< In parts that each fit in memory.
   std::optional<HeldRows> probe;
 };
 
 /// Belongs to one thread.
 class PieceJoiner {
  public:
-  PieceJoiner(const JoinShape& shape, size_t piece_bytes, const QueryContext& context)
-      : shape_(shape), piece_bytes_(piece_bytes), context_(context) {}
+  PieceJoiner(const JoinShape& shape, const QueryContext& context) : shape_(shape), context_(context) {}
 
-  void Join(JoinPiece piece, const BatchCallback& emit) const {
+  void Join(std::span<const HeldRows> parts, const std::optional<HeldRows>& probe, const BatchCallback& emit) const {
     // Only a key with very many rows, or a join without keys, leaves more than one part.
-    const std::vector<HeldRows> parts =
-        piece.build ? std::move(*piece.build).Cut(piece_bytes_) : std::vector<HeldRows>();
     if (parts.size() > 1) {
-      JoinParts(parts, piece.probe, emit);
+      JoinParts(parts, probe, emit);
       return;
     }
     JoinTable table(shape_, parts.empty() ? std::vector<Batch>() : parts.front().ReadAll(), 1, context_);
-    if (Probe(shape_, table, piece.probe, emit) == Flow::kMore) EmitLoneBuildRows(table, emit);
+    if (Probe(shape_, table, probe, emit) == Flow::kMore) EmitLoneBuildRows(table, emit);
   }
 
  private:
   /// All probe rows pass each part in turn. Which of them stay without a match is found by anti joins.
-  void JoinParts(const std::vector<HeldRows>& parts, const std::optional<HeldRows>& probe,
+  void JoinParts(std::span<const HeldRows> parts, const std::optional<HeldRows>& probe,
                  const BatchCallback& emit) const {
     JoinShape without_lone_probe_rows = shape_;
     without_lone_probe_rows.probe.lone_rows = LoneRows::kNone;
@@ -94,13 +92,31 @@ class PieceJoiner {
   }
 
   const JoinShape& shape_;
-  size_t piece_bytes_;
   const QueryContext& context_;
 };
 
+/// A piece of many parts is shared among threads by dividing a side, if the other side gives no rows on their own.
+void AddTasks(const std::shared_ptr<const JoinShape>& shape, JoinPiece whole, size_t piece_bytes,
+              const QueryContext& context, std::vector<MorselTask>& tasks) {
+  const auto piece = std::make_shared<const JoinPiece>(std::move(whole));
+  const auto add_task = [&](std::span<const HeldRows> parts, std::optional<HeldRows> some_probe_rows) {
+    tasks.push_back({.read = [shape, piece, parts, rows = std::move(some_probe_rows), &context](const BatchCallback& emit) {
+      PieceJoiner(*shape, context).Join(parts, rows ? rows : piece->probe, emit);
+    }});
+  };
+  const bool has_many_parts = piece->build.size() > 1;
+  if (has_many_parts && shape->probe.lone_rows == LoneRows::kNone) {
+    for (const HeldRows& part : piece->build) add_task({&part, 1}, std::nullopt);
+  } else if (has_many_parts && piece->probe && shape->build.lone_rows == LoneRows::kNone) {
+    for (HeldRows& rows : HeldRows(*piece->probe).Cut(piece_bytes)) add_task(piece->build, std::move(rows));
+  } else {
+    add_task(piece->build, std::nullopt);
+  }
+}
+
 }  // namespace
 
-Stream StartSpilledJoin(const std::shared_ptr<const JoinShape>& shape, HeldRows build_rows, Executor& executor) {
+Stream StartSpilledJoin(const std::shared_ptr<const JoinShape>& shape, HeldRows build_rows, ColumnFilters filters, Executor& executor) {
   const QueryContext& context = executor.context();
   const Room room(context);
   const uint32_t count = room.PieceCount(build_rows.size());
@@ -110,12 +126,12 @@ Stream StartSpilledJoin(const std::shared_ptr<const JoinShape>& shape, HeldRows 
   const Placer build_placer = PlaceByHash(build.key_places, count);
   for (HeldRows& rows : Shuffle(std::move(build_rows), build.exprs.size(), build_placer, context).Partitions()) {
     const uint32_t piece = rows.PartitionOf(0);
-    pieces[piece].build = std::move(rows);
+    pieces[piece].build = std::move(rows).Cut(room.piece_bytes());
   }
 
   const JoinShape::StoredColumns probe = shape->probe.Stored();
   const std::vector<Attribute>& columns = shape->probe.plan->output();
-  Stream stream = executor.Start(shape->probe.plan).Then(Projection(probe.exprs, columns, executor.settings()));
+  Stream stream = executor.Start(shape->probe.plan, std::move(filters)).Then(Projection(probe.exprs, columns, executor.settings()));
   const Placer probe_placer = PlaceByHash(probe.key_places, count);
   for (HeldRows& rows : ShuffleToDisk(std::move(stream), SchemaOf(columns), probe_placer, executor).Partitions()) {
     const uint32_t piece = rows.PartitionOf(0);
@@ -123,12 +139,7 @@ Stream StartSpilledJoin(const std::shared_ptr<const JoinShape>& shape, HeldRows 
   }
 
   std::vector<MorselTask> tasks;
-  for (JoinPiece& piece : pieces) {
-    const PieceJoiner joiner(*shape, room.piece_bytes(), context);
-    // The task keeps the shape alive for the joiner.
-    tasks.push_back(
-        {.read = [shape, joiner, piece = std::move(piece)](const BatchCallback& emit) { joiner.Join(piece, emit); }});
-  }
+  for (JoinPiece& piece : pieces) AddTasks(shape, std::move(piece), room.piece_bytes(), context, tasks);
   return StreamOfTasks(std::move(tasks));
 }
 

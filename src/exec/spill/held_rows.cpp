@@ -98,16 +98,25 @@ std::vector<HeldRows> HeldRows::Cut(size_t most_working_bytes) && {
 RowStore::RowStore(Schema schema, const QueryContext& context)
     : schema_(std::make_shared<const Schema>(std::move(schema))),
       file_(std::make_shared<ScratchFile>(context.settings())),
+      context_(context),
       room_(context) {}
 
 void RowStore::Spill() {
-  std::vector<Block*> in_memory;
   {
     const std::scoped_lock lock(mutex_);
-    if (std::exchange(spilled_, true)) return;
-    for (Block& block : blocks_) in_memory.push_back(&block);
+    spilled_ = true;
   }
-  for (Block* block : in_memory) Write(*block);
+  WriteBacklog();
+}
+
+/// Every thread that adds rows helps, so none takes in more until what was held is out of memory.
+void RowStore::WriteBacklog() {
+  for (std::unique_lock lock(mutex_); written_ < blocks_.size(); lock.lock()) {
+    Block& block = blocks_[written_++];
+    lock.unlock();
+    context_.ThrowIfCancelled();
+    Write(block);
+  }
 }
 
 void RowStore::SpillBeside(const HeldRows& neighbour) {
@@ -120,16 +129,12 @@ void RowStore::Add(const Batch& rows) {
   Batch compact = Compact(rows);
   const Footprint added = FootprintOf(compact);
   std::unique_lock lock(mutex_);
-  Block& block = blocks_.emplace_back(rows.position(), added, std::move(compact));
+  blocks_.emplace_back(rows.position(), added, std::move(compact));
   const Footprint held = size_ += added;
   const bool spilled = spilled_;
   lock.unlock();
 
-  if (spilled) {
-    Write(block);
-  } else if (!room_.Allows(held)) {
-    Spill();
-  }
+  if (spilled || !room_.Allows(held)) Spill();
 }
 
 void RowStore::Write(Block& block) const {

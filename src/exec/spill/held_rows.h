@@ -80,14 +80,17 @@ class RowStore {
  private:
   using Block = HeldRows::Block;
 
+  void WriteBacklog();
   void Write(Block& block) const;
 
   std::shared_ptr<const Schema> schema_;
   std::shared_ptr<ScratchFile> file_;
+  const QueryContext& context_;
   Room room_;
 
   std::mutex mutex_;
   std::deque<Block> blocks_;
+  size_t written_ = 0;  ///< The blocks that some thread has begun to write.
   Footprint size_;
   bool spilled_ = false;
 };

@@ -16,8 +16,9 @@ constexpr size_t kForcedPieceBytes = size_t{256} << 10U;
 
 constexpr size_t kTableBytesPerRow = 40;
 
-/// More pieces would be written in blocks too small to be read quickly.
-constexpr size_t kMostPieces = 16'384;
+/// A larger piece is no quicker, and could not be cancelled promptly.
+constexpr size_t kMostPieceBytes = size_t{128} << 20U;
+constexpr size_t kMostPieces = size_t{1} << 20U;
 
 // Shares of the budget, as divisors.
 constexpr size_t kNeverSpilled = 256;
@@ -38,7 +39,7 @@ size_t Footprint::WorkingBytes() const { return (2 * bytes) + (kTableBytesPerRow
 
 Room::Room(const QueryContext& context)
     : always_spills_(context.settings().Get(kAlwaysSpill)),
-      piece_bytes_(always_spills_ ? kForcedPieceBytes : std::max<size_t>(1, BytesForAllPieces() / context.threads())) {}
+      piece_bytes_(always_spills_ ? kForcedPieceBytes : std::clamp<size_t>(BytesForAllPieces() / context.threads(), 1, kMostPieceBytes)) {}
 
 bool Room::Allows(const Footprint& held) const {
   if (always_spills_) return false;

@@ -32,6 +32,9 @@ class Room {
   /// Whether an operator that holds this much may go on in memory. The cache gives way first.
   bool Allows(const Footprint& held) const;
 
+  /// Whether tests have asked that even a few rows take every path that many would.
+  bool always_spills() const { return always_spills_; }
+
   /// The WorkingBytes() that each thread may use for a piece of what was spilled.
   size_t piece_bytes() const { return piece_bytes_; }
 

@@ -23,4 +23,9 @@ HeldRows Shuffle(HeldRows rows, size_t column_count, const Placer& placer, const
 /// placer must not depend on the index.
 HeldRows ShuffleToDisk(Stream stream, const Schema& schema, const Placer& placer, Executor& executor);
 
+using TakeBlock = std::function<void(Batch block)>;
+
+/// One thread's part of such a shuffle. The position of each block tells its partition. The references outlive it.
+std::unique_ptr<Consumer> MakeShuffler(const Schema& schema, const Placer& placer, const Room& room, TakeBlock take);
+
 }  // namespace firesteel::core

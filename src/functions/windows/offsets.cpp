@@ -1,4 +1,6 @@
 #include <array>
+#include <numeric>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -7,61 +9,70 @@
 #include "functions/coercion.h"
 #include "functions/registry.h"
 #include "functions/windows/kept_rows.h"
+#include "functions/windows/window_kernel.h"
 
 // Window functions that give the value of another row.
 namespace firesteel::core {
+
+CountedVector::CountedVector(const Vector& values, bool ignore_nulls) : counted_(values) {
+  if (!ignore_nulls || !values.MayHaveNulls()) return;
+  const Selection rows = RowsWithoutNulls({&values, 1});
+  counted_ = values.Select(rows);
+  counts_ = CountKeptBefore(rows, values.size());
+}
+
+void CountedVector::CountBefore(std::span<uint32_t> places) const {
+  if (counts_.empty()) return;
+  for (uint32_t& place : places) place = counts_[place];
+}
+
 namespace {
 
-/// The rows that an offset counts, numbered from zero: all of them, or those whose value is not NULL.
-class CountedRows {
- public:
-  CountedRows(const Vector& values, bool ignore_nulls) : all_(!ignore_nulls || !values.MayHaveNulls()) {
-    if (all_) return;
-    rows_ = RowsWithoutNulls({&values, 1});
-    counts_ = CountKeptBefore(rows_, values.size());
+/// For each row, the value that is `offset` on from its place in `origins` if that lies in the row's range, else its
+/// fallback.
+Vector ValuesOfOtherRows(const WindowInput& input, const Surroundings& around, std::span<const uint32_t> origins,
+                         int64_t offset, const RowRanges& ranges, const Vector& fallbacks) {
+  std::optional<CountedVector> own_values;
+  const CountedValues& values =
+      around.values != nullptr ? *around.values : own_values.emplace(input.arguments[0], input.ignore_nulls);
+  const auto count_before = [&values](std::span<const uint32_t> places) {
+    BudgetVector<uint32_t> counts(places.begin(), places.end());
+    values.CountBefore(counts);
+    return counts;
+  };
+  const BudgetVector<uint32_t> firsts = count_before(ranges.begin);
+  const BudgetVector<uint32_t> ends = count_before(ranges.end);
+  const BudgetVector<uint32_t> numbers = count_before(origins);
+
+  const Vector flat_fallbacks = fallbacks.is_constant() ? fallbacks.base() : fallbacks;
+  const auto fallback_count = static_cast<uint32_t>(flat_fallbacks.size());
+  BudgetVector<uint32_t> sources(input.rows);
+  BudgetVector<uint32_t> picked(input.rows);
+  uint32_t picked_count = 0;
+  for (uint32_t row = 0; row < input.rows; ++row) {
+    const int64_t number = numbers[row] + offset;
+    const bool is_in_range = number >= firsts[row] && number < ends[row];
+    sources[row] = is_in_range ? fallback_count + picked_count : std::min(row, fallback_count - 1);
+    picked[picked_count] = static_cast<uint32_t>(number);
+    picked_count += is_in_range ? 1 : 0;
   }
-
-  int64_t CountBefore(uint32_t row) const { return all_ ? row : counts_[row]; }
-  uint32_t RowOf(int64_t number) const { return all_ ? static_cast<uint32_t>(number) : rows_[number]; }
-
- private:
-  bool all_;
-  Selection rows_;
-  BudgetVector<uint32_t> counts_;
-};
-
-/// For each row, the value of the counted row `number_for(row)` if that lies in the row's range, else its fallback.
-template <typename NumberFor>
-Vector ValuesOfOtherRows(const Vector& values, const CountedRows& counted, const RowRanges& ranges,
-                         const Vector& fallbacks, const NumberFor& number_for) {
-  const auto rows = static_cast<uint32_t>(values.size());
-  const bool one_fallback = fallbacks.is_constant();
-  BudgetVector<uint32_t> sources(rows);
-  for (uint32_t row = 0; row < rows; ++row) {
-    const int64_t number = number_for(row);
-    if (number >= counted.CountBefore(ranges.begin[row]) && number < counted.CountBefore(ranges.end[row])) {
-      sources[row] = counted.RowOf(number);
-    } else {
-      sources[row] = one_fallback ? rows : rows + row;
-    }
-  }
-  const std::array parts{values, one_fallback ? fallbacks.base() : fallbacks};
-  return Concatenate(values.type(), parts).Select(Selection(std::move(sources)));
+  picked.resize(picked_count);
+  const std::array parts{flat_fallbacks, values.At(Selection(std::move(picked)))};
+  return Concatenate(input.arguments[0].type(), parts).Select(Selection(std::move(sources)));
 }
 
-Vector Shift(const WindowInput& input, int64_t offset) {
+Vector Shift(const WindowInput& input, const Surroundings& around, int64_t offset) {
   if (offset == 0) return input.arguments[0];
-  const CountedRows counted(input.arguments[0], input.ignore_nulls);
-  return ValuesOfOtherRows(input.arguments[0], counted, input.partitions, input.arguments[2], [&](uint32_t row) {
-    return offset < 0 ? counted.CountBefore(row) + offset : counted.CountBefore(row + 1) + offset - 1;
-  });
+  // lead() counts on from the place after its row.
+  const uint32_t skipped = offset > 0 ? 1 : 0;
+  BudgetVector<uint32_t> origins(input.rows);
+  std::iota(origins.begin(), origins.end(), around.first_row + skipped);
+  return ValuesOfOtherRows(input, around, origins, offset - skipped, input.partitions, input.arguments[2]);
 }
 
-Vector NthValue(const WindowInput& input, int64_t nth) {
-  const Vector& values = input.arguments[0];
-  const CountedRows counted(values, input.ignore_nulls);
-  return ValuesOfOtherRows(values, counted, input.frames, Vector::Null(values.type(), input.rows),
-                           [&](uint32_t row) { return counted.CountBefore(input.frames.begin[row]) + nth - 1; });
+Vector NthValue(const WindowInput& input, const Surroundings& around, int64_t nth) {
+  return ValuesOfOtherRows(input, around, input.frames.begin, nth - 1, input.frames,
+                           Vector::Null(input.arguments[0].type(), input.rows));
 }
 
 /// kDirection is 1 for lead() and -1 for lag().
@@ -77,14 +88,14 @@ WindowBinding BindShift(const BindRequest& request) {
   return {.signature = {.argument_types = {type, offset_type, type},
                         .result_type = type,
                         .nullable = value.nullable || fallback.nullable},
-          .kernel = [offset](const WindowInput& input) { return Shift(input, offset); }};
+          .kernel = WindowKernel{std::bind_back(Shift, offset)}};
 }
 
 WindowBinding BindNthValue(const BindRequest& request) {
   const DataType& type = request.arguments[0].type;
   return {
       .signature = {.argument_types = {type, ExpectType(request, 1, DataType(TypeId::kInt))}, .result_type = type},
-      .kernel = [nth = ExpectPositiveConstant(request, 1)](const WindowInput& input) { return NthValue(input, nth); }};
+      .kernel = WindowKernel{std::bind_back(NthValue, ExpectPositiveConstant(request, 1))}};
 }
 
 std::string OneRowFrame(std::string_view offset) {

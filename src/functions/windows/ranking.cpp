@@ -5,6 +5,7 @@
 #include "functions/aggregates/arguments.h"
 #include "functions/coercion.h"
 #include "functions/registry.h"
+#include "functions/windows/window_kernel.h"
 
 // Window functions of a row's place in its partition.
 namespace firesteel::core {
@@ -15,56 +16,61 @@ struct Place {
   uint32_t row;
   uint32_t first_peer;
   uint32_t peers_end;
+  uint32_t peer_groups;  ///< Up to and including its own.
   uint32_t partition_size;
 };
 
-/// `rank` gives an int32_t or a double for a place. It sees the rows in order, and is copied for each input.
+enum class Peers : uint8_t { kIgnored, kRead };
+
+/// `rank` gives an int32_t or a double for a place.
 template <typename Rank>
-WindowBinding BindRanking(const Rank& rank) {
+WindowBinding BindRanking(Peers peers, const Rank& rank) {
   using Result = std::invoke_result_t<Rank, Place>;
   constexpr TypeId kType = std::is_same_v<Result, double> ? TypeId::kDouble : TypeId::kInt;
-  return {.signature = {.result_type = kType, .nullable = false}, .kernel = [rank](const WindowInput& input) {
-            Rank next = rank;
-            BudgetVector<Result> results(input.rows);
-            for (uint32_t row = 0; row < input.rows; ++row) {
-              const uint32_t start = input.partitions.begin[row];
-              results[row] = next({.row = row - start,
-                                   .first_peer = input.peers.begin[row] - start,
-                                   .peers_end = input.peers.end[row] - start,
-                                   .partition_size = input.partitions.end[row] - start});
-            }
-            return Vector::Flat(kType, input.rows, Buffer::Adopt(std::move(results)));
-          }};
+  const auto compute = [rank](const WindowInput& input, const Surroundings& around) {
+    BudgetVector<Result> results(input.rows);
+    uint32_t peer_groups = around.earlier_peer_groups;
+    for (uint32_t index = 0; index < input.rows; ++index) {
+      const uint32_t row = around.first_row + index;
+      const uint32_t start = input.partitions.begin[index];
+      peer_groups = row == start ? 1 : peer_groups + static_cast<uint32_t>(row == input.peers.begin[index]);
+      results[index] = rank({.row = row - start,
+                             .first_peer = input.peers.begin[index] - start,
+                             .peers_end = input.peers.end[index] - start,
+                             .peer_groups = peer_groups,
+                             .partition_size = input.partitions.end[index] - start});
+    }
+    return Vector::Flat(kType, input.rows, Buffer::Adopt(std::move(results)));
+  };
+  return {.signature = {.result_type = kType, .nullable = false},
+          .kernel = WindowKernel{.compute = compute, .reads_peers = peers == Peers::kRead}};
 }
 
 WindowBinding BindRowNumber(const BindRequest& /*request*/) {
-  return BindRanking([](Place place) { return static_cast<int32_t>(place.row + 1); });
+  return BindRanking(Peers::kIgnored, [](Place place) { return static_cast<int32_t>(place.row + 1); });
 }
 
 WindowBinding BindRank(const BindRequest& /*request*/) {
-  return BindRanking([](Place place) { return static_cast<int32_t>(place.first_peer + 1); });
+  return BindRanking(Peers::kRead, [](Place place) { return static_cast<int32_t>(place.first_peer + 1); });
 }
 
 WindowBinding BindDenseRank(const BindRequest& /*request*/) {
-  return BindRanking([rank = int32_t{0}](Place place) mutable {
-    rank = place.row == 0 ? 1 : rank + static_cast<int32_t>(place.row == place.first_peer);
-    return rank;
-  });
+  return BindRanking(Peers::kRead, [](Place place) { return static_cast<int32_t>(place.peer_groups); });
 }
 
 WindowBinding BindPercentRank(const BindRequest& /*request*/) {
-  return BindRanking([](Place place) {
+  return BindRanking(Peers::kRead, [](Place place) {
     return place.partition_size == 1 ? 0.0 : static_cast<double>(place.first_peer) / (place.partition_size - 1);
   });
 }
 
 WindowBinding BindCumulativeDistribution(const BindRequest& /*request*/) {
-  return BindRanking([](Place place) { return static_cast<double>(place.peers_end) / place.partition_size; });
+  return BindRanking(Peers::kRead, [](Place place) { return static_cast<double>(place.peers_end) / place.partition_size; });
 }
 
 WindowBinding BindTile(const BindRequest& request) {
   if (!request.arguments[0].type.Is(TypeId::kInt)) FailArgumentType(request, 0, "INT");
-  return BindRanking([tiles = static_cast<uint32_t>(ExpectPositiveConstant(request, 0))](Place place) {
+  return BindRanking(Peers::kIgnored, [tiles = static_cast<uint32_t>(ExpectPositiveConstant(request, 0))](Place place) {
     // The first tiles take one more row each.
     const uint32_t small_size = place.partition_size / tiles;
     const uint32_t large_tiles = place.partition_size % tiles;

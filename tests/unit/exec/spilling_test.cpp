@@ -61,8 +61,59 @@ TEST_F(SpillingTest, LargerThanTheBudget) {
            "SELECT *, rank() OVER (PARTITION BY id % 1000 ORDER BY text) FROM large",
            "SELECT a.text, b.text FROM large a JOIN large b ON a.id = b.skewed",
            "SELECT *, monotonically_increasing_id() FROM (SELECT /*+ REPARTITION(7, id) */ * FROM large SORT BY text)",
+           "SELECT DISTINCT text, skewed FROM large",
+           "SELECT *, monotonically_increasing_id() FROM (SELECT * FROM large ORDER BY skewed, id % 3 LIMIT 400000)",
+           "SELECT *, rank() OVER w, lag(text) OVER w, sum(id) OVER w FROM large WINDOW w AS (ORDER BY scattered % 9999)",
+           "SELECT *, max(text) OVER (PARTITION BY skewed ORDER BY id RANGE 200000 PRECEDING) FROM large",
        }) {
     ExpectSameInLittleMemory(sql);
+  }
+}
+
+TEST_F(SpillingTest, WideRowsInOneCornerOfTheOrder) {
+  ExpectSameInLittleMemory(
+      "SELECT *, monotonically_increasing_id() FROM "
+      "(SELECT id, repeat(string(id), if(id % 20 = 0, 500, 0)) FROM range(400000) ORDER BY id % 20, id)");
+}
+
+TEST_F(SpillingTest, MorePartitionsThanOnePassCanDeal) {
+  ExpectSameWhenForced(
+      "SELECT *, spark_partition_id(), monotonically_increasing_id() FROM "
+      "(SELECT /*+ REPARTITION(300, id) */ id, string(id) FROM range(50000))");
+}
+
+TEST_F(SpillingTest, AJoinSendsItsKeysToTheScan) {
+  session_.Set(kAlwaysSpill, "true");
+  const auto plan = RunToText(session_, "EXPLAIN ANALYZE SELECT * FROM range(100000) JOIN range(7) USING (id)").rows;
+  EXPECT_THAT(plan.at(0).at(0).value_or(""), testing::Not(testing::HasSubstr("rows=100000")));
+}
+
+TEST_F(SpillingTest, EveryKindOfWindowInSlices) {
+  // One partition has most of the rows. `tie` has short and very long runs, and NULLs.
+  RunToText(session_,
+            "CREATE TEMPORARY VIEW skewed AS SELECT id, if(id % 10 < 9, 7, id % 30) AS part, "
+            "nullif(if(id % 3 = 0, id % 2 * 9000, id % 20011), 5) AS tie, if(id % 7 < 2 OR id > 50000, NULL, id) AS gappy, "
+            "id / 7d AS fraction FROM range(70000)");
+  constexpr std::string_view kOrder = "PARTITION BY part ORDER BY tie DESC";
+  ExpectSameWhenForced(Format(
+      "SELECT id, row_number() OVER w, rank() OVER w, dense_rank() OVER w, percent_rank() OVER w, cume_dist() OVER w, "
+      "ntile(11) OVER w, lag(string(id), 9000, string(tie)) OVER w, lead(gappy, 3) IGNORE NULLS OVER w, "
+      "sum(fraction) OVER w, median(id) OVER (PARTITION BY part), sum(fraction) OVER (PARTITION BY part), "
+      "collect_list(gappy) OVER ({0} ROWS 2 PRECEDING) FROM skewed WINDOW w AS ({0})",
+      kOrder));
+  for (const std::string_view frame : {
+           "ROWS BETWEEN UNBOUNDED PRECEDING AND 9000 PRECEDING",
+           "ROWS BETWEEN 3 PRECEDING AND 2 FOLLOWING",
+           "ROWS BETWEEN 20000 FOLLOWING AND 20004 FOLLOWING",
+           "ROWS BETWEEN 45000 PRECEDING AND 1 PRECEDING",
+           "RANGE BETWEEN UNBOUNDED PRECEDING AND 2 FOLLOWING",
+           "RANGE BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING",
+           "RANGE BETWEEN 15000 PRECEDING AND 3 PRECEDING",
+       }) {
+    ExpectSameWhenForced(
+        Format("SELECT id, sum(gappy) FILTER (WHERE id % 5 > 0) OVER w, last(string(gappy)) IGNORE NULLS OVER w, "
+               "nth_value(gappy, 3) IGNORE NULLS OVER w FROM skewed WINDOW w AS ({} {})",
+               kOrder, frame));
   }
 }
 

@@ -52,7 +52,7 @@ TEST(SessionTest, Explains) {
   Session session;
   EXPECT_THAT(FirstCell(session, "EXPLAIN EXTENDED SELECT 1"), HasSubstr("== Analyzed Logical Plan =="));
   EXPECT_THAT(FirstCell(session, "EXPLAIN ANALYZE SELECT * FROM range(10) WHERE id < 3"),
-              testing::ContainsRegex("Filter .*rows=3,.*Scan .*rows=10,"));
+              testing::ContainsRegex("Filter .*rows=3,.*Scan .*rows=10,.*serial=[0-9.]+ ms"));
   EXPECT_THAT(FirstCell(session, "EXPLAIN CREATE TEMP VIEW v AS SELECT 1"), HasSubstr("CreateView [v]"));
   EXPECT_TRUE(RunToText(session, "SHOW VIEWS").rows.empty());
 }

@@ -1,6 +1,7 @@
-#include "exec/window_aggregates.h"
+#include "exec/window/aggregates.h"
 
 #include <algorithm>
+#include <array>
 #include <memory>
 
 #include "column/vector_builder.h"
@@ -36,14 +37,14 @@ struct Additions {
 /// Computes an aggregate for frames that are distinct, ascending and not empty.
 class FrameAggregator {
  public:
-  FrameAggregator(const AggregateBinding& aggregate, std::vector<Vector> arguments, const QueryContext& context)
-      : aggregate_(aggregate), arguments_(std::move(arguments)), context_(context) {}
+  FrameAggregator(const AggregateBinding& aggregate, FrameItems items, const QueryContext& context)
+      : aggregate_(aggregate), items_(std::move(items)), context_(context) {}
 
   /// A result for each frame, and then that of no rows if `add_empty`.
   Vector Aggregate(std::span<const Frame> frames, bool add_empty) {
     if (IsEachAfterTheLast(frames, /*may_grow=*/false)) {
       AggregateDisjoint(frames);
-    } else if (IsEachAfterTheLast(frames, /*may_grow=*/true)) {
+    } else if (!items_.are_states && IsEachAfterTheLast(frames, /*may_grow=*/true)) {
       AggregateRunning(frames);
     } else {
       AggregateSliding(frames);
@@ -86,7 +87,7 @@ class FrameAggregator {
 
   /// Frames with one start share a group, and each adds only the rows that are new.
   void AggregateRunning(std::span<const Frame> frames) {
-    const std::unique_ptr<Accumulator> accumulator = NewAccumulator(0);
+    const std::unique_ptr<Accumulator> accumulator = NewAccumulator(1);
     uint32_t groups = 0;
     Additions rows;
     BudgetVector<uint32_t> stops;
@@ -131,7 +132,7 @@ class FrameAggregator {
   static bool IsWorthClimbing(size_t level, uint32_t items) { return items >= (level == 0 ? kLongFrame : 2 * kFanOut); }
 
   void BuildTree(uint32_t longest_frame) {
-    auto items = static_cast<uint32_t>(arguments_.front().size());
+    auto items = static_cast<uint32_t>(items_.arguments.front().size());
     for (size_t level = 0; IsWorthClimbing(level, longest_frame); ++level) {
       items /= kFanOut;
       longest_frame /= kFanOut;
@@ -152,52 +153,59 @@ class FrameAggregator {
       context_.ThrowIfCancelled();
       const Selection items = all_items.Slice(first, std::min(kBatchRows, all_items.size() - first));
       const std::span<const uint32_t> groups = std::span(additions.groups).subspan(first, items.size());
-      if (level == 0) {
-        accumulator.Update(groups, ArgumentsAt(items));
+      if (level > 0 || items_.are_states) {
+        accumulator.Merge(groups, (level > 0 ? tree_[level - 1] : items_.arguments.front()).Select(items));
       } else {
-        accumulator.Merge(groups, tree_[level - 1].Select(items));
+        accumulator.Update(groups, ArgumentsAt(items));
       }
     }
   }
 
   std::vector<Vector> ArgumentsAt(const Selection& rows) const {
     std::vector<Vector> selected;
-    selected.reserve(arguments_.size());
-    for (const Vector& argument : arguments_) selected.push_back(argument.Select(rows));
+    selected.reserve(items_.arguments.size());
+    for (const Vector& argument : items_.arguments) selected.push_back(argument.Select(rows));
     return selected;
   }
 
   std::unique_ptr<Accumulator> NewAccumulator(size_t groups) const {
     std::unique_ptr<Accumulator> accumulator = aggregate_.new_accumulator();
     accumulator->Grow(groups);
+    if (items_.earlier.exists()) accumulator->Merge(std::array{uint32_t{0}}, items_.earlier);
     return accumulator;
   }
 
   const AggregateBinding& aggregate_;
-  std::vector<Vector> arguments_;
+  FrameItems items_;
   const QueryContext& context_;
   std::vector<Vector> tree_;  ///< The states of each kFanOut rows, then of each kFanOut of those, and so on.
   std::vector<Vector> results_;
 };
 
-void DropFilteredRows(const Vector& filter, std::vector<Vector>& arguments, RangeTable& frames) {
-  const VectorReader<int8_t> passes(filter);
-  BudgetVector<uint32_t> passing;
-  for (uint32_t row = 0; row < filter.size(); ++row) {
-    if (!passes.IsNull(row) && passes[row] != 0) passing.push_back(row);
-  }
-  const Selection kept(std::move(passing));
-  for (Vector& argument : arguments) argument = argument.Select(kept);
-  const BudgetVector<uint32_t> kept_before = CountKeptBefore(kept, filter.size());
+void DropFilteredRows(FrameItems& items, RangeTable& frames) {
+  const size_t rows = items.filter.size();
+  const BudgetVector<uint32_t> kept_before = CountKeptBefore(items.ApplyFilter(), rows);
   for (uint32_t& begin : frames.begin) begin = kept_before[begin];
   for (uint32_t& end : frames.end) end = kept_before[end];
 }
 
 }  // namespace
 
-Vector AggregateOverFrames(const AggregateBinding& aggregate, std::vector<Vector> arguments, const Vector& filter,
-                           RangeTable frames, const QueryContext& context) {
-  if (filter.exists()) DropFilteredRows(filter, arguments, frames);
+Selection FrameItems::ApplyFilter() {
+  const size_t rows = filter.size();
+  const VectorReader<int8_t> passes(std::exchange(filter, {}));
+  BudgetVector<uint32_t> passing;
+  for (uint32_t row = 0; row < rows; ++row) {
+    if (!passes.IsNull(row) && passes[row] != 0) passing.push_back(row);
+  }
+  Selection kept(std::move(passing));
+  for (Vector& argument : arguments) argument = argument.Select(kept);
+  return kept;
+}
+
+Vector AggregateOverFrames(const AggregateBinding& aggregate, FrameItems items, RangeTable frames,
+                           const QueryContext& context) {
+  if (items.filter.exists()) DropFilteredRows(items, frames);
 
   BudgetVector<Frame> distinct;
   BudgetVector<uint32_t> result_of_row(frames.size());
@@ -214,7 +222,7 @@ Vector AggregateOverFrames(const AggregateBinding& aggregate, std::vector<Vector
   for (const uint32_t row : empty_rows) result_of_row[row] = distinct.size();
 
   const Vector results =
-      FrameAggregator(aggregate, std::move(arguments), context).Aggregate(distinct, !empty_rows.empty());
+      FrameAggregator(aggregate, std::move(items), context).Aggregate(distinct, !empty_rows.empty());
   return results.Select(Selection(std::move(result_of_row)));
 }
 
