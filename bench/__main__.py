@@ -1,7 +1,7 @@
 import argparse
 import sys
 
-from bench import files, functions, movielens, operators, pyspark_suite, rdd_suite, tpc
+from bench import cancellation, files, functions, movielens, operators, pyspark_suite, rdd_suite, tpc
 
 SUITES = {
     "movielens": movielens,
@@ -11,6 +11,7 @@ SUITES = {
     "functions": functions,
     "tpc": tpc,
     "operators": operators,
+    "cancellation": cancellation,
 }
 
 parser = argparse.ArgumentParser(prog="./dev bench", description="Compares Firesteel with other engines.")

@@ -86,12 +86,16 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     queries.add_options(parser, default_engines=["firesteel", "duckdb"])
 
 
-def run(options: argparse.Namespace) -> None:
+def generated(rows: int) -> Path:
     def write(folder: Path) -> None:
         import duckdb
 
         folder.mkdir()
-        for name, sql in _tables(options.rows).items():
+        for name, sql in _tables(rows).items():
             duckdb.sql(sql).write_parquet(str(folder / f"{name}.parquet"))
 
-    queries.compare(cached(f"operators-{options.rows}", write), QUERIES, options)
+    return cached(f"operators-{rows}", write)
+
+
+def run(options: argparse.Namespace) -> None:
+    queries.compare(generated(options.rows), QUERIES, options)

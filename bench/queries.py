@@ -6,6 +6,7 @@ import statistics
 import sys
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ def add_options(parser: argparse.ArgumentParser, default_engines: list[str]) -> 
     parser.add_argument("--engines", nargs="+", choices=ENGINES, default=default_engines)
     parser.add_argument("--only", nargs="+", metavar="QUERY", help="queries to run")
     parser.add_argument("--runs", type=int, default=3, help="runs of each query, of which the best counts")
+    parser.add_argument("--memory", metavar="SIZE", help="Firesteel's budget; its peak resident size is then shown")
 
 
 def _is_number(cell: object) -> bool:
@@ -88,20 +90,28 @@ def _summary(engines: list[str], results: dict[str, Times]) -> list[list[str]]:
     return rows
 
 
+def _firesteel_cells(processes: EngineProcesses, sql: str, with_peak: bool) -> list[str]:
+    peak = [f"{processes.call('firesteel', 'take_peak_megabytes'):.0f} MB"] if with_peak else []
+    return [processes.call("firesteel", "serial_fraction", sql), *peak]
+
+
 def compare(folder: Path, queries: dict[str, str], options: argparse.Namespace) -> None:
     engines = [engine for engine in ENGINES if engine in options.engines]
     warm_page_cache(folder)
     results: dict[str, Times] = {}
-    table = [["Query", *(ENGINE_TITLES[engine] for engine in engines)]]
-    with EngineProcesses(started) as processes:
+    own_columns = ["Serial", *(["Peak memory"] if options.memory else [])] if "firesteel" in engines else []
+    table = [["Query", *(ENGINE_TITLES[engine] for engine in engines), *own_columns]]
+    with EngineProcesses(partial(started, memory=options.memory)) as processes:
         for engine in engines:
             for path in sorted(folder.glob("*.parquet")):
                 processes.call(engine, "add_table", path)
         for name in options.only or queries:
             times = results[name] = _race(processes, engines, name, queries[name], options.runs)
             table.append([name, *(f"{times[engine]:.3f} s" if engine in times else "none" for engine in engines)])
+            if "firesteel" in times:
+                table[-1] += _firesteel_cells(processes, queries[name], with_peak=bool(options.memory))
             print(*table[-1], sep="  ", file=sys.stderr)
     print(f"{describe_versions(engines)}; {processor_name()}, {core_count()} threads; best of {options.runs}.\n")
-    print_table(table + _summary(engines, results))
+    print_table([row + [""] * (len(table[0]) - len(row)) for row in table + _summary(engines, results)])
     if "firesteel" in engines and any("firesteel" not in times for times in results.values()):
         raise SystemExit("Firesteel did not give every answer.")

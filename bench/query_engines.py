@@ -1,6 +1,7 @@
 """Answers SQL queries over a folder of Parquet files with one engine."""
 
 import contextlib
+import re
 import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -9,7 +10,7 @@ from typing import Any
 
 from pyspark.sql import SparkSession
 
-from tools.check_clients import running_server
+from tools.check_clients import server_process
 from tools.project import core_count
 from tools.spark import start_spark
 
@@ -42,6 +43,22 @@ class SparkApi(Engine):
     def _rows(self, sql: str) -> Rows:
         table = self.session.sql(sql.replace('"', "`")).toArrow()
         return list(zip(*(column.to_pylist() for column in table.columns), strict=True))
+
+
+class Firesteel(SparkApi):
+    def __init__(self, session: SparkSession, pid: int) -> None:
+        super().__init__(session)
+        self.process = Path(f"/proc/{pid}")
+
+    def serial_fraction(self, sql: str) -> str:
+        """As the engine measures it, in a run of its own."""
+        return str(re.findall(r"serial=.* \((.*%)\)", self._rows(f"EXPLAIN ANALYZE {sql}")[0][0])[-1])
+
+    def take_peak_megabytes(self) -> float:
+        """The largest resident size since the last call."""
+        kilobytes = re.findall(r"VmHWM:\s*(\d+)", (self.process / "status").read_text())[0]
+        (self.process / "clear_refs").write_text("5")
+        return int(kilobytes) * 1024 / 1e6
 
 
 class DuckDb(Engine):
@@ -83,17 +100,20 @@ def _running_sail() -> Iterator[str]:
 
 
 @contextlib.contextmanager
-def started(name: str) -> Iterator[Engine]:
+def started(name: str, memory: str | None = None) -> Iterator[Engine]:
+    """`memory` is Firesteel's budget."""
     with contextlib.ExitStack() as stack:
         if name in ("duckdb", "polars"):
             yield DuckDb() if name == "duckdb" else Polars()
             return
-        if name == "spark":
-            tuning = {"spark.driver.memory": "8g", "spark.sql.shuffle.partitions": str(4 * core_count())}
-            session = start_spark(f"local[{core_count()}]", tuning)
-        else:
+        if name == "firesteel":
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-            address = stack.enter_context(_running_sail() if name == "sail" else running_server(folder))
-            session = SparkSession.builder.remote(address).create()
-        stack.callback(session.stop)
-        yield SparkApi(session)
+            pid, address = stack.enter_context(server_process(folder, *(["--memory", memory] if memory else [])))
+            engine: SparkApi = Firesteel(SparkSession.builder.remote(address).create(), pid)
+        elif name == "sail":
+            engine = SparkApi(SparkSession.builder.remote(stack.enter_context(_running_sail())).create())
+        else:
+            tuning = {"spark.driver.memory": "8g", "spark.sql.shuffle.partitions": str(4 * core_count())}
+            engine = SparkApi(start_spark(f"local[{core_count()}]", tuning))
+        stack.callback(engine.session.stop)
+        yield engine

@@ -82,3 +82,15 @@ def start_server(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Callable[
     for each in started:
         if each.process.returncode is None:
             each.stop()
+
+
+@pytest.fixture
+def small_disk(tmp_path: Path) -> Iterator[list[str]]:
+    """What to put before a command so that, for it, tmp_path is an empty disk of 4 MiB."""
+    hold = 'mount -t tmpfs -o size=4m none "$0" && echo mounted && read never'
+    command = ["unshare", "--map-root-user", "--mount", "sh", "-c", hold, str(tmp_path)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        assert holder.stdout is not None
+        if not holder.stdout.readline():
+            pytest.skip("user namespaces are not allowed")
+        yield ["nsenter", f"--target={holder.pid}", "--user", "--mount", "--preserve-credentials"]

@@ -41,6 +41,20 @@ def standard_steps() -> dict[str, Step]:
     }
 
 
+def race_steps() -> dict[str, Step]:
+    """The server's library is left out: ThreadSanitizer cannot see how gRPC and Arrow synchronise."""
+    build = ROOT / "build/tsan"
+    programs = ["firesteel_tests", "firesteel_rdd_tests", "firesteel_logic_tests"]
+    threaded = "--gtest_filter=ManyThreadsTest.*:CacheTest.*:ParallelFor.*:SerialTimer.*"
+    return {
+        "races: configure": command("cmake", "--preset", "tsan"),
+        "races: build": command("ninja", "-C", build, f"-j{core_count()}", *programs),
+        "races: C++ tests": command(build / "bin/firesteel_tests", "--gtest_brief=1", threaded),
+        "races: C++ RDD tests": command(build / "bin/firesteel_rdd_tests", "--gtest_brief=1"),
+        "races: logic tests": command(build / "bin/firesteel_logic_tests", "--mode", "many_threads", "tests/sql"),
+    }
+
+
 def long_steps() -> dict[str, Step]:
     sanitized = ROOT / "build/asan"
     test_programs = ["firesteel_tests", "firesteel_rdd_tests", "firesteel_logic_tests"]
@@ -68,7 +82,7 @@ def main() -> None:
     parser.add_argument(
         "--full", action="store_true", help="add sanitizers, longer property runs, other clients and the packages"
     )
-    steps = standard_steps() | (long_steps() if parser.parse_args().full else {})
+    steps = standard_steps() | (long_steps() | race_steps() if parser.parse_args().full else {})
     os.environ["AWS_EC2_METADATA_DISABLED"] = "true"  # Else the AWS SDK probes for a cloud's metadata service.
 
     outcomes = []

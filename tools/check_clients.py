@@ -68,12 +68,18 @@ CLIENTS: dict[str, Callable[[], Command]] = {
 
 
 @contextmanager
-def running_server(folder: Path) -> Iterator[str]:
-    """Gives its sc:// address."""
-    command: Command = [BUILD / "bin/firesteel", "server", "--no-auth", "--port", "0", "--exit-with-stdin"]
+def server_process(folder: Path, *flags: str) -> Iterator[tuple[int, str]]:
+    """Gives its process id and its sc:// address."""
+    command: Command = [BUILD / "bin/firesteel", "server", "--no-auth", "--port", "0", "--exit-with-stdin", *flags]
     with subprocess.Popen(command, cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
         assert server.stdout is not None
-        yield server.stdout.readline().split()[-1]
+        yield server.pid, server.stdout.readline().split()[-1]
+
+
+@contextmanager
+def running_server(folder: Path) -> Iterator[str]:
+    with server_process(folder) as (_, address):
+        yield address
 
 
 def main() -> None:

@@ -138,7 +138,7 @@ class Sorter {
   bool IsSorted(Entries entries) const {
     std::atomic<bool> is_sorted = true;
     ForEachPiece(entries, threads_, context_, [&](Entries piece) {
-      const uint64_t* end = piece.data() + piece.size();
+      uint64_t* const end = piece.data() + piece.size();
       if (is_sorted && !std::is_sorted(piece.data() - (piece.data() == entries.data() ? 0 : 1), end)) is_sorted = false;
     });
     return is_sorted;

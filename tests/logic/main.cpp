@@ -39,6 +39,7 @@ constexpr Mode kModes[] = {
     {"tiny_batches", "spark.firesteel.test.scanBatchRows", "3"},
     {kAvx2Mode, "spark.firesteel.threads", "2"},
     {"one_thread", "spark.firesteel.threads", "1"},
+    {"many_threads", "spark.firesteel.threads", "64"},
 };
 
 /// Lives in memory that the parent shares with each child.

@@ -10,7 +10,6 @@ import signal
 import subprocess
 import time
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -153,18 +152,6 @@ def test_killing_a_write_to_a_store(tmp_path: Path, minio: Minio, folder: Stored
         if name.startswith(".firesteel-begin-"):
             folder.put(name, json.dumps({"version": 1, "lease_seconds": -1}))  # Instead of waiting for its end.
     check_what_others_read(table, kind)
-
-
-@pytest.fixture
-def small_disk(tmp_path: Path) -> Iterator[list[str]]:
-    """What to put before a command so that, for it, tmp_path is an empty disk of 4 MiB."""
-    hold = 'mount -t tmpfs -o size=4m none "$0" && echo mounted && read never'
-    command = ["unshare", "--map-root-user", "--mount", "sh", "-c", hold, str(tmp_path)]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
-        assert holder.stdout is not None
-        if not holder.stdout.readline():
-            pytest.skip("user namespaces are not allowed")
-        yield ["nsenter", f"--target={holder.pid}", "--user", "--mount", "--preserve-credentials"]
 
 
 @pytest.mark.parametrize("is_managed", [False, True])

@@ -5,8 +5,7 @@
 #include <string_view>
 
 #include "base/memory.h"
-#include "logic/result_text.h"
-#include "session/session.h"
+#include "unit/exec/digest.h"
 
 namespace firesteel::core {
 namespace {
@@ -25,11 +24,7 @@ class SpillingTest : public testing::Test {
  protected:
   ~SpillingTest() override { MemoryBudget::SetLimit(old_limit_); }
 
-  /// The number of rows, and a hash of them that ignores their order.
-  std::string Digest(std::string_view sql) {
-    const auto rows = RunToText(session_, Format("SELECT concat(count(*), ' ', sum(hash(*))) FROM ({})", sql)).rows;
-    return rows.at(0).at(0).value_or("no rows");
-  }
+  std::string Digest(std::string_view sql) { return core::Digest(session_, sql); }
 
   void ExpectSameWhenForced(std::string_view sql) {
     session_.Set(kAlwaysSpill, "false");
