@@ -60,9 +60,12 @@ def long_steps() -> dict[str, Step]:
     test_programs = ["firesteel_tests", "firesteel_rdd_tests", "firesteel_logic_tests"]
     modes = ["--mode", "unoptimized", "--mode", "serialized", "--mode", "sampled", "--mode", "spilled"]
     long_faults = ["-o", "faulthandler_timeout=1800", "tests/stores/test_faults.py"]
+    isolated = "tests/cluster/isolated"
+    isolated_clusters = ["-o", "faulthandler_timeout=1800", f"--confcutdir={isolated}", isolated]
     return {
         "long property tests": command(BUILD / "bin/firesteel_tests", "--gtest_brief=1", RC_PARAMS="max_success=5000"),
         "long fault runs": command("pytest", "--quiet", *long_faults, FIRESTEEL_FAULT_POINTS="34"),
+        "clusters": command("python", "-m", "tools.isolated", "pytest", "--quiet", *isolated_clusters),
         "other clients": command("python", "-m", "tools.check_clients"),
         "exchange of files with Spark": command("./dev", "exchange"),
         "packages": command("python", "-m", "tools.check_package"),

@@ -90,7 +90,8 @@ void SortByBuckets(Entries entries, Entries spare, Entries result, size_t thread
   }
 }
 
-void ForEachPiece(Entries entries, size_t threads, const QueryContext& context, const std::function<void(Entries piece)>& work) {
+void ForEachPiece(Entries entries, size_t threads, const QueryContext& context,
+                  const std::function<void(Entries piece)>& work) {
   ParallelFor(threads, (entries.size() + kPieceRows - 1) / kPieceRows, [&](size_t piece) {
     context.ThrowIfCancelled();
     const Entries rest = entries.subspan(piece * kPieceRows);

@@ -100,9 +100,10 @@ void AddTasks(const std::shared_ptr<const JoinShape>& shape, JoinPiece whole, si
               const QueryContext& context, std::vector<MorselTask>& tasks) {
   const auto piece = std::make_shared<const JoinPiece>(std::move(whole));
   const auto add_task = [&](std::span<const HeldRows> parts, std::optional<HeldRows> some_probe_rows) {
-    tasks.push_back({.read = [shape, piece, parts, rows = std::move(some_probe_rows), &context](const BatchCallback& emit) {
-      PieceJoiner(*shape, context).Join(parts, rows ? rows : piece->probe, emit);
-    }});
+    tasks.push_back(
+        {.read = [shape, piece, parts, rows = std::move(some_probe_rows), &context](const BatchCallback& emit) {
+          PieceJoiner(*shape, context).Join(parts, rows ? rows : piece->probe, emit);
+        }});
   };
   const bool has_many_parts = piece->build.size() > 1;
   if (has_many_parts && shape->probe.lone_rows == LoneRows::kNone) {
@@ -116,7 +117,8 @@ void AddTasks(const std::shared_ptr<const JoinShape>& shape, JoinPiece whole, si
 
 }  // namespace
 
-Stream StartSpilledJoin(const std::shared_ptr<const JoinShape>& shape, HeldRows build_rows, ColumnFilters filters, Executor& executor) {
+Stream StartSpilledJoin(const std::shared_ptr<const JoinShape>& shape, HeldRows build_rows, ColumnFilters filters,
+                        Executor& executor) {
   const QueryContext& context = executor.context();
   const Room room(context);
   const uint32_t count = room.PieceCount(build_rows.size());
@@ -131,7 +133,8 @@ Stream StartSpilledJoin(const std::shared_ptr<const JoinShape>& shape, HeldRows 
 
   const JoinShape::StoredColumns probe = shape->probe.Stored();
   const std::vector<Attribute>& columns = shape->probe.plan->output();
-  Stream stream = executor.Start(shape->probe.plan, std::move(filters)).Then(Projection(probe.exprs, columns, executor.settings()));
+  Stream stream =
+      executor.Start(shape->probe.plan, std::move(filters)).Then(Projection(probe.exprs, columns, executor.settings()));
   const Placer probe_placer = PlaceByHash(probe.key_places, count);
   for (HeldRows& rows : ShuffleToDisk(std::move(stream), SchemaOf(columns), probe_placer, executor).Partitions()) {
     const uint32_t piece = rows.PartitionOf(0);

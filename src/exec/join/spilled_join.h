@@ -9,6 +9,7 @@ namespace firesteel::core {
 
 /// Joins a build side that is on disk, with the columns of JoinShape::Side::Stored(). Both sides are divided by the
 /// hash of their keys, and the thread that reads a piece joins it. `filters` go to the probe side.
-Stream StartSpilledJoin(const std::shared_ptr<const JoinShape>& shape, HeldRows build_rows, ColumnFilters filters, Executor& executor);
+Stream StartSpilledJoin(const std::shared_ptr<const JoinShape>& shape, HeldRows build_rows, ColumnFilters filters,
+                        Executor& executor);
 
 }  // namespace firesteel::core

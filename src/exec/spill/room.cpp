@@ -39,7 +39,8 @@ size_t Footprint::WorkingBytes() const { return (2 * bytes) + (kTableBytesPerRow
 
 Room::Room(const QueryContext& context)
     : always_spills_(context.settings().Get(kAlwaysSpill)),
-      piece_bytes_(always_spills_ ? kForcedPieceBytes : std::clamp<size_t>(BytesForAllPieces() / context.threads(), 1, kMostPieceBytes)) {}
+      piece_bytes_(always_spills_ ? kForcedPieceBytes
+                                  : std::clamp<size_t>(BytesForAllPieces() / context.threads(), 1, kMostPieceBytes)) {}
 
 bool Room::Allows(const Footprint& held) const {
   if (always_spills_) return false;

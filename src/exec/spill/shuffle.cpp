@@ -174,7 +174,8 @@ HeldRows ShuffleToDisk(Stream stream, const Schema& schema, const Placer& placer
   RowStore store(pass.Output(), context);
   store.Spill();
   size_t rank = 0;
-  executor.Run(std::move(stream), {.new_consumer = [&] { return std::make_unique<Shuffler>(pass, AddTo(store, rank++)); }});
+  executor.Run(std::move(stream),
+               {.new_consumer = [&] { return std::make_unique<Shuffler>(pass, AddTo(store, rank++)); }});
   return Unbundle(store.Finish(), pass, context);
 }
 

@@ -221,8 +221,7 @@ Vector AggregateOverFrames(const AggregateBinding& aggregate, FrameItems items, 
   }
   for (const uint32_t row : empty_rows) result_of_row[row] = distinct.size();
 
-  const Vector results =
-      FrameAggregator(aggregate, std::move(items), context).Aggregate(distinct, !empty_rows.empty());
+  const Vector results = FrameAggregator(aggregate, std::move(items), context).Aggregate(distinct, !empty_rows.empty());
   return results.Select(Selection(std::move(result_of_row)));
 }
 

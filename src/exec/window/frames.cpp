@@ -12,8 +12,8 @@ namespace {
 BudgetVector<uint32_t> FindRowsEdge(const WindowLayout& layout, int64_t offset, FrameSide side) {
   constexpr int64_t kBeyondAnyPartition = std::numeric_limits<uint32_t>::max();
   const RangeTable& partitions = layout.partitions;
-  const int64_t distance =
-      layout.first_row + std::clamp(offset, -kBeyondAnyPartition, kBeyondAnyPartition) + (side == FrameSide::kEnd ? 1 : 0);
+  const int64_t distance = layout.first_row + std::clamp(offset, -kBeyondAnyPartition, kBeyondAnyPartition) +
+                           (side == FrameSide::kEnd ? 1 : 0);
   BudgetVector<uint32_t> edges(partitions.size());
   for (uint32_t row = 0; row < edges.size(); ++row) {
     edges[row] = std::clamp<int64_t>(row + distance, partitions.begin[row], partitions.end[row]);

@@ -93,9 +93,8 @@ WindowBinding BindShift(const BindRequest& request) {
 
 WindowBinding BindNthValue(const BindRequest& request) {
   const DataType& type = request.arguments[0].type;
-  return {
-      .signature = {.argument_types = {type, ExpectType(request, 1, DataType(TypeId::kInt))}, .result_type = type},
-      .kernel = WindowKernel{std::bind_back(NthValue, ExpectPositiveConstant(request, 1))}};
+  return {.signature = {.argument_types = {type, ExpectType(request, 1, DataType(TypeId::kInt))}, .result_type = type},
+          .kernel = WindowKernel{std::bind_back(NthValue, ExpectPositiveConstant(request, 1))}};
 }
 
 std::string OneRowFrame(std::string_view offset) {

@@ -65,7 +65,8 @@ WindowBinding BindPercentRank(const BindRequest& /*request*/) {
 }
 
 WindowBinding BindCumulativeDistribution(const BindRequest& /*request*/) {
-  return BindRanking(Peers::kRead, [](Place place) { return static_cast<double>(place.peers_end) / place.partition_size; });
+  return BindRanking(Peers::kRead,
+                     [](Place place) { return static_cast<double>(place.peers_end) / place.partition_size; });
 }
 
 WindowBinding BindTile(const BindRequest& request) {

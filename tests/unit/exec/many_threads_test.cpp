@@ -75,7 +75,8 @@ TEST_F(ManyThreadsTest, FilesAreWrittenAndRead) {
   const std::string expected = Digest(session_, Format(kJoined, "t"));
   for (const std::string_view format : {"parquet", "orc", "avro", "csv", "json"}) {
     Run(Format("INSERT OVERWRITE DIRECTORY '{}' USING {} SELECT * FROM t", folder, format));
-    Run(Format("CREATE OR REPLACE TEMPORARY VIEW files (id LONG, few LONG, many INT, text STRING) "
+    Run(
+        Format("CREATE OR REPLACE TEMPORARY VIEW files (id LONG, few LONG, many INT, text STRING) "
                "USING {} OPTIONS (path '{}')",
                format, folder));
     EXPECT_EQ(Digest(session_, Format(kJoined, "files")), expected) << format;

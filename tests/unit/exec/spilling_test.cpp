@@ -58,7 +58,8 @@ TEST_F(SpillingTest, LargerThanTheBudget) {
            "SELECT *, monotonically_increasing_id() FROM (SELECT /*+ REPARTITION(7, id) */ * FROM large SORT BY text)",
            "SELECT DISTINCT text, skewed FROM large",
            "SELECT *, monotonically_increasing_id() FROM (SELECT * FROM large ORDER BY skewed, id % 3 LIMIT 400000)",
-           "SELECT *, rank() OVER w, lag(text) OVER w, sum(id) OVER w FROM large WINDOW w AS (ORDER BY scattered % 9999)",
+           "SELECT *, rank() OVER w, lag(text) OVER w, sum(id) OVER w FROM large WINDOW w AS (ORDER BY scattered % "
+           "9999)",
            "SELECT *, max(text) OVER (PARTITION BY skewed ORDER BY id RANGE 200000 PRECEDING) FROM large",
        }) {
     ExpectSameInLittleMemory(sql);
@@ -85,10 +86,11 @@ TEST_F(SpillingTest, AJoinSendsItsKeysToTheScan) {
 
 TEST_F(SpillingTest, EveryKindOfWindowInSlices) {
   // One partition has most of the rows. `tie` has short and very long runs, and NULLs.
-  RunToText(session_,
-            "CREATE TEMPORARY VIEW skewed AS SELECT id, if(id % 10 < 9, 7, id % 30) AS part, "
-            "nullif(if(id % 3 = 0, id % 2 * 9000, id % 20011), 5) AS tie, if(id % 7 < 2 OR id > 50000, NULL, id) AS gappy, "
-            "id / 7d AS fraction FROM range(70000)");
+  RunToText(
+      session_,
+      "CREATE TEMPORARY VIEW skewed AS SELECT id, if(id % 10 < 9, 7, id % 30) AS part, "
+      "nullif(if(id % 3 = 0, id % 2 * 9000, id % 20011), 5) AS tie, if(id % 7 < 2 OR id > 50000, NULL, id) AS gappy, "
+      "id / 7d AS fraction FROM range(70000)");
   constexpr std::string_view kOrder = "PARTITION BY part ORDER BY tie DESC";
   ExpectSameWhenForced(Format(
       "SELECT id, row_number() OVER w, rank() OVER w, dense_rank() OVER w, percent_rank() OVER w, cume_dist() OVER w, "
