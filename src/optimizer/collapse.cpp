@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <numeric>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "optimizer/expr_properties.h"
 #include "optimizer/plan_helpers.h"
@@ -62,6 +63,35 @@ PlanPtr NoRows(const std::vector<Attribute>& columns) {
 
 bool IsNeverTrue(const ExprPtr& conjunct) { return IsNullLiteral(*conjunct) || IsBooleanLiteral(*conjunct, false); }
 
+using EmptyPlans = std::unordered_set<PlanPtr>;
+
+bool GivesNothing(const Plan& node, const EmptyPlans& empty) {
+  const auto is_empty = [&](const PlanPtr& input) { return empty.contains(input); };
+  if (const auto* limit = node.As<Limit>()) return limit->count == 0;
+  if (const auto* filter = node.As<Filter>()) {
+    return is_empty(node.input()) || std::ranges::any_of(Conjuncts(filter->predicate), IsNeverTrue);
+  }
+  if (const auto* join = node.As<Join>()) {
+    return (is_empty(node.input(0)) && !KeepsUnmatched(join->type, 1)) ||
+           (is_empty(node.input(1)) && !KeepsUnmatched(join->type, 0));
+  }
+  if (const auto* aggregate = node.As<Aggregate>()) return !aggregate->keys.empty() && is_empty(node.input());
+  const bool makes_no_rows = node.Is<Project>() || node.Is<Window>() || node.Is<Expand>() || node.Is<Union>();
+  return makes_no_rows && std::ranges::all_of(node.inputs(), is_empty);
+}
+
+/// nullptr if the union has none.
+PlanPtr WithoutEmptyInputs(const Plan& node, const EmptyPlans& empty) {
+  Inputs inputs = node.inputs();
+  if (std::erase_if(inputs, [&](const PlanPtr& input) { return empty.contains(input); }) == 0) return nullptr;
+  if (inputs.size() > 1) return node.WithInputs(std::move(inputs));
+  Project renamed;
+  for (size_t index = 0; index < node.output().size(); ++index) {
+    renamed.columns.emplace_back(node.output()[index], MakeColumnRef(inputs.front()->output()[index]));
+  }
+  return MakePlan(std::move(renamed), std::move(inputs));
+}
+
 bool OnlyRenames(const Plan& node) {
   const auto* project = node.As<Project>();
   const auto is_copy = [](const NamedExpr& column, const Attribute& input) {
@@ -101,12 +131,12 @@ PlanPtr CollapseUnions(const PlanPtr& plan, const Settings& /*settings*/) {
 }
 
 PlanPtr RemoveTrivialFilters(const PlanPtr& plan, const Settings& /*settings*/) {
-  return RewriteUp(plan, [](const PlanPtr& node) -> PlanPtr {
-    if (const auto* limit = node->As<Limit>()) return limit->count == 0 ? NoRows(node->output()) : nullptr;
+  EmptyPlans empty;
+  return RewriteUp(plan, [&](const PlanPtr& node) -> PlanPtr {
+    if (GivesNothing(*node, empty)) return *empty.insert(NoRows(node->output())).first;
+    if (node->Is<Union>()) return WithoutEmptyInputs(*node, empty);
     const auto* filter = node->As<Filter>();
-    if (filter == nullptr) return nullptr;
-    if (IsBooleanLiteral(*filter->predicate, true)) return node->input();
-    return std::ranges::any_of(Conjuncts(filter->predicate), IsNeverTrue) ? NoRows(node->output()) : nullptr;
+    return filter != nullptr && IsBooleanLiteral(*filter->predicate, true) ? node->input() : nullptr;
   });
 }
 

@@ -29,7 +29,7 @@ bool IsPositiveLiteral(const Expr& expr) {
   const auto* literal = expr.As<Literal>();
   if (literal == nullptr || literal->value.is_null()) return false;
   if (expr.type().IsFloating()) return literal->value.AsDouble() > 0;
-  return expr.type().IsIntegral() && literal->value.AsInt64() > 0;
+  return expr.type().IsNumeric() && literal->value.AsInt128() > 0;
 }
 
 bool CallMayFail(const Call& call, const Expr& expr) {
@@ -44,7 +44,8 @@ bool CallMayFail(const Call& call, const Expr& expr) {
                            (expr.type().Is(TypeId::kDecimal) && expr.type().precision() < DataType::kMaxPrecision);
   if (name == "+" || name == "-" || name == "*") return is_ansi && !always_fits;
   if (name == "/" || name == "%" || name == "div" || name == "pmod") {
-    return is_ansi && !IsPositiveLiteral(*expr.child(1));
+    const bool fits = always_fits || !expr.child(1)->type().Is(TypeId::kDecimal);
+    return is_ansi && !(fits && IsPositiveLiteral(*expr.child(1)));
   }
   return true;
 }
@@ -78,14 +79,6 @@ bool PropagatesNull(const Call& call, const Expr& expr, const Settings& settings
   } catch (const QueryError&) {
     return false;  // A constant argument is bad. That is for the executor to report, if it gets there.
   }
-}
-
-bool IsNullWhenNull(const Expr& expr, const ColumnSet& columns, const Settings& settings) {
-  if (const auto* column = expr.As<ColumnRef>()) return columns.contains(column->id);
-  const auto is_null = [&](const ExprPtr& child) { return IsNullWhenNull(*child, columns, settings); };
-  if (expr.Is<Cast>() || expr.Is<GetField>() || expr.Is<InList>()) return is_null(expr.child());
-  const auto* call = expr.As<Call>();
-  return call != nullptr && std::ranges::any_of(expr.children(), is_null) && PropagatesNull(*call, expr, settings);
 }
 
 bool ReadsFrom(const Expr& expr, const ColumnSet& columns) { return !expr.foldable() && ReadsOnly(expr, columns); }
@@ -140,6 +133,34 @@ bool IsJoinKey(const Expr& conjunct, const ColumnSet& left, const ColumnSet& rig
   const Expr& first = *conjunct.child(0);
   const Expr& second = *conjunct.child(1);
   return (ReadsFrom(first, left) && ReadsFrom(second, right)) || (ReadsFrom(first, right) && ReadsFrom(second, left));
+}
+
+bool TakesKeyFilter(const Expr& key) {
+  if (IsIntegerWidening(key)) return TakesKeyFilter(*key.child());
+  return key.Is<ColumnRef>() && key.type().physical() <= PhysicalType::kInt64;
+}
+
+bool GroupsUnlikeValues(const DataType& type) {
+  return type.IsFloating() || type.IsNested() || type.IsCollated() || type.Is(TypeId::kVariant);
+}
+
+ExprPtr ImpliedFor(const ExprPtr& test, const ColumnSet& columns) {
+  if (ReadsOnly(*test, columns)) return MayFail(*test) ? nullptr : test;
+  if (!test->Is<Or>() && !test->Is<And>()) return nullptr;
+  std::vector<ExprPtr> implied;
+  for (const ExprPtr& operand : test->children()) {
+    if (ExprPtr part = ImpliedFor(operand, columns)) implied.push_back(std::move(part));
+  }
+  if (test->Is<And>()) return implied.empty() ? nullptr : MakeAnd(implied);
+  return implied.size() == test->children().size() ? MakeOr(implied) : nullptr;
+}
+
+bool IsNullWhenNull(const Expr& expr, const ColumnSet& columns, const Settings& settings) {
+  if (const auto* column = expr.As<ColumnRef>()) return columns.contains(column->id);
+  const auto is_null = [&](const ExprPtr& child) { return IsNullWhenNull(*child, columns, settings); };
+  if (expr.Is<Cast>() || expr.Is<GetField>() || expr.Is<InList>()) return is_null(expr.child());
+  const auto* call = expr.As<Call>();
+  return call != nullptr && std::ranges::any_of(expr.children(), is_null) && PropagatesNull(*call, expr, settings);
 }
 
 bool RejectsNulls(const Expr& predicate, const ColumnSet& columns, const Settings& settings) {

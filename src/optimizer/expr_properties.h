@@ -30,6 +30,19 @@ bool ReadsOnly(const Expr& expr, const ColumnSet& columns);
 /// Whether the executor can use the conjunct as a key of a join between these columns.
 bool IsJoinKey(const Expr& conjunct, const ColumnSet& left, const ColumnSet& right);
 
+/// Whether a join can send its keys to the scans of this operand, as it does for columns that are stored as integers.
+bool TakesKeyFilter(const Expr& key);
+
+/// Whether values that form one group can differ to an expression, as 0.0 and -0.0 or a collation's 'a' and 'A' do.
+bool GroupsUnlikeValues(const DataType& type);
+
+/// What a test says about `columns` alone: `(a = 1 AND x = 2) OR (a = 3 AND x = 4)` gives `a = 1 OR a = 3`. May be
+/// null.
+ExprPtr ImpliedFor(const ExprPtr& test, const ColumnSet& columns);
+
+/// Whether it is NULL for a row in which all of `columns` are.
+bool IsNullWhenNull(const Expr& expr, const ColumnSet& columns, const Settings& settings);
+
 /// Whether the predicate is never true for a row in which all of `columns` are NULL.
 bool RejectsNulls(const Expr& predicate, const ColumnSet& columns, const Settings& settings);
 

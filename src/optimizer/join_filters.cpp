@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "eval/binding.h"
 #include "optimizer/expr_properties.h"
 #include "optimizer/plan_helpers.h"
 #include "optimizer/python_calls.h"
@@ -65,16 +66,13 @@ std::vector<ExprPtr> InferAcrossKeys(const std::vector<ExprPtr>& facts, const st
   return inferred;
 }
 
-/// What an OR says about `side` alone: `(a = 1 AND x = 2) OR (a = 3 AND x = 4)` gives `a = 1 OR a = 3`. May be null.
-ExprPtr ImpliedForSide(const ExprPtr& test, const ColumnSet& side) {
-  if (ReadsOnly(*test, side)) return MayFail(*test) ? nullptr : test;
-  if (!test->Is<Or>() && !test->Is<And>()) return nullptr;
-  std::vector<ExprPtr> implied;
-  for (const ExprPtr& operand : test->children()) {
-    if (ExprPtr part = ImpliedForSide(operand, side)) implied.push_back(std::move(part));
-  }
-  if (test->Is<And>()) return implied.empty() ? nullptr : MakeAnd(implied);
-  return implied.size() == test->children().size() ? MakeOr(implied) : nullptr;
+/// Whether an outer join at or below `node` may put NULL in the column.
+bool IsPadded(const Plan& node, const ExprPtr& column) {
+  const auto* join = node.As<Join>();
+  if (join == nullptr && !node.Is<Project>() && !node.Is<Filter>()) return false;
+  const std::optional<InputExpr> below = StepDown(node, column);
+  if (!below.has_value() || !below->expr->Is<ColumnRef>()) return false;
+  return (join != nullptr && Pads(join->type, below->input)) || IsPadded(*node.input(below->input), below->expr);
 }
 
 class JoinFilterPlacer {
@@ -117,10 +115,8 @@ class JoinFilterPlacer {
     return true;
   }
 
-  bool KeepsUnmatchedLeft() const {
-    return type_ == JoinType::kLeft || type_ == JoinType::kFull || type_ == JoinType::kAnti;
-  }
-  bool KeepsUnmatchedRight() const { return type_ == JoinType::kRight || type_ == JoinType::kFull; }
+  bool KeepsUnmatchedLeft() const { return KeepsUnmatched(type_, 0); }
+  bool KeepsUnmatchedRight() const { return KeepsUnmatched(type_, 1); }
 
   void DropRejectedOuterRows(const std::vector<ExprPtr>& conjuncts) {
     if (type_ != JoinType::kLeft && !KeepsUnmatchedRight()) return;
@@ -161,15 +157,30 @@ class JoinFilterPlacer {
   void AddImpliedFilters(Side& side) const {
     for (const ExprPtr& conjunct : condition_) {
       if (!conjunct->Is<Or>()) continue;
-      if (const ExprPtr implied = ImpliedForSide(conjunct, side.columns)) {
+      if (const ExprPtr implied = ImpliedFor(conjunct, side.columns)) {
         std::ranges::move(Conjuncts(implied), std::back_inserter(side.filters));
       }
     }
   }
 
+  /// A NULL key matches nothing, so an outer join below need not make one.
+  void RejectPaddedKeys(Side& side) const {
+    for (const ExprPtr& conjunct : condition_) {
+      if (!IsCallTo(*conjunct, "=")) continue;
+      for (const ExprPtr& key : conjunct->children()) {
+        if (key->Is<ColumnRef>() && ReadsOnly(*key, side.columns) && IsPadded(side.plan, key)) {
+          side.filters.push_back(MakeCall("isnotnull", {key}, settings_));
+        }
+      }
+    }
+  }
+
   void InferFilters() {
-    if (!KeepsUnmatchedLeft()) AddImpliedFilters(left_);
-    if (!KeepsUnmatchedRight()) AddImpliedFilters(right_);
+    for (Side* side : {&left_, &right_}) {
+      if (side == &left_ ? KeepsUnmatchedLeft() : KeepsUnmatchedRight()) continue;
+      AddImpliedFilters(*side);
+      RejectPaddedKeys(*side);
+    }
     const std::vector<ExprPtr> for_left = InferAcrossKeys(right_.filters, condition_, left_.columns);
     const std::vector<ExprPtr> for_right = InferAcrossKeys(left_.filters, condition_, right_.columns);
     if (!KeepsUnmatchedLeft()) left_.filters.insert(left_.filters.end(), for_left.begin(), for_left.end());

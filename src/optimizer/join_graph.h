@@ -24,8 +24,9 @@ struct JoinGraph {
 struct JoinReordering {
   /// Whether a join or filter with this predicate may be taken apart.
   std::function<bool(const Expr& predicate)> may_move;
-  /// Joins the relations without any condition, or gives nullptr to keep the order.
-  std::function<PlanPtr(const JoinGraph& graph)> reorder;
+  /// Joins the relations without any condition, or gives nullptr to keep the order. It may exchange the conjuncts for
+  /// others that say the same.
+  std::function<PlanPtr(JoinGraph& graph)> reorder;
 };
 
 /// Offers each tree of three or more relations, inner ones first. The conjuncts of a reordered tree are left in a

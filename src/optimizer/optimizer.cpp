@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "optimizer/rules.h"
+#include "plan/kept_footers.h"
 #include "plan/validation.h"
 
 namespace firesteel::core {
@@ -37,13 +38,18 @@ constexpr std::array kShrinkPlan{
 };
 
 constexpr std::array kPlaceFilters{
-    kPushFilters,
-    Rule{"AvoidCrossProducts", AvoidCrossProducts},
-    kPushFilters,
+    kPushFilters,         Rule{"AvoidCrossProducts", AvoidCrossProducts},     kPushFilters,
+    kSimplifyExpressions, Rule{"RemoveTrivialFilters", RemoveTrivialFilters},
+};
+
+/// Only for plans that read large tables. Sharing comes first, while the copies of a query still have one shape.
+constexpr std::array kOrderJoins{
+    Rule{"ShareSimilarPlans", ShareSimilarPlans},
+    Rule{"PushSemiJoins", PushSemiJoins},
+    kPruneColumns,
     Rule{"OrderJoinsByCost", OrderJoinsByCost},
     kPushFilters,
     kSimplifyExpressions,
-    Rule{"RemoveTrivialFilters", RemoveTrivialFilters},
 };
 
 constexpr std::array kPlaceSortsAndLimits{
@@ -57,25 +63,27 @@ constexpr std::array kShapeJoins{
     kPruneColumns,
     kCollapseProjects,
     Rule{"ChooseBuildSides", ChooseBuildSides},
-    Rule{"ShareRepeatedAggregates", ShareRepeatedAggregates},
 };
 
-constexpr std::array<std::span<const Rule>, 4> kBatches{kShrinkPlan, kPlaceFilters, kPlaceSortsAndLimits, kShapeJoins};
+constexpr std::array<std::span<const Rule>, 5> kBatches{kShrinkPlan, kPlaceFilters, kOrderJoins, kPlaceSortsAndLimits,
+                                                        kShapeJoins};
 
 }  // namespace
 
 PlanPtr Optimize(const PlanPtr& analyzed, const QueryContext& context) {
   const bool validate = context.settings().Get(kValidatePlans);
+  KeptFooters footers;
   SizeEstimator sizes(*analyzed, context.settings());
   PlanPtr plan = analyzed;
   for (const std::span<const Rule> batch : kBatches) {
+    if (batch.data() == kOrderJoins.data() && !sizes.takes_samples()) continue;
     for (const Rule& rule : batch) {
       context.ThrowIfCancelled();
       plan = rule.Apply(plan, context.settings(), sizes);
       if (validate) ValidateRewrite(*analyzed, *plan, rule.name);
     }
   }
-  return plan;
+  return footers.GiveTo(plan);
 }
 
 }  // namespace firesteel::core

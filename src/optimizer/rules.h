@@ -10,7 +10,8 @@ namespace firesteel::core {
 /// Folds constants, and simplifies AND, OR, NOT, CASE, COALESCE and casts.
 PlanPtr SimplifyExpressions(const PlanPtr& plan, const Settings& settings);
 
-/// Drops filters that keep every row, and reads nothing for a filter or limit that keeps none.
+/// Drops filters that keep every row. It reads nothing for a filter or limit that keeps none, or for what is then
+/// empty.
 PlanPtr RemoveTrivialFilters(const PlanPtr& plan, const Settings& settings);
 
 /// Merges neighbouring projections where nothing is then computed twice, and drops those that change nothing.
@@ -28,6 +29,13 @@ PlanPtr PushFilters(const PlanPtr& plan, const Settings& settings);
 /// Reorders inner joins that would make a cross product. Leaves their conditions in a filter, for PushFilters.
 PlanPtr AvoidCrossProducts(const PlanPtr& plan, const Settings& settings);
 
+/// Computes once the aggregations, windows and small inputs of aggregations that differ at most in a filter and in
+/// their columns, as the uses of a WITH query do.
+PlanPtr ShareSimilarPlans(const PlanPtr& plan, const Settings& settings, SizeEstimator& sizes);
+
+/// Moves a semi or anti join down to the one table of an inner join that it tests, unless that has many more rows.
+PlanPtr PushSemiJoins(const PlanPtr& plan, const Settings& settings, SizeEstimator& sizes);
+
 /// Reorders inner joins of large tables into the tree that is estimated to be cheapest. Their conditions, likewise.
 PlanPtr OrderJoinsByCost(const PlanPtr& plan, const Settings& settings, SizeEstimator& sizes);
 
@@ -43,10 +51,8 @@ PlanPtr RemoveUnobservedRepartitions(const PlanPtr& plan, const Settings& settin
 /// Likewise, grouping sets are computed from the finest groups.
 PlanPtr AggregateEarly(const PlanPtr& plan, const Settings& settings, SizeEstimator& sizes);
 
-/// Holds the smaller side of each join in memory, unless a hint has chosen.
+/// Chooses the side of each join to hold in memory, unless a hint has: the smaller, or the one whose keys spare more
+/// work.
 PlanPtr ChooseBuildSides(const PlanPtr& plan, const Settings& settings, SizeEstimator& sizes);
-
-/// Computes once an aggregation that stands in several places, as a WITH query that is read twice does.
-PlanPtr ShareRepeatedAggregates(const PlanPtr& plan, const Settings& settings, SizeEstimator& sizes);
 
 }  // namespace firesteel::core

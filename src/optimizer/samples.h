@@ -1,7 +1,8 @@
 #pragma once
 
+#include <deque>
+#include <map>
 #include <optional>
-#include <unordered_map>
 #include <vector>
 
 #include "plan/plan_nodes.h"
@@ -9,34 +10,44 @@
 
 namespace firesteel::core {
 
-/// Answers questions about a plan's rows by computing expressions on a sample of the table that they come from. It has
-/// no answer for expressions that draw on several tables or on aggregates. Each table is sampled when first needed.
+/// Answers questions about the rows of a scan from its table's footers, or by computing expressions on a sample. All
+/// scans of a table share what is read, and nothing is read before it is needed.
 class Samples {
  public:
-  /// `settings` must outlive it.
-  explicit Samples(const Settings& settings) : settings_(settings) {}
+  explicit Samples(Settings settings);
 
-  /// The share of the rows of `plan` that pass `predicate`.
-  std::optional<double> Selectivity(const Plan& plan, const ExprPtr& predicate);
+  /// The share of the rows that pass `predicate`.
+  std::optional<double> Selectivity(const Scan& scan, const ExprPtr& predicate);
 
-  /// How many combinations of values `exprs` have in their whole table, before any filter.
-  std::optional<double> DistinctValues(const Plan& plan, std::vector<ExprPtr> exprs);
+  /// How many combinations of values `exprs` have.
+  std::optional<double> DistinctValues(const Scan& scan, std::span<const ExprPtr> exprs);
+
+  /// How many they have room for, if they are dense integer columns whose ranges are known. It reads no rows.
+  std::optional<double> MostValues(const Scan& scan, std::span<const ExprPtr> exprs);
 
  private:
-  struct SampledScan {
+  struct Sample {
     std::vector<Attribute> columns;
-    TableSample sample;
-    double table_rows = 0;
+    TableSample rows;
+    size_t wanted_rows = 0;
+  };
+
+  /// Expressions here read the table's own columns.
+  struct KnownTable {
+    std::vector<Attribute> columns;  ///< By ordinal.
+    std::deque<Sample> samples;
+    std::map<size_t, std::optional<Bounds>> ranges;
+    ExprMap<std::optional<double>> selectivities;
     std::vector<std::pair<std::vector<ExprPtr>, double>> distinct_values;
   };
 
-  /// Rewrites `exprs` in terms of the scan that they draw on. nullptr if there is none, or its sample is empty.
-  SampledScan* Trace(const Plan& plan, std::vector<ExprPtr>& exprs);
-  SampledScan& Sample(const Scan& scan);
+  KnownTable& Known(const Scan& scan);
+  ExprPtr OverTable(const Scan& scan, const ExprPtr& expr);
+  const Sample& SampleFor(const Scan& scan, std::span<const ExprPtr> exprs, SampleSize size);
+  std::optional<Bounds> RangeOf(const Scan& scan, const Expr& expr);
 
-  const Settings& settings_;
-  std::vector<std::unique_ptr<SampledScan>> scans_;
-  std::unordered_map<ColumnId, SampledScan*> scan_of_column_;
+  QueryContext context_;  ///< Its own, since a sample is no part of the query's progress.
+  std::map<TablePtr, KnownTable> tables_;
 };
 
 }  // namespace firesteel::core

@@ -136,7 +136,10 @@ std::string FilterClause(const ExprPtr& filter) {
 }
 
 std::string Text(const AggregateCall& call) {
-  if (call.states != nullptr) return Format("merge_{}({}) AS {}", call.function, Text(call.states), Text(call.column));
+  if (call.states != nullptr) {
+    return Format("merge_{}({}){} AS {}", call.function, Text(call.states), FilterClause(call.filter),
+                  Text(call.column));
+  }
   return Format("{}({}{}){} AS {}", call.function, call.distinct ? "DISTINCT " : "", List(call.arguments),
                 FilterClause(call.filter), Text(call.column));
 }

@@ -5,10 +5,9 @@
 namespace firesteel::core {
 namespace {
 
-constexpr size_t kSampledRows = 8192;
-constexpr size_t kSampledMorsels = 16;
-
-void AddRuns(MorselReader& reader, size_t morsel, size_t wanted, TableSample& sample) {
+/// Whether the morsel has rows.
+bool AddRuns(MorselReader& reader, size_t morsel, size_t wanted, TableSample& sample) {
+  const size_t rows_before = sample.rows;
   reader.Read(morsel, [&](const Batch& batch) {
     const size_t taken = std::min(batch.size(), wanted);
     if (taken > 0) sample.runs.push_back(batch.Slice(0, taken));
@@ -18,24 +17,30 @@ void AddRuns(MorselReader& reader, size_t morsel, size_t wanted, TableSample& sa
     sample.is_whole = false;
     return Flow::kEnough;
   });
+  return sample.rows > rows_before;
 }
 
 }  // namespace
 
-TableSample SampleTable(const Table& table, std::span<const size_t> ordinals, const Settings& settings) {
-  Settings sampling = settings;
-  sampling.Set(kReadsSample.key(), "true");
-  QueryContext context(std::move(sampling));  // Its own, since a sample is no part of the query's progress.
+TableSample SampleTable(const Table& table, std::span<const size_t> ordinals, SampleSize size, QueryContext& context) {
+  constexpr size_t kMostEmptyMorsels = 256;
   TableSample sample;
   try {
     const std::unique_ptr<Source> source = table.Open(ordinals, context);
     const std::unique_ptr<MorselReader> reader = source->NewReader();
     const size_t morsels = source->MorselCount();
-    const size_t picked = std::min(morsels, kSampledMorsels);
-    sample.is_whole = picked == morsels;
-    for (size_t pick = 0; pick < picked; ++pick) {
-      const size_t middle_of_share = ((2 * pick) + 1) * morsels / (2 * picked);
-      AddRuns(*reader, middle_of_share, kSampledRows / picked, sample);
+    const size_t shares = std::min(morsels, size.places);
+    sample.is_whole = shares == morsels;
+    for (size_t share = 0; share < shares; ++share) {
+      const size_t first = share * morsels / shares;
+      const size_t count = ((share + 1) * morsels / shares) - first;
+      // From the middle of the share on. Of the morsels that a large row group spans, only one has its rows.
+      for (size_t tried = 0; tried < std::min(count, kMostEmptyMorsels); ++tried) {
+        const size_t wanted = (size.rows - sample.rows) / (shares - share);
+        if (!AddRuns(*reader, first + (((count / 2) + tried) % count), wanted, sample)) continue;
+        ++sample.places;
+        break;
+      }
     }
   } catch (const QueryError&) {
     sample.is_whole = false;

@@ -15,10 +15,17 @@ inline const Setting<bool> kReadsSample{"spark.firesteel.internal.readsSample", 
 struct TableSample {
   std::vector<Batch> runs;
   size_t rows = 0;
+  size_t places = 0;
   bool is_whole = true;
 };
 
-/// Reads a few thousand rows of the columns at `ordinals`. What cannot be read is left out, for the scan to report.
-TableSample SampleTable(const Table& table, std::span<const size_t> ordinals, const Settings& settings);
+struct SampleSize {
+  size_t rows = 0;
+  size_t places = 0;
+};
+
+/// Reads the columns at `ordinals`. What cannot be read is left out, for the scan to report. `context` has
+/// kReadsSample.
+TableSample SampleTable(const Table& table, std::span<const size_t> ordinals, SampleSize size, QueryContext& context);
 
 }  // namespace firesteel::core

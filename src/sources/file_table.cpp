@@ -11,6 +11,7 @@
 #include "formats/option_map.h"
 #include "functions/input_file.h"
 #include "optimizer/expr_properties.h"
+#include "plan/column_ranges.h"
 #include "plan/file_metadata.h"
 #include "plan/filtered_scan.h"
 #include "plan/format_names.h"
@@ -228,7 +229,11 @@ std::shared_ptr<const Files> OnlyFiles(const Files& all, const Selection& kept) 
   return files;
 }
 
-class FileTable final : public Table, public ReadsFiles, public FiltersRows, public HasFileMetadata {
+class FileTable final : public Table,
+                        public ReadsFiles,
+                        public FiltersRows,
+                        public HasFileMetadata,
+                        public HasColumnRanges {
  public:
   /// Partition columns come last, unless the files have a column of the same name: then they take its place.
   explicit FileTable(Files files) : files_(std::make_shared<Files>(std::move(files))), schema_(files_->read.schema) {
@@ -260,6 +265,14 @@ class FileTable final : public Table, public ReadsFiles, public FiltersRows, pub
     const std::shared_ptr<const Files> listed = Listed();
     const uint64_t bytes = TotalBytes(listed->read.files);
     return {.rows = static_cast<double>(bytes) / listed->read.bytes_per_record, .bytes = bytes};
+  }
+
+  bool IsStoredByColumn() const override { return Listed()->format == "parquet"; }
+
+  std::optional<Bounds> RangeOf(size_t ordinal, QueryContext& context) const override {
+    if (!IsStoredByColumn() || !columns_[ordinal].is_in_files()) return std::nullopt;
+    const std::unique_ptr<TableSource> source = OpenSource(FilesToScan(context), {&ordinal, 1}, context);
+    return dynamic_cast<const NotesRanges&>(source->data()).RangeOf(0);
   }
 
   std::vector<std::string> FileUris() const override {

@@ -2,7 +2,6 @@
 
 #include <numeric>
 
-#include "optimizer/size_estimates.h"
 #include "plan/expr_nodes.h"
 #include "plan/shared_rows.h"
 
@@ -32,6 +31,10 @@ SharedPlan::SharedPlan(const PlanPtr& plan) : plan_(plan), id_(NewSharedRowsId()
   }
 }
 
+SharedPlan::SharedPlan(const PlanPtr& plan, SizeEstimator& sizes) : SharedPlan(plan) {
+  sizes.DefineShared(id_, KeepColumns(columns_, plan_));
+}
+
 PlanPtr SharedPlan::Leaf(std::vector<Attribute> columns) const {
   return MakePlan(ReadShared{.id = id_,
                              .columns = std::move(columns),
@@ -49,8 +52,10 @@ PlanPtr SharedPlan::Read(Definitions& copies) {
   return Leaf(std::move(columns));
 }
 
-PlanPtr SharedPlan::Provide(const PlanPtr& body) const {
-  return MakePlan(ShareRows{id_, FirstOrdinals(columns_.size())}, {KeepColumns(columns_, plan_), body});
+PlanPtr SharedPlan::Provide(const PlanPtr& body) const { return Provide(body, plan_); }
+
+PlanPtr SharedPlan::Provide(const PlanPtr& body, const PlanPtr& rewritten) const {
+  return MakePlan(ShareRows{id_, FirstOrdinals(columns_.size())}, {KeepColumns(columns_, rewritten), body});
 }
 
 PlanPtr SharedPlan::ProvideInPlace(const PlanPtr& body) const {

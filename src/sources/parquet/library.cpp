@@ -7,8 +7,12 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
+#include <mutex>
+#include <tuple>
 
 #include "base/memory.h"
+#include "plan/kept_footers.h"
 
 namespace firesteel::core::parquet_files {
 namespace {
@@ -89,6 +93,39 @@ class LibraryInput final : public arrow::io::RandomAccessFile {
   int64_t size_;
 };
 
+/// The footers that a running query still holds. Thread-safe.
+class FootersInUse {
+ public:
+  std::shared_ptr<pq::FileMetaData> Find(const ListedFile& file) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = footers_.find(KeyOf(file));
+    return found != footers_.end() ? found->second.lock() : nullptr;
+  }
+
+  void Add(const ListedFile& file, const std::shared_ptr<pq::FileMetaData>& footer) {
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(footers_, [](const auto& entry) { return entry.second.expired(); });
+    footers_[KeyOf(file)] = footer;
+  }
+
+ private:
+  using Key = std::tuple<std::string, StoreId, uint64_t, int64_t>;
+
+  static Key KeyOf(const ListedFile& file) { return {file.path, file.store, file.size, file.modified_nanos}; }
+
+  std::mutex mutex_;
+  std::map<Key, std::weak_ptr<pq::FileMetaData>> footers_;
+};
+
+std::shared_ptr<pq::ParquetFileReader> OpenReader(const ListedFile& file, const std::shared_ptr<LibraryInput>& bytes) {
+  static FootersInUse in_use;
+  const std::shared_ptr<pq::FileMetaData> known = in_use.Find(file);
+  std::shared_ptr<pq::ParquetFileReader> reader = pq::ParquetFileReader::Open(bytes, ReadingProperties(), known);
+  if (known == nullptr) in_use.Add(file, reader->metadata());
+  KeptFooters::Add(reader->metadata());
+  return reader;
+}
+
 }  // namespace
 
 arrow::MemoryPool* BudgetPool() {
@@ -108,7 +145,7 @@ ParquetFile OpenParquet(const ListedFile& file) {
   const std::shared_ptr<const InputFile> input = OpenInputFile(file);
   const auto bytes = std::make_shared<LibraryInput>(input, file.size);
   try {
-    return {input, bytes, pq::ParquetFileReader::Open(bytes, ReadingProperties())};
+    return {input, bytes, OpenReader(file, bytes)};
   } catch (const QueryError&) {
     throw;
   } catch (const std::exception& error) {

@@ -4,9 +4,11 @@
 #include <algorithm>
 #include <numeric>
 
+#include "plan/column_ranges.h"
 #include "sources/grouped_scan.h"
 #include "sources/parquet/format.h"
 #include "sources/parquet/library.h"
+#include "sources/parquet/ranges.h"
 #include "sources/parquet/statistics.h"
 
 namespace firesteel::core::parquet_files {
@@ -109,10 +111,11 @@ class OpenFile final : public GroupedFile {
   std::vector<uint64_t> first_rows_{0};
 };
 
-class Scan final : public GroupedScan {
+class Scan final : public GroupedScan, public NotesRanges {
  public:
   Scan(const FileRead& read, std::span<const size_t> ordinals, QueryContext& context)
       : GroupedScan("Parquet", read, context),
+        files_(read.files),
         wanted_{.settings = context.settings(), .options = ReadOptions(read.options, context.settings())} {
     for (const size_t ordinal : ordinals) wanted_.fields.push_back(read.schema[ordinal]);
   }
@@ -122,11 +125,16 @@ class Scan final : public GroupedScan {
     return true;
   }
 
+  std::optional<Bounds> RangeOf(size_t place) const override {
+    return NotedRange(files_, wanted_.fields[place].name, wanted_.options);
+  }
+
  private:
   std::unique_ptr<GroupedFile> Open(const ListedFile& file) const override {
     return std::make_unique<OpenFile>(file, wanted_);
   }
 
+  std::span<const ListedFile> files_;
   WantedColumns wanted_;
 };
 

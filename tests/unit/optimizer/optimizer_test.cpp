@@ -30,7 +30,7 @@ class OptimizerTest : public testing::Test {
     session_.Set(kValidatePlans.key(), "true");
     Analyze("CREATE TEMP VIEW t AS SELECT * FROM VALUES (1, 2, 'x'), (3, 0, NULL) AS t(a, b, c)");
     Analyze("CREATE TEMP VIEW u AS SELECT * FROM VALUES (1, 2), (NULL, 4) AS u(a, d)");
-    Analyze("CREATE TEMP VIEW facts AS SELECT id % 100 AS k, id % 7 AS other, id / 2 AS v FROM range(1000000)");
+    Analyze("CREATE TEMP VIEW facts AS SELECT id % 100 AS k, id % 7 AS other, id / 2 AS v FROM range(10000000)");
   }
 
   PlanPtr Analyze(std::string_view sql) { return session_.Sql(sql, *session_.NewQuery()).plan; }
