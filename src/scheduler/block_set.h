@@ -51,6 +51,8 @@ class BlockSet : public std::enable_shared_from_this<BlockSet> {
   /// The same for what AddBytes() added to one partition.
   Flow ReadBytes(uint32_t partition, const std::function<Flow(Buffer bytes)>& emit) const;
 
+  Buffer BytesOf(size_t block) const { return Fetch(order_[block]->columns.front()); }
+
   bool IsDropped() const;
 
   /// For EXPLAIN: how many rows there are, and where.

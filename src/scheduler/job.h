@@ -10,6 +10,7 @@
 
 #include "scheduler/attempt.h"
 #include "scheduler/job_scheduler.h"
+#include "scheduler/retries.h"
 #include "scheduler/shuffle.h"
 
 namespace firesteel::core {
@@ -24,7 +25,6 @@ class Job {
   Job(JobScheduler& scheduler, const JobRequest& request, QueryContext& context);
   Job(const Job&) = delete;
   Job& operator=(const Job&) = delete;
-  ~Job();
 
   std::span<const uint32_t> partitions() const { return partitions_; }
 
@@ -40,18 +40,14 @@ class Job {
   void RunInTurn(size_t count, const std::function<void(size_t index)>& run);
   void RunAttempts(size_t stage, uint32_t partition, const std::function<void(Attempt&)>& work);
   void RunAttempt(size_t stage, Attempt& attempt, const std::function<void(Attempt&)>& work);
-  void Record(size_t stage, AttemptStatus attempt);
-  void SetState(size_t stage, RunState state);
-  void MarkFailed();
 
   JobScheduler& scheduler_;
   QueryContext& context_;
-  const JobLabels labels_;
-  const uint32_t most_attempts_;
+  const RetryLimits limits_;
   std::vector<uint32_t> partitions_;
+  JobBoard::Entry entry_;
   std::vector<std::shared_ptr<const Shuffle>> shuffles_;  ///< Of every stage but the last.
-  int64_t first_stage_ = 0;
-  JobScheduler::Record* record_ = nullptr;  ///< Guarded by the scheduler's mutex.
+  std::vector<int64_t> stages_;                           ///< Their ids on the board.
 };
 
 }  // namespace firesteel::core

@@ -7,8 +7,6 @@
 namespace firesteel::core {
 namespace {
 
-constexpr ErrorClass kBroadcastDestroyed{"INTERNAL_ERROR_BROADCAST", "XX000"};
-
 /// Runs the job, and gives `take` the blocks of each task as soon as those before it have been taken.
 void KeepInOrder(JobScheduler& scheduler, const JobRequest& request, QueryContext& context,
                  const std::function<void(uint32_t partition, BlockSet::Lease blocks)>& take) {
@@ -51,42 +49,6 @@ void JobScheduler::CheckpointLocally(const RddPtr& rdd, const JobLabels& labels,
               [&](uint32_t /*partition*/, BlockSet::Lease blocks) { kept.push_back(std::move(blocks)); });
   rdd->Replace(MakeKeptRecipe(std::move(kept)));
   rdd->Persist(kNotStored);  // It would be a second copy.
-}
-
-void JobScheduler::Cancel(const std::function<bool(const JobLabels&)>& test) {
-  const std::scoped_lock lock(mutex_);
-  for (const auto& [id, job] : jobs_) {
-    if (job.context != nullptr && test(job.status.labels)) job.context->Cancel();
-  }
-  for (const auto& [query, labels] : queries_) {
-    if (test(labels)) query->Cancel();
-  }
-}
-
-void JobScheduler::RunCancellably(const JobLabels& labels, QueryContext& query, const std::function<void()>& run) {
-  const auto forget = [this](QueryContext* ended) {
-    const std::scoped_lock lock(mutex_);
-    queries_.erase(ended);
-  };
-  const std::unique_ptr<QueryContext, decltype(forget)> running(&query, forget);
-  {
-    const std::scoped_lock lock(mutex_);
-    queries_.emplace(&query, labels);
-  }
-  run();
-}
-
-std::vector<JobStatus> JobScheduler::Jobs() const {
-  const std::scoped_lock lock(mutex_);
-  std::vector<JobStatus> all;
-  all.reserve(jobs_.size());
-  for (const auto& [id, job] : jobs_) all.push_back(job.status);
-  return all;
-}
-
-Traffic JobScheduler::TotalTraffic() const {
-  const std::scoped_lock lock(mutex_);
-  return traffic_;
 }
 
 int64_t JobScheduler::AddBroadcast(Buffer bytes) {

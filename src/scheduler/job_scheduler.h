@@ -10,13 +10,10 @@
 #include <string>
 #include <vector>
 
-#include "scheduler/job_status.h"
+#include "scheduler/job_board.h"
 #include "scheduler/rdd_node.h"
 
 namespace firesteel::core {
-
-/// Attempts at a task before its job fails. The master local[N,F] overrides it.
-inline const Setting<int64_t> kMaxTaskFailures{"spark.task.maxFailures", "1"};
 
 class Job;
 
@@ -27,7 +24,7 @@ struct JobRequest {
 };
 
 /// Runs the jobs of one SparkContext, and holds its broadcasts. Thread-safe: jobs may run at the same time.
-class JobScheduler {
+class JobScheduler : public JobBoard {
  public:
   /// Gets each update of an accumulator exactly once, one call at a time, from any thread, before its job returns.
   using UpdateCallback = std::function<void(int64_t accumulator, std::string update)>;
@@ -45,18 +42,6 @@ class JobScheduler {
   /// Computes `rdd` now, keeps its blocks in memory or the scratch folder, and forgets its lineage.
   void CheckpointLocally(const RddPtr& rdd, const JobLabels& labels, QueryContext& context);
 
-  /// Cancels the running jobs that pass the test.
-  void Cancel(const std::function<bool(const JobLabels& labels)>& test);
-
-  /// While `run` runs, Cancel() takes `query` for a job with these labels.
-  void RunCancellably(const JobLabels& labels, QueryContext& query, const std::function<void()>& run);
-
-  /// The running jobs and the last thousand, oldest first.
-  std::vector<JobStatus> Jobs() const;
-
-  /// Of all jobs so far.
-  Traffic TotalTraffic() const;
-
   int64_t AddBroadcast(Buffer bytes);
   void RemoveBroadcast(int64_t id);
   Buffer FindBroadcast(int64_t id) const;
@@ -65,22 +50,12 @@ class JobScheduler {
   friend class Attempt;
   friend class Job;
 
-  struct Record {
-    JobStatus status;
-    QueryContext* context = nullptr;  ///< While it runs.
-  };
-
   std::mutex updating_;
   const UpdateCallback on_update_;
   std::atomic<int64_t> next_attempt_ = 0;
 
   mutable std::mutex mutex_;  ///< Guards what follows.
-  std::map<int64_t, Record> jobs_;
-  std::map<QueryContext*, JobLabels> queries_;
   std::map<int64_t, Buffer> broadcasts_;
-  Traffic traffic_;
-  int64_t next_job_ = 0;
-  int64_t next_stage_ = 0;
   int64_t next_broadcast_ = 0;
 };
 

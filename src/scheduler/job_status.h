@@ -30,6 +30,7 @@ struct Traffic {
 struct AttemptStatus {
   uint32_t partition = 0;
   uint32_t attempt = 0;
+  int32_t executor = -1;  ///< On a cluster.
   std::chrono::system_clock::time_point start;
   std::chrono::system_clock::time_point end;
   Traffic traffic;

@@ -1,6 +1,8 @@
 #include "scheduler/task.h"
 
 #include <algorithm>
+#include <mutex>
+#include <set>
 
 namespace firesteel::core {
 namespace {
@@ -11,6 +13,13 @@ std::map<std::string_view, TaskRunner::Run>& Runners() {
 }
 
 }  // namespace
+
+ErrorClass InternErrorClass(std::string_view name, std::string_view sql_state, ErrorKind kind) {
+  static std::mutex mutex;
+  static auto* const kTexts = new std::set<std::string>;
+  const std::scoped_lock lock(mutex);
+  return {*kTexts->emplace(name).first, *kTexts->emplace(sql_state).first, kind};
+}
 
 Buffer CopyToBuffer(std::string_view bytes) {
   Buffer copy = Buffer::Allocate(bytes.size());

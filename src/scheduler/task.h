@@ -19,6 +19,11 @@ namespace firesteel::core {
 /// The process that ran a function has died. That is not the function's fault, so it is tried again even in local[N].
 inline constexpr ErrorClass kWorkerLost{"TASK_WORKER_LOST", "58000"};
 
+inline constexpr ErrorClass kBroadcastDestroyed{"INTERNAL_ERROR_BROADCAST", "XX000"};
+
+/// For an error that another process raised. The text is kept for as long as this one lives.
+ErrorClass InternErrorClass(std::string_view name, std::string_view sql_state, ErrorKind kind);
+
 struct Block {
   Buffer bytes;
   uint32_t target = 0;  ///< The partition that it goes to, if it feeds a shuffle.

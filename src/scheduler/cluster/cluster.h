@@ -1,6 +1,6 @@
 #pragma once
 
-#include <condition_variable>
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -14,13 +14,12 @@
 #include "plan/table.h"
 #include "scheduler/cluster/stage.h"
 #include "scheduler/cluster/transport.h"
-#include "scheduler/job_status.h"
+#include "scheduler/job_board.h"
 
 namespace firesteel::core {
 
-class JobBoard;
+class BlobSource;
 class Scheduler;
-struct ScheduledJob;
 
 struct JobOptions {
   JobLabels labels;
@@ -88,8 +87,11 @@ class Cluster final : public ClusterEvents, public std::enable_shared_from_this<
   Cluster(const Settings& settings, std::unique_ptr<Transport> transport);
 
   std::unique_ptr<JobBoard> board_;
+  std::unique_ptr<BlobSource> blobs_;
   std::unique_ptr<Transport> transport_;
-  std::mutex updating_;  ///< Held while updates are handed over.
+  std::atomic<int64_t> next_stage_ = 0;
+  std::mutex submitting_;  ///< So that no list of files replaces a newer one.
+  std::mutex updating_;    ///< Held while updates are handed over.
 
   mutable std::mutex mutex_;
   std::unique_ptr<Scheduler> scheduler_;  ///< Guarded by mutex_.

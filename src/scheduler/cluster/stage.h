@@ -59,7 +59,7 @@ struct StageSpec {
   Settings settings;
   std::vector<TaskSpec> tasks;
   std::vector<StageInput> inputs;
-  std::vector<BlobPtr> blobs;  ///< Sent ahead of the tasks. A task may ask for any other, and then waits for it.
+  std::vector<BlobPtr> blobs;  ///< Kept alive, and sent ahead if they are small. A task may ask for any other too.
 
   /// The partitions that each task divides its output among. If 0, the output goes to the driver.
   uint32_t partitions = 0;

@@ -5,11 +5,15 @@
 #include <string>
 #include <string_view>
 
+#include "base/duration_setting.h"
 #include "base/memory.h"
 #include "base/query_context.h"
 
 // All that the scheduler needs of processes and networks. Messages, requests and replies are opaque bytes.
 namespace firesteel::core {
+
+/// How long an executor may leave the driver or a peer without an answer.
+inline const DurationSetting kNetworkTimeout{"spark.network.timeout", "120s", std::chrono::seconds(1)};
 
 /// Chosen by the transport, from 0 up, and never used twice: a replacement is a new executor.
 using ExecutorId = int32_t;

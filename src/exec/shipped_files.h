@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/settings.h"
+
+// Files of the driver that tasks on a cluster need: what a program adds to its context, and the program itself.
+namespace firesteel::core {
+
+/// Set in a task on a cluster, and nowhere else: the private folder of its executor.
+inline constexpr std::string_view kExecutorFolderKey = "spark.firesteel.executor.folder";
+
+/// While this lives, each job's tasks find a copy of the file or folder `path`, as it was when the job started or
+/// later. It need not exist yet. It costs nothing without a cluster.
+class ShippedFiles {
+ public:
+  /// `name` is a relative path.
+  ShippedFiles(std::string name, std::filesystem::path path);
+  ShippedFiles(const ShippedFiles&) = delete;
+  ShippedFiles& operator=(const ShippedFiles&) = delete;
+  ~ShippedFiles();
+
+  /// By name.
+  static std::map<std::string, std::filesystem::path> All();
+
+  /// Where the copy is, given the settings of a task on a cluster. Otherwise nothing.
+  static std::optional<std::filesystem::path> FindCopy(std::string_view name, const Settings& settings);
+
+ private:
+  const std::string name_;
+};
+
+}  // namespace firesteel::core

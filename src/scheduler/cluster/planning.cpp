@@ -1,0 +1,166 @@
+// Which tasks have to run, given what the jobs want and which outputs exist.
+
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+#include "scheduler/cluster/scheduler.h"
+
+namespace firesteel::core {
+namespace {
+
+constexpr ErrorClass kInputChanged{"STAGE_INPUT_CHANGED", "40001"};
+
+}  // namespace
+
+/// It takes time in proportion to the tasks of the stages that are unfinished, so no single task's end calls it.
+void Scheduler::Plan() {
+  needs_plan_ = false;
+  const std::vector<StageState*> before = std::exchange(active_, {});
+  for (StageState* stage : before) {
+    stage->owner = nullptr;
+    stage->unfinished = 0;
+    stage->is_blocked = false;
+    for (TaskState& task : stage->tasks) task.is_wanted = false;
+  }
+  for (ScheduledJob* job : jobs_) PlanJob(*job);
+  for (StageState* stage : active_) Requeue(*stage);
+  for (StageState* stage : before) {
+    if (stage->owner != nullptr) continue;
+    Requeue(*stage);
+    if (stage->collector == nullptr) Retire(*stage);
+  }
+}
+
+void Scheduler::PlanJob(ScheduledJob& job) {
+  const std::set<int64_t> needed_before = std::exchange(job.needed, {});
+  if (job.error.has_value() || job.is_complete) return;
+
+  TaskMarks marks;
+  for (const int64_t id : job.targets) marks[id].assign(stages_.at(id)->tasks.size(), !job.collected.has_value());
+  for (size_t index = 0; index < job.wave_end; ++index) marks.begin()->second[(*job.collected)[index]] = true;
+  std::set<int64_t> met;
+  while (!marks.empty()) {
+    const auto next = marks.extract(marks.begin());
+    met.insert(next.key());
+    Want(job, *stages_.at(next.key()), next.mapped(), marks);
+  }
+
+  Show(job, met);
+  for (const int64_t id : needed_before) {
+    if (!job.needed.contains(id)) job.entry->SetState(job.shown_stages.at(id), RunState::kSucceeded);
+  }
+  job.is_complete = job.needed.empty() && (!job.collected.has_value() || job.wave_end == job.collected->size());
+  if (job.is_complete) job.on_change();
+}
+
+/// Of the marked `tasks`, those without an output have to run, and so need their own inputs.
+void Scheduler::Want(ScheduledJob& job, StageState& stage, const std::vector<bool>& tasks, TaskMarks& inputs) {
+  std::vector<uint32_t> missing;
+  for (uint32_t task = 0; task < tasks.size(); ++task) {
+    if (tasks[task] && !stage.tasks[task].is_done) missing.push_back(task);
+  }
+  if (missing.empty()) return;
+
+  job.needed.insert(stage.id);
+  if (stage.owner == nullptr) {
+    stage.owner = &job;
+    active_.push_back(&stage);
+  }
+  for (const auto [input, is_narrow] : stage.inputs) {
+    std::vector<bool>& marks = inputs[input->id];
+    marks.resize(input->tasks.size());
+    if (is_narrow) continue;
+    marks.assign(marks.size(), true);
+    stage.is_blocked |= !input->is_complete();
+  }
+  for (const uint32_t task : missing) {
+    if (!std::exchange(stage.tasks[task].is_wanted, true)) ++stage.unfinished;
+    for (const TaskOfInput& read : stage.spec.tasks[task].reads) {
+      const StageState& input = *stage.inputs[read.input].stage;
+      inputs[input.id][read.task] = true;
+      stage.is_blocked |= !input.tasks[read.task].is_done;
+    }
+  }
+}
+
+void Scheduler::Show(ScheduledJob& job, const std::set<int64_t>& stages) {
+  for (const int64_t id : stages) {
+    if (job.shown_stages.contains(id)) continue;
+    const StageState& stage = *stages_.at(id);
+    const size_t tasks = stage.collector == &job ? job.collected->size() : stage.tasks.size();
+    job.shown_stages.emplace(id, job.entry->AddStage(stage.spec.name, tasks));
+  }
+}
+
+void Scheduler::Requeue(StageState& stage) {
+  stage.queue = {};
+  for (uint32_t index = 0; index < stage.tasks.size(); ++index) {
+    TaskState& task = stage.tasks[index];
+    if (!task.is_wanted) {
+      GiveUp(task);
+      task.attempts = 0;
+      task.failures = {};
+    } else if (task.running.empty() && !stage.is_blocked) {
+      stage.queue.Push(index, stage.PreferredFor(index));
+    }
+  }
+  if (stage.queue.empty()) stage.last_near_launch.reset();
+}
+
+/// No job is running it any more.
+void Scheduler::Retire(StageState& stage) {
+  stage.times = {};
+  messages::Order order;
+  order.set_unload_stage(stage.id);
+  const Message message = Seal(order);
+  for (auto& [executor, presence] : stage.presence) {
+    if (std::exchange(presence.is_loaded, false)) Send(executor, message);
+  }
+}
+
+void Scheduler::DropOutputs(ExecutorId executor) {
+  for (const std::unique_ptr<StageState>& stage : std::views::values(stages_)) {
+    if (!stage->presence.contains(executor)) continue;
+    for (uint32_t task = 0; task < stage->tasks.size(); ++task) {
+      if (stage->tasks[task].executor != executor) continue;
+      Discard(executor, stage->id, stage->tasks[task].attempt);
+      stage->Lose(task);
+    }
+  }
+  needs_plan_ = true;
+}
+
+/// The task has given another output than the one that was lost. Whatever came from that one, at any remove, no longer
+/// fits what will come from this one.
+void Scheduler::Invalidate(StageState& origin, uint32_t task) {
+  std::map<int64_t, std::vector<bool>> stale;  // Inputs before their consumers.
+  stale[origin.id].resize(origin.tasks.size());
+  stale[origin.id][task] = true;
+  for (const auto& [id, marks] : stale) {
+    StageState& stage = *stages_.at(id);
+    if (!std::ranges::contains(marks, true)) continue;
+    for (const StageState* consumer : stage.consumers) consumer->FindReaders(stage, marks, stale[consumer->id]);
+    const bool has_all_results = stage.collector != nullptr && stage.collector->is_complete;
+    if (&stage == &origin || has_all_results) continue;
+
+    for (uint32_t index = 0; index < marks.size(); ++index) {
+      if (!marks[index]) continue;
+      TaskState& reader = stage.tasks[index];
+      if (reader.is_taken) {
+        FailJobs(stage, {kInputChanged, Format("The output of the stage '{}' was lost, and came out differently when "
+                                               "it was computed again, after some results had been delivered. Run the "
+                                               "query again.",
+                                               origin.spec.name)});
+      }
+      GiveUp(reader);
+      Discard(reader.executor, id, reader.attempt);
+      stage.Lose(index);
+      reader.checksum.reset();
+      reader.updates.clear();
+    }
+  }
+  needs_plan_ = true;
+}
+
+}  // namespace firesteel::core

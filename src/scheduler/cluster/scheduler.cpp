@@ -1,0 +1,217 @@
+// Stages, jobs and executors come and go.
+
+#include "scheduler/cluster/scheduler.h"
+
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+#include "scheduler/task.h"
+
+namespace firesteel::core {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr ErrorClass kClusterUnavailable{"CLUSTER_UNAVAILABLE", "08006"};
+
+const DurationSetting kHeartbeatInterval{"spark.executor.heartbeatInterval", "10s"};
+const DurationSetting kVacancyLimit{"spark.firesteel.cluster.executorWait", "10min"};
+
+constexpr Duration kTickInterval = 20ms;
+
+/// Each wave of a job that may stop early brings it to this many times the tasks so far.
+constexpr size_t kWaveGrowth = 4;
+
+bool HasPassed(Duration limit, Moment since, Moment now) { return limit > Duration::zero() && now - since >= limit; }
+
+void FailJob(ScheduledJob& job, const QueryError& error) {
+  if (!job.error && !job.is_complete) job.error = error;
+  job.on_change();
+}
+
+}  // namespace
+
+Scheduler::Scheduler(const Settings& settings, Transport& transport)
+    : transport_(transport),
+      heartbeat_interval_(kHeartbeatInterval.Of(settings)),
+      silence_limit_(kNetworkTimeout.Of(settings)),
+      vacancy_limit_(kVacancyLimit.Of(settings)) {}
+
+void Scheduler::AddStage(const Stage& stage, Message load) {
+  auto state = std::make_unique<StageState>(stage, std::move(load));
+  for (const StageInput& declared : stage.spec().inputs) {
+    StageState& input = *stages_.at(declared.stage->id());
+    state->inputs.push_back({&input, declared.is_narrow});
+    state->inputs_may_change |= input.inputs_may_change || !input.spec.is_repeatable;
+    input.consumers.insert(state.get());
+  }
+  stages_.emplace(stage.id(), std::move(state));
+}
+
+void Scheduler::RemoveStage(int64_t id) {
+  const auto node = stages_.extract(id);
+  if (node.empty()) return;
+  StageState& stage = *node.mapped();
+  for (const StageState::Input& input : stage.inputs) input.stage->consumers.erase(&stage);
+  messages::Order order;
+  order.set_free_stage(id);
+  const Message message = Seal(order);
+  for (const ExecutorId executor : std::views::keys(stage.presence)) Send(executor, message);
+}
+
+void Scheduler::Submit(ScheduledJob& job) {
+  if (closed_) throw QueryError(kClusterUnavailable, *closed_);
+  if (job.collected.has_value()) {
+    StageState& stage = *stages_.at(job.targets.front());
+    Check(stage.collector == nullptr, "one job at a time collects a stage");
+    stage.collector = &job;
+    job.wave_end = job.may_stop_early ? std::min<size_t>(job.collected->size(), 1) : job.collected->size();
+  }
+  jobs_.push_back(&job);
+  needs_plan_ = true;
+}
+
+BlockSet::Lease Scheduler::TakeResult(ScheduledJob& job) {
+  StageState& stage = *stages_.at(job.targets.front());
+  if (stage.inputs_may_change && !job.may_stop_early && !job.is_complete) return nullptr;
+  if (job.taken == job.wave_end) {
+    job.wave_end = std::min(job.wave_end * kWaveGrowth, job.collected->size());
+    needs_plan_ = true;
+  }
+  TaskState& task = stage.tasks[(*job.collected)[job.taken]];
+  if (!task.is_done) return nullptr;
+  task.is_taken = true;
+  ++job.taken;
+  return std::move(task.result);
+}
+
+std::vector<TaskUpdate> Scheduler::End(ScheduledJob& job) {
+  std::erase(jobs_, &job);
+  if (jobs_.empty()) vacant_since_.reset();
+  for (AttemptState& attempt : std::views::values(attempts_)) {
+    if (attempt.job == &job) attempt.job = nullptr;
+  }
+
+  std::vector<TaskUpdate> updates;
+  for (const int64_t id : std::views::keys(job.shown_stages)) {
+    StageState& stage = *stages_.at(id);
+    for (uint32_t index = 0; index < stage.tasks.size(); ++index) {
+      TaskState& task = stage.tasks[index];
+      task.is_counted |= task.is_done || !task.updates.empty();
+      for (auto& [key, value] : std::exchange(task.updates, {})) {
+        updates.push_back({&stage.spec, index, key, std::move(value)});
+      }
+    }
+  }
+  if (job.collected.has_value()) {
+    StageState& stage = *stages_.at(job.targets.front());
+    stage.collector = nullptr;
+    for (const uint32_t task : *job.collected) stage.Lose(task);
+    Retire(stage);
+  }
+  Plan();  // Now, since its stages may be about to go.
+  return updates;
+}
+
+void Scheduler::AddExecutor(ExecutorInfo info, Moment now) {
+  if (closed_) return;
+  const ExecutorId id = info.id;
+  const auto [added, is_new] = executors_.emplace(id, ExecutorState{.status = {std::move(info)}, .last_heard = now});
+  Check(is_new && id >= 0, "each executor has an id of its own");
+  UpdateFree(added->second);
+  vacant_since_.reset();
+}
+
+void Scheduler::RemoveExecutor(ExecutorId id, std::string_view reason, Moment now) {
+  const auto found = executors_.find(id);
+  if (found == executors_.end()) return;
+  const QueryError error(kWorkerLost,
+                         Format("Executor {} on {} was lost: {}", id, found->second.status.info.host, reason));
+  executors_.erase(found);
+  free_.erase(id);
+  DropOutputs(id);
+  std::vector<int64_t> lost;
+  for (const auto& [attempt, state] : attempts_) {
+    if (state.executor == id) lost.push_back(attempt);
+  }
+  for (const int64_t attempt : lost) FailAttempt(attempt, error, FailureCause::kLostProcess, now);
+}
+
+void Scheduler::NoteAlive(ExecutorId id, Moment now) {
+  const auto found = executors_.find(id);
+  if (found == executors_.end()) return;
+  ExecutorState& executor = found->second;
+  executor.last_heard = now;
+  executor.pinged.reset();
+  if (std::exchange(executor.is_suspect, false)) UpdateFree(executor);
+}
+
+void Scheduler::Close(std::string_view reason) {
+  if (closed_) return;
+  closed_ = reason;
+  executors_.clear();
+  free_.clear();
+  for (ScheduledJob* job : jobs_) FailJob(*job, {kClusterUnavailable, *closed_});
+  needs_plan_ = true;
+}
+
+void Scheduler::FailJobs(const StageState& stage, const QueryError& error) {
+  for (ScheduledJob* job : jobs_) {
+    if (job->needed.contains(stage.id) || job == stage.collector) FailJob(*job, error);
+  }
+  needs_plan_ = true;
+}
+
+void Scheduler::Tick(Moment now) {
+  if (now - last_tick_ < kTickInterval) return;
+  last_tick_ = now;
+  CheckExecutors(now);
+  if (needs_plan_) Plan();
+  Speculate(now);
+}
+
+void Scheduler::CheckExecutors(Moment now) {
+  std::vector<ExecutorId> silent;
+  for (auto& [id, executor] : executors_) {
+    if (now - executor.last_heard >= heartbeat_interval_) Ping(executor, now);
+    if (executor.pinged.has_value() && HasPassed(silence_limit_, *executor.pinged, now)) silent.push_back(id);
+  }
+  for (const ExecutorId id : silent) {
+    transport_.Dismiss(id);
+    RemoveExecutor(id, Format("it did not answer within {}.", kNetworkTimeout.key()), now);
+  }
+
+  if (!executors_.empty() || active_.empty()) return;
+  if (!vacant_since_.has_value()) vacant_since_ = now;
+  if (!HasPassed(vacancy_limit_, *vacant_since_, now)) return;
+  const QueryError error(kClusterUnavailable,
+                         Format("No executor came within {}. Check that the cluster has a worker with enough free "
+                                "cores and memory.",
+                                kVacancyLimit.key()));
+  for (const StageState* stage : active_) FailJobs(*stage, error);
+}
+
+void Scheduler::Ping(ExecutorState& executor, Moment now) {
+  if (executor.pinged.has_value()) return;
+  executor.pinged = now;
+  messages::Order order;
+  order.set_ping(true);
+  Send(executor.status.info.id, Seal(order));
+}
+
+void Scheduler::Send(ExecutorId id, Message message) {
+  if (executors_.contains(id)) transport_.Send(id, std::move(message));
+}
+
+void Scheduler::SendToAll(const Message& message) {
+  for (const ExecutorId id : std::views::keys(executors_)) transport_.Send(id, message);
+}
+
+std::vector<ExecutorStatus> Scheduler::Executors() const {
+  std::vector<ExecutorStatus> all;
+  for (const ExecutorState& executor : std::views::values(executors_)) all.push_back(executor.status);
+  return all;
+}
+
+}  // namespace firesteel::core
