@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "base/threads.h"
+#include "exec/row_order.h"
 #include "exec/sort_digits.h"
 
 // Rows are sorted by their first digit, then each run of rows that tie by its next digit, and so on.
@@ -158,20 +159,19 @@ class Sorter {
 
   /// Finishes entries that are sorted by the digit `level`, except for long runs of ties.
   void BreakTies(Entries sorted, size_t level) {
-    context_.ThrowIfCancelled();
-    std::vector<Run> short_runs;
-    FindTies(sorted, level, short_runs);
-    while (!short_runs.empty()) {
+    std::vector<Entries> runs{sorted};
+    for (; !runs.empty() && digits_.AnyHasDigit(level + 1); ++level) {
       context_.ThrowIfCancelled();
-      const Run run = short_runs.back();
-      short_runs.pop_back();
-      digits_.Load(run.level, run.entries);
-      SortAtOnce(run.entries);
-      if (digits_.AnyHasDigit(run.level + 1)) FindTies(run.entries, run.level, short_runs);
+      std::vector<Entries> ties;
+      for (const Entries run : runs) FindTies(run, level, ties);
+      // Loading all before sorting any lets their cache misses overlap.
+      for (const Entries run : ties) digits_.Load(level + 1, run);
+      for (const Entries run : ties) SortAtOnce(run);
+      runs = std::move(ties);
     }
   }
 
-  void FindTies(Entries sorted, size_t level, std::vector<Run>& short_runs) {
+  void FindTies(Entries sorted, size_t level, std::vector<Entries>& short_runs) {
     const uint64_t row_mask = digits_.row_mask();
     for (size_t begin = 0, end = 0; begin < sorted.size(); begin = end) {
       const uint64_t last_tie = sorted[begin] | row_mask;
@@ -180,7 +180,7 @@ class Sorter {
 
       const Run run{.entries = sorted.subspan(begin, end - begin), .level = level + 1};
       if (run.entries.size() < 4 * kPieceRows) {
-        short_runs.push_back(run);
+        short_runs.push_back(run.entries);
       } else {
         const std::scoped_lock lock(mutex_);
         long_runs_.push_back(run);
@@ -196,11 +196,31 @@ class Sorter {
   std::vector<Run> long_runs_;
 };
 
+/// Whether the rows already come in the order of `key`.
+bool IsInOrder(const Vector& key, SortDirection direction, size_t threads, const QueryContext& context) {
+  std::atomic<bool> is_in_order = true;
+  ParallelFor(threads, (key.size() + kPieceRows - 1) / kPieceRows, [&](size_t piece) {
+    context.ThrowIfCancelled();
+    if (!is_in_order) return;
+    const Vector part = key.Slice(piece * kPieceRows, std::min(kPieceRows + 1, key.size() - (piece * kPieceRows)));
+    WithRowOrder(part, part, direction, [&, rows = part.size()](auto compare) {
+      size_t row = 1;
+      while (row < rows && compare(row - 1, row) <= 0) ++row;
+      if (row < rows) is_in_order = false;
+    });
+  });
+  return is_in_order;
+}
+
 }  // namespace
 
 Selection SortRows(std::span<const Vector> keys, std::span<const SortDirection> directions, size_t rows, size_t threads,
                    const QueryContext& context) {
-  SortDigits digits(keys, directions, rows, threads, context);
+  // A stable sort has no need of a last key that rises with the rows, as times and ids often do.
+  while (!keys.empty() && IsInOrder(keys.back(), directions[keys.size() - 1], threads, context)) {
+    keys = keys.first(keys.size() - 1);
+  }
+  SortDigits digits(keys, directions.first(keys.size()), rows, threads, context);
   BudgetVector<uint64_t> entries = digits.TakeFirstEntries();
   Sorter(digits, threads, context).Sort(entries);
 

@@ -32,7 +32,12 @@ void ExpectStableOrder(uint64_t seed, size_t max_rows) {
     directions.push_back({.ascending = random() % 2 == 0, .nulls_first = random() % 2 == 0});
   }
 
-  const Selection order = SortRows(keys, directions, rows, 1 + (seed % 4), QueryContext(Settings()));
+  const QueryContext context{Settings()};
+  if (seed % 3 == 0 && !keys.empty()) {
+    keys.back() = keys.back().Select(SortRows({&keys.back(), 1}, {&directions.back(), 1}, rows, 1, context));
+  }
+
+  const Selection order = SortRows(keys, directions, rows, 1 + (seed % 4), context);
 
   // The order is strict, so no row can appear twice.
   ASSERT_EQ(order.size(), rows);
