@@ -9,10 +9,15 @@
 #include <system_error>
 #include <utility>
 
+#include "base/threads.h"
+
 namespace firesteel::core {
 namespace {
 
 constexpr ErrorClass kScratchFileFailed{"SCRATCH_FILE_FAILED", "58030"};
+
+/// The system takes about a second to let go of 10 GB, for which a query, and its cancellation, need not wait.
+constexpr uint64_t kMostBytesToCloseAtOnce = uint64_t{64} << 20U;
 
 std::string ScratchFolder(const Settings& settings) {
   const std::string folders = settings.Get(kLocalFolders);
@@ -35,7 +40,16 @@ void ScratchFile::Create() {
 }
 
 ScratchFile::~ScratchFile() {
-  if (descriptor_ >= 0) close(descriptor_);
+  if (descriptor_ < 0) return;
+  if (size_ <= kMostBytesToCloseAtOnce) {
+    close(descriptor_);
+    return;
+  }
+  try {
+    StartInBackground([descriptor = descriptor_] { close(descriptor); });
+  } catch (const QueryError&) {
+    close(descriptor_);  // No thread could be started.
+  }
 }
 
 uint64_t ScratchFile::Reserve(size_t bytes) {
