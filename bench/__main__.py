@@ -1,7 +1,7 @@
 import argparse
 import sys
 
-from bench import cancellation, files, functions, movielens, operators, pyspark_suite, rdd_suite, tpc
+from bench import cancellation, files, functions, movielens, operators, pyspark_suite, rdd_suite, scheduler, tpc
 
 SUITES = {
     "movielens": movielens,
@@ -11,6 +11,7 @@ SUITES = {
     "functions": functions,
     "tpc": tpc,
     "operators": operators,
+    "scheduler": scheduler,
     "cancellation": cancellation,
 }
 
