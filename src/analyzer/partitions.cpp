@@ -6,6 +6,7 @@
 
 #include "analyzer/lowering.h"
 #include "plan/partition_nodes.h"
+#include "plan/partition_settings.h"
 #include "plan/unresolved_frames.h"
 #include "sql/parser.h"
 
@@ -17,10 +18,6 @@ using By = UnresolvedRepartition::By;
 constexpr ErrorClass kIdNotInt{"DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE", "42K09", ErrorKind::kAnalysis};
 constexpr ErrorClass kBadHintParameter{"_LEGACY_ERROR_TEMP_1047", "42000", ErrorKind::kAnalysis};
 constexpr ErrorClass kBadCoalesceHint{"_LEGACY_ERROR_TEMP_1048", "42000", ErrorKind::kAnalysis};
-
-const Setting<int64_t> kShufflePartitions{"spark.sql.shuffle.partitions", "200"};
-const Setting<bool> kAdaptive{"spark.sql.adaptive.enabled", "true"};
-const Setting<bool> kMergesSmallPartitions{"spark.sql.adaptive.coalescePartitions.enabled", "true"};
 
 constexpr int64_t kMaxPartitions = 1'000'000;
 

@@ -12,6 +12,7 @@
 #include "functions/argument_checks.h"
 #include "functions/coercion.h"
 #include "plan/memory_table.h"
+#include "plan/partition_settings.h"
 #include "plan/python_source_nodes.h"
 #include "plan/subqueries.h"
 #include "sql/keywords.h"
@@ -127,7 +128,7 @@ int64_t BindRangeArgument(ExprBinder& binder, const ExprPtr& written) {
 TablePtr BindRange(ExprBinder& binder, const Expr& call) {
   const size_t count = call.children().size();
   if (count < 1 || count > 4) Fail(kWrongArgumentCount, "range() takes 1 to 4 arguments, but was given {}.", count);
-  std::array<int64_t, 4> arguments{0, 0, 1, static_cast<int64_t>(binder.query.analysis.context.threads())};
+  std::array<int64_t, 4> arguments{0, 0, 1, static_cast<int64_t>(DefaultParallelism(binder.query.analysis.context))};
   for (size_t i = 0; i < count; ++i) arguments[count == 1 ? 1 : i] = BindRangeArgument(binder, call.child(i));
   const auto [start, end, step, partitions] = arguments;
   if (step == 0) Fail(kImpossibleRange, "The step of range() cannot be zero.");

@@ -14,6 +14,7 @@
 #include "formats/time_zone.h"
 #include "plan/observations.h"
 #include "scheduler/prepare.h"
+#include "scheduler/query/cluster_queries.h"
 
 namespace firesteel::core {
 namespace {
@@ -151,7 +152,7 @@ void AddObservations(const Observer& observer, Response& response) {
 
 void SendRows(const PlanPtr& analyzed, Operation& operation, const RequestOptions& options, Response& last) {
   RowSender sender(SchemaOf(analyzed->output()), operation, options.chunk_bytes);
-  const PlanPtr plan = PreparePlan(analyzed, operation.context());
+  const PlanPtr plan = WhereItRuns(PreparePlan(analyzed, operation.context()), operation.context().settings());
   Executor executor(operation.context());
   executor.Execute(plan, [&](Batch batch) {
     sender.Add(std::move(batch));

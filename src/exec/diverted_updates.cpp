@@ -17,6 +17,8 @@ Diversions& All() {
   return all;
 }
 
+constinit SessionUpdates::Deliver registered_delivery = nullptr;
+
 }  // namespace
 
 DivertedUpdates::DivertedUpdates(const QueryContext& query, Take take) : query_(query) {
@@ -33,6 +35,13 @@ DivertedUpdates::Take DivertedUpdates::Find(const QueryContext& query) {
   const std::scoped_lock lock(All().mutex);
   const auto found = All().by_query.find(&query);
   return found == All().by_query.end() ? nullptr : found->second;
+}
+
+SessionUpdates::SessionUpdates(Deliver deliver) { registered_delivery = deliver; }
+
+void SessionUpdates::Add(int64_t session, std::string updates) {
+  Check(registered_delivery != nullptr, "only a process that runs Python gets its updates");
+  registered_delivery(session, std::move(updates));
 }
 
 }  // namespace firesteel::core

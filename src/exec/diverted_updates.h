@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
 
@@ -8,11 +9,11 @@
 namespace firesteel::core {
 
 /// While this lives, what the Python functions of one query add to accumulators does not go to their session. It is
-/// for a query inside a task of an RDD, which may yet fail and run it again.
+/// for a query inside a task, which may yet fail and run it again.
 class DivertedUpdates {
  public:
   /// Called from any thread.
-  using Take = std::function<void(std::string updates)>;
+  using Take = std::function<void(int64_t session, std::string updates)>;
 
   DivertedUpdates(const QueryContext& query, Take take);
   DivertedUpdates(const DivertedUpdates&) = delete;
@@ -24,6 +25,15 @@ class DivertedUpdates {
 
  private:
   const QueryContext& query_;
+};
+
+/// The layer of Python workers has the one constant of this type, which tells at start-up how updates reach a session.
+class SessionUpdates {
+ public:
+  using Deliver = void (*)(int64_t session, std::string updates);
+  explicit SessionUpdates(Deliver deliver);
+
+  static void Add(int64_t session, std::string updates);
 };
 
 }  // namespace firesteel::core

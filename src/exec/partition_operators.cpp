@@ -6,16 +6,12 @@
 #include "exec/ordered_sinks.h"
 #include "exec/partitions.h"
 #include "exec/spill/held_rows.h"
+#include "exec/user_partitions.h"
 #include "plan/memory_table.h"
 #include "plan/partition_nodes.h"
 
 namespace firesteel::core {
 namespace {
-
-/// As in Spark, new partition i starts with old partition i * before / after.
-uint32_t MergedPartition(uint32_t partition, uint32_t before, uint32_t after) {
-  return static_cast<uint32_t>((((uint64_t{partition} + 1) * after) - 1) / before);
-}
 
 class MergedSource final : public Source {
  public:

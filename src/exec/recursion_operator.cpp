@@ -1,3 +1,5 @@
+#include "exec/recursion_operator.h"
+
 #include <algorithm>
 #include <numeric>
 #include <utility>
@@ -58,17 +60,34 @@ HeldRows StoreLevel(Stream stream, const Schema& schema, Executor& executor) {
 
 Stream StartRecursion(const Plan& node, Executor& executor) {
   const Recursion& recursion = *node.As<Recursion>();
-  const int64_t level_limit = recursion.max_levels.value_or(executor.settings().Get(kLevelLimit));
-  const int64_t row_limit = recursion.enough_rows.has_value() ? -1 : executor.settings().Get(kRowLimit);
   const Schema schema = SchemaOf(recursion.columns);
   SharedBatches latest{StoreLevel(executor.Start(node.input(0)), schema, executor), std::vector<size_t>(schema.size())};
   std::iota(latest.ordinals.begin(), latest.ordinals.end(), size_t{0});
 
   RowStore all(schema, executor.context());
-  int64_t rows = 0;
-  for (int64_t level = 1; latest.rows.size().rows > 0; ++level) {
+  const auto keep_latest = [&] {
     for (size_t block = 0; block < latest.rows.block_count(); ++block) all.Add(latest.rows.Read(block));
-    rows += static_cast<int64_t>(latest.rows.size().rows);
+    return latest.rows.size().rows;
+  };
+  RunLevels(node, keep_latest(), executor.settings(), [&](const PlanPtr& step) {
+    latest.rows = StoreLevel(StartSharing(step, recursion.id, latest, executor), schema, executor);
+    return keep_latest();
+  });
+  return StreamOf(all.Finish(), 1);
+}
+
+const Operator kRecursion(KindOf<Recursion>(), StartRecursion);
+
+}  // namespace
+
+void RunLevels(const Plan& node, uint64_t first_rows, const Settings& settings, const RunLevel& run_level) {
+  const Recursion& recursion = *node.As<Recursion>();
+  const int64_t level_limit = recursion.max_levels.value_or(settings.Get(kLevelLimit));
+  const int64_t row_limit = recursion.enough_rows.has_value() ? -1 : settings.Get(kRowLimit);
+  int64_t rows = 0;
+  uint64_t latest_rows = first_rows;
+  for (int64_t level = 1; latest_rows > 0; ++level) {
+    rows += static_cast<int64_t>(latest_rows);
     if (recursion.enough_rows.has_value() && rows >= *recursion.enough_rows) break;
     if (Exceeds(level, level_limit)) {
       FailAt(node.origin(), kTooManyLevels, "The recursion has not ended after {} levels. If it does end, raise {}.",
@@ -78,13 +97,8 @@ Stream StartRecursion(const Plan& node, Executor& executor) {
       FailAt(node.origin(), kTooManyRows, "The recursion has given more than {} rows. If it does end, raise {}.",
              row_limit, kRowLimit.key());
     }
-    const PlanPtr step = WithShiftedSeeds(node.input(1), level - 1, executor.settings());
-    latest.rows = StoreLevel(StartSharing(step, recursion.id, latest, executor), schema, executor);
+    latest_rows = run_level(WithShiftedSeeds(node.input(1), level - 1, settings));
   }
-  return StreamOf(all.Finish(), 1);
 }
 
-const Operator kRecursion(KindOf<Recursion>(), StartRecursion);
-
-}  // namespace
 }  // namespace firesteel::core

@@ -4,41 +4,26 @@
 
 #include "exec/sort_input.h"
 #include "exec/spill/key_ranges.h"
-#include "functions/misc/xorshift_random.h"
+#include "exec/user_partitions.h"
 #include "plan/partition_nodes.h"
+#include "plan/partition_settings.h"
 
 namespace firesteel::core {
 namespace {
 
-const Setting<ByteSize> kAdvisoryPartitionBytes{"spark.sql.adaptive.advisoryPartitionSizeInBytes", "64m"};
 constexpr double kLeastMergedBytes = 1U << 20U;
 
-/// Each input partition starts where Spark's does, so the new partitions have Spark's sizes.
 Placer DealInTurn(const HeldRows& rows, uint32_t count) {
   std::vector<uint32_t> starts;
   uint64_t next = 0;
   for (size_t block = 0; block < rows.block_count(); ++block) {
     const uint32_t source = rows.PartitionOf(block);
-    if (block == 0 || source != rows.PartitionOf(block - 1)) next = XorShiftRandom(source).NextBelow(count) + 1;
+    if (block == 0 || source != rows.PartitionOf(block - 1)) next = FirstTurn(source, count);
     starts.push_back(static_cast<uint32_t>(next % count));
     next += rows.SizeOf(block).rows;
   }
   return {count, [count, starts = std::move(starts)](size_t index, const Batch& batch, uint32_t* partitions) {
-            uint32_t partition = starts[index];
-            for (size_t row = 0; row < batch.size(); ++row) {
-              partitions[row] = partition;
-              partition = partition + 1 == count ? 0 : partition + 1;
-            }
-          }};
-}
-
-Placer PlaceByNumber(size_t column, uint32_t count) {
-  return {count, [column, count](size_t /*index*/, const Batch& batch, uint32_t* partitions) {
-            const VectorReader<int32_t> numbers(batch.column(column));
-            for (size_t row = 0; row < batch.size(); ++row) {
-              const int32_t remainder = numbers.IsNull(row) ? 0 : numbers[row] % static_cast<int32_t>(count);
-              partitions[row] = static_cast<uint32_t>(remainder) + (remainder < 0 ? count : 0);
-            }
+            TakeTurns(starts[index], count, {partitions, batch.size()});
           }};
 }
 

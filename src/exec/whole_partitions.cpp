@@ -5,7 +5,7 @@
 namespace firesteel::core {
 namespace {
 
-class WholePartitions final : public Source {
+class WholePartitions final : public WholePartitionSource {
  public:
   explicit WholePartitions(std::shared_ptr<Source> source) : source_(std::move(source)) {
     for (size_t morsel = 0; morsel < source_->MorselCount(); ++morsel) {
@@ -43,7 +43,10 @@ class WholePartitions final : public Source {
 }  // namespace
 
 Stream InWholePartitions(Stream stream) {
-  for (Branch& branch : stream.branches) branch.source = std::make_shared<WholePartitions>(std::move(branch.source));
+  for (Branch& branch : stream.branches) {
+    if (dynamic_cast<const WholePartitionSource*>(branch.source.get()) != nullptr) continue;
+    branch.source = std::make_shared<WholePartitions>(std::move(branch.source));
+  }
   return stream;
 }
 

@@ -4,6 +4,9 @@
 
 namespace firesteel::core {
 
+/// A source with one morsel for each partition that it gives. It leaves any other partitions to other tasks.
+class WholePartitionSource : public Source {};
+
 /// Makes each partition one morsel, even if it is empty, so that a consumer learns where a partition ends.
 Stream InWholePartitions(Stream stream);
 

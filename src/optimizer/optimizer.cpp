@@ -5,6 +5,7 @@
 #include <string_view>
 #include <variant>
 
+#include "optimizer/broadcast_hints.h"
 #include "optimizer/rules.h"
 #include "plan/kept_footers.h"
 #include "plan/validation.h"
@@ -62,6 +63,7 @@ constexpr std::array kShapeJoins{
     Rule{"AggregateEarly", AggregateEarly},
     kPruneColumns,
     kCollapseProjects,
+    Rule{"MarkBroadcastHints", MarkBroadcastHints},
     Rule{"ChooseBuildSides", ChooseBuildSides},
 };
 

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "base/hash.h"
+#include "plan/column_ids.h"
 #include "plan/plan.pb.h"
 #include "plan/serialization.h"
 #include "plan/table.h"
@@ -112,7 +113,10 @@ class NodeReader final : public MemberWalker {
   void Visit(std::string& text) override { text = At(node_.texts(), next_text_++); }
   void Visit(DataType& type) override { type = At(contents_.types, ReadNumber()); }
   void Visit(Value& value) override { value = At(contents_.values, ReadNumber()); }
-  void Visit(ColumnId& id) override { id = static_cast<ColumnId>(ReadNumber()); }
+  void Visit(ColumnId& id) override {
+    id = static_cast<ColumnId>(ReadNumber());
+    ReserveColumnId(id);
+  }
   void Visit(Origin& origin) override { origin = ReadOrigin(); }
   void Visit(ExprPtr& expr) override { expr = ReadOptionalNode<ExprPtr>(); }
   void Visit(PlanPtr& plan) override { plan = ReadOptionalNode<PlanPtr>(); }

@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "base/hash.h"
+#include "plan/column_ids.h"
 #include "plan/node_definition.h"
 #include "plan/plan.h"
 
@@ -71,11 +72,17 @@ class LeafCollector final : public MemberWalker {
   std::vector<Leaf> leaves_;
 };
 
+constinit std::atomic<uint64_t> next_column_id = 1;
+
 }  // namespace
 
-ColumnId NewColumnId() {
-  static std::atomic<uint64_t> next = 1;
-  return ColumnId{next.fetch_add(1, std::memory_order_relaxed)};
+ColumnId NewColumnId() { return ColumnId{next_column_id.fetch_add(1, std::memory_order_relaxed)}; }
+
+void ReserveColumnId(ColumnId id) {
+  const auto number = static_cast<uint64_t>(id);
+  uint64_t next = next_column_id.load(std::memory_order_relaxed);
+  while (next <= number && !next_column_id.compare_exchange_weak(next, number + 1, std::memory_order_relaxed)) {
+  }
 }
 
 Attribute NewAttribute(std::string name, DataType type, bool nullable) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "plan/divisible_table.h"
 #include "plan/memory_table.h"
 #include "plan/node_definition.h"
 #include "plan/row_source.h"
@@ -32,7 +33,7 @@ Batch MakeIds(const Range& range, uint64_t first, size_t count) {
   return {{Vector::Flat(TypeId::kLong, count, values, {}, Bounds{min, max})}, count};
 }
 
-class RangeTable final : public Table {
+class RangeTable final : public Table, public DivisibleTable {
  public:
   explicit RangeTable(Range range) : range_(range) {}
 
@@ -51,6 +52,21 @@ class RangeTable final : public Table {
       return wants_ids ? MakeIds(range, first, count) : Batch({}, count);
     };
     return MakeRowSource(CountRows(range_), range_.partitions, make_rows);
+  }
+
+  std::vector<TablePtr> Divide(const Scan& /*scan*/, std::vector<ExprPtr>& /*conjuncts*/,
+                               QueryContext& /*context*/) const override {
+    const uint32_t count = std::max(range_.partitions, 1U);
+    const uint64_t rows = CountRows(range_);
+    const auto start_of = [&](uint32_t partition) {
+      const Int128 first = Int128{rows} * partition / count;
+      return first == rows ? range_.end : static_cast<int64_t>(range_.start + (first * range_.step));
+    };
+    std::vector<TablePtr> parts;
+    for (uint32_t partition = 0; partition < count; ++partition) {
+      parts.push_back(MakeRangeTable(start_of(partition), start_of(partition + 1), range_.step, 1));
+    }
+    return parts;
   }
 
   Payload Save() const override { return Payload::Of(range_); }

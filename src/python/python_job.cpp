@@ -97,7 +97,7 @@ PythonJob::PythonJob(JobKind kind, std::span<const ExprPtr> calls, Schema output
       session_(PythonSession::Find(calls.front()->As<PythonCall>()->function.session)),
       python_(PythonInterpreter(context.settings())),
       add_updates_(DivertedUpdates::Find(context)) {
-  if (!add_updates_) add_updates_ = std::bind_front(&PythonSession::AddAccumulatorUpdates, session_);
+  if (!add_updates_) add_updates_ = SessionUpdates::Add;
   const Settings& settings = context.settings();
   CallList list;
   std::vector<int64_t> results;
@@ -187,7 +187,7 @@ void PythonTask::ReceiveUntilIdle() {
     } else {
       job_.session_->ReturnWorker(std::move(worker_));
       if (message.kind != MessageKind::kDone) Fail(kPythonException, "{}", message.bytes());
-      if (!message.bytes().empty()) job_.add_updates_(std::string(message.bytes()));
+      if (!message.bytes().empty()) job_.add_updates_(job_.session_->id(), std::string(message.bytes()));
       return;
     }
   }

@@ -9,7 +9,7 @@
 #include "exec/expressions.h"
 #include "exec/whole_partitions.h"
 #include "functions/input_file.h"
-#include "plan/partition_nodes.h"
+#include "plan/empty_partitions.h"
 #include "python/group_operators.h"
 #include "python/python_job.h"
 
@@ -135,19 +135,6 @@ class ProjectFeeder final : public Feeder {
   std::deque<Batch> unanswered_;
   std::deque<InputBlock> blocks_;  ///< Of each of those: the scan may have moved on by the time it is answered.
 };
-
-/// Whether Spark would have the plan's empty partitions too. It has none where it chooses the partitions of a shuffle
-/// itself, nor for a source without rows, and functions count on that.
-bool KeepsEmptyPartitions(const Plan& plan) {
-  if (const auto* scan = plan.As<Scan>()) return scan->table->Size().rows > 0;
-  if (const auto* repartition = plan.As<Repartition>()) return !repartition->merges_small;
-  if (const auto* merge = plan.As<MergePartitions>(); merge != nullptr && merge->count == 1) return true;
-  if (const auto* map = plan.As<PythonMap>(); map != nullptr && map->grouping.has_value()) return false;
-  const bool shuffles = plan.Is<Aggregate>() || plan.Is<Join>() || plan.Is<Sort>() || plan.Is<Limit>() ||
-                        plan.Is<Window>() || plan.Is<PythonWindow>();
-  return !shuffles &&
-         std::ranges::all_of(plan.inputs(), [](const PlanPtr& input) { return KeepsEmptyPartitions(*input); });
-}
 
 class MapFeeder final : public Feeder {
  public:

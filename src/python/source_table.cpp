@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "analyzer/expr_binder.h"
+#include "plan/divisible_table.h"
 #include "plan/filtered_scan.h"
 #include "plan/node_definition.h"
 #include "plan/python_source_nodes.h"
@@ -26,14 +27,21 @@ struct SavedPythonSource {
 /// What a DataSourceReader said about one scan.
 struct ReadPlan {
   SourceObject reader;
-  Value partitions;  ///< An array of pickles.
-  Value applied;     ///< For each filter that it was offered, whether all its rows will pass.
+  Value partitions;           ///< An array of pickles.
+  uint32_t first_number = 0;  ///< Of those partitions, for the TaskContext.
+};
+
+struct SavedPythonPartition {
+  static constexpr std::string_view kName = "SavedPythonPartition";
+  ReadPlan plan;
+  Schema schema;
 };
 
 class PartitionSource final : public Source {
  public:
   PartitionSource(const ReadPlan& plan, const Schema& schema, std::span<const size_t> ordinals, QueryContext& context)
       : partitions_(plan.partitions.children()),
+        first_number_(plan.first_number),
         ordinals_(ordinals.begin(), ordinals.end()),
         call_(MakeSourceCall(plan.reader, {&partitions_.front(), 1}, DataType::Struct(schema))),
         job_(JobKind::kRead, {&call_, 1}, schema, context) {}
@@ -50,11 +58,12 @@ class PartitionSource final : public Source {
 
     void Read(size_t morsel, const BatchCallback& emit) override {
       const Batch partition({Vector::Constant(source_.partitions_[morsel], 1)}, 1);
-      RunSourceTask(source_.job_, source_.PartitionOf(morsel), partition, [&](const Batch& rows) {
-        std::vector<Vector> columns;
-        for (const size_t ordinal : source_.ordinals_) columns.push_back(rows.column(ordinal));
-        return emit(Batch(std::move(columns), rows.size()));
-      });
+      RunSourceTask(source_.job_, source_.first_number_ + source_.PartitionOf(morsel), partition,
+                    [&](const Batch& rows) {
+                      std::vector<Vector> columns;
+                      for (const size_t ordinal : source_.ordinals_) columns.push_back(rows.column(ordinal));
+                      return emit(Batch(std::move(columns), rows.size()));
+                    });
     }
 
    private:
@@ -62,12 +71,31 @@ class PartitionSource final : public Source {
   };
 
   std::vector<Value> partitions_;
+  uint32_t first_number_;
   std::vector<size_t> ordinals_;
   ExprPtr call_;
   PythonJob job_;
 };
 
-class PythonSourceTable final : public Table, public FiltersRows {
+/// What one task on a cluster reads.
+class PythonPartitionTable final : public Table {
+ public:
+  explicit PythonPartitionTable(SavedPythonPartition saved) : saved_(std::move(saved)) {}
+
+  const Schema& schema() const override { return saved_.schema; }
+  std::string Describe() const override { return "a partition of " + saved_.plan.reader.source.name; }
+  TableSize Size() const override { return {.rows = kAssumedRows}; }
+  Payload Save() const override { return Payload::Of(saved_); }
+
+  std::unique_ptr<Source> Open(std::span<const size_t> ordinals, QueryContext& context) const override {
+    return std::make_unique<PartitionSource>(saved_.plan, schema(), ordinals, context);
+  }
+
+ private:
+  SavedPythonPartition saved_;
+};
+
+class PythonSourceTable final : public Table, public FiltersRows, public DivisibleTable {
  public:
   explicit PythonSourceTable(SavedPythonSource saved) : saved_(std::move(saved)) {}
 
@@ -77,12 +105,35 @@ class PythonSourceTable final : public Table, public FiltersRows {
   Payload Save() const override { return Payload::Of(saved_); }
 
   std::unique_ptr<Source> Open(std::span<const size_t> ordinals, QueryContext& context) const override {
-    return std::make_unique<PartitionSource>(PlanRead({}, context), schema(), ordinals, context);
+    return std::make_unique<PartitionSource>(PlanRead({}, context).plan, schema(), ordinals, context);
   }
 
   std::unique_ptr<Source> OpenFiltered(const Scan& scan, std::vector<ExprPtr>& conjuncts,
                                        QueryContext& context) const override {
-    if (!context.settings().Get(kPushesFilters)) return Open(scan.ordinals, context);
+    return std::make_unique<PartitionSource>(PlanFiltered(scan, conjuncts, context), schema(), scan.ordinals, context);
+  }
+
+  std::vector<TablePtr> Divide(const Scan& scan, std::vector<ExprPtr>& conjuncts,
+                               QueryContext& context) const override {
+    const ReadPlan plan = PlanFiltered(scan, conjuncts, context);
+    std::vector<TablePtr> parts;
+    for (const Value& partition : plan.partitions.children()) {
+      const ReadPlan own{.reader = plan.reader,
+                         .partitions = Value::FromChildren(plan.partitions.type(), {partition}),
+                         .first_number = static_cast<uint32_t>(parts.size())};
+      parts.push_back(std::make_shared<PythonPartitionTable>(SavedPythonPartition{own, schema()}));
+    }
+    return parts;
+  }
+
+ private:
+  struct Answer {
+    ReadPlan plan;
+    Value applied;  ///< For each filter that the reader was offered, whether all its rows will pass.
+  };
+
+  ReadPlan PlanFiltered(const Scan& scan, std::vector<ExprPtr>& conjuncts, const QueryContext& context) const {
+    if (conjuncts.empty() || !context.settings().Get(kPushesFilters)) return PlanRead({}, context).plan;
     std::vector<Attribute> columns = scan.columns;
     for (size_t i = 0; i < columns.size(); ++i) columns[i].name = schema()[scan.ordinals[i]].name;
     AddNullTests(conjuncts, columns, context.settings());
@@ -94,15 +145,14 @@ class PythonSourceTable final : public Table, public FiltersRows {
         filters.push_back(*std::move(filter));
       }
     }
-    const ReadPlan plan = PlanRead(filters, context);
+    const Answer answer = PlanRead(filters, context);
     for (size_t i = 0; i < offered.size(); ++i) {
-      if (plan.applied.children()[i].AsBoolean()) std::erase(conjuncts, offered[i]);
+      if (answer.applied.children()[i].AsBoolean()) std::erase(conjuncts, offered[i]);
     }
-    return std::make_unique<PartitionSource>(plan, schema(), scan.ordinals, context);
+    return answer.plan;
   }
 
- private:
-  ReadPlan PlanRead(std::span<const Value> filters, const QueryContext& context) const {
+  Answer PlanRead(std::span<const Value> filters, const QueryContext& context) const {
     // The user's code runs only for the real scan. A source without rows would be taken for an empty table.
     if (context.settings().Get(kReadsSample)) Fail(kUnsupportedFeature, "A Python data source gives no sample.");
     std::vector<Value> arguments{SchemaArgument(schema()), Value::Boolean(context.settings().Get(kPushesFilters))};
@@ -112,7 +162,8 @@ class PythonSourceTable final : public Table, public FiltersRows {
                                                  {"partitions", DataType::Array(TypeId::kBinary)},
                                                  {"applied", DataType::Array(TypeId::kBoolean)}},
                                                 context);
-    return {.reader = {saved_.object.source, answer[0].AsString()}, .partitions = answer[1], .applied = answer[2]};
+    return {.plan = {.reader = {saved_.object.source, answer[0].AsString()}, .partitions = answer[1]},
+            .applied = answer[2]};
   }
 
   SavedPythonSource saved_;
@@ -128,6 +179,10 @@ const PlanRule kPythonReadRule(BindPythonRead);
 
 const TableLoader kLoader(KindOf<SavedPythonSource>(), [](const Payload& saved) -> TablePtr {
   return std::make_shared<PythonSourceTable>(*saved.As<SavedPythonSource>());
+});
+
+const TableLoader kPartitionLoader(KindOf<SavedPythonPartition>(), [](const Payload& saved) -> TablePtr {
+  return std::make_shared<PythonPartitionTable>(*saved.As<SavedPythonPartition>());
 });
 
 }  // namespace

@@ -39,12 +39,18 @@ PlanPtr MakeWritingPlan(PythonFunction function, const PlanPtr& input, const Set
 }
 
 /// Keeps each message under its partition as soon as it comes, so that an abort learns of every task that finished.
+/// A cluster gives all messages as one partition, in order.
 class MessageKeeper final : public Consumer {
  public:
   explicit MessageKeeper(std::vector<Value>& messages) : messages_(messages) {}
 
   Flow Push(Batch batch) override {
-    messages_.at(batch.position().partition) = batch.column(0).GetValue(0);
+    Value message = batch.column(0).GetValue(0);
+    if (Value& slot = messages_.at(batch.position().partition); slot.is_null()) {
+      slot = std::move(message);
+    } else {
+      messages_.push_back(std::move(message));
+    }
     return Flow::kMore;
   }
 

@@ -97,8 +97,9 @@ class StreamRecipe final : public Recipe {
     FrameRows own = rows_;
     if (!inputs().empty()) own.plan = WithinAttempt(own.plan, attempt);
     QueryContext context(settings_);
-    const DivertedUpdates from_udfs(
-        context, [&](std::string updates) { attempt.Update(/*accumulator=*/0, std::move(updates)); });
+    const DivertedUpdates from_udfs(context, [&](int64_t /*session*/, std::string updates) {
+      attempt.Update(/*accumulator=*/0, std::move(updates));
+    });
     Executor executor(context);
     Stream stream = own.Start(executor);
 

@@ -7,16 +7,15 @@
 #include "plan/table_sample.h"
 #include "scheduler/materialize.h"
 #include "scheduler/prepare.h"
+#include "scheduler/query/cluster_queries.h"
+#include "scheduler/query/sizing.h"
 
 namespace firesteel::core {
 namespace {
 
 TableSize EstimateSize(const PlanPtr& plan) {
-  constexpr double kMostBytes = 0x1p56;  // So that sums of sizes cannot overflow.
   const double rows = SizeEstimator().Of(plan).rows;
-  size_t row_bytes = 0;
-  for (const Attribute& column : plan->output()) row_bytes += ByteWidth(column.type.physical());
-  return {.rows = rows, .bytes = static_cast<uint64_t>(std::min(kMostBytes, rows * static_cast<double>(row_bytes)))};
+  return {.rows = rows, .bytes = static_cast<uint64_t>(EstimateBytes(rows, plan->output()))};
 }
 
 }  // namespace
@@ -33,12 +32,25 @@ std::shared_ptr<BlockSet> CachedTable::blocks() const {
   return blocks_;
 }
 
+StagePtr CachedTable::stage() const {
+  const std::scoped_lock lock(mutex_);
+  return staged_.stage;
+}
+
 std::string CachedTable::Describe() const {
+  if (const StagePtr kept = stage()) {
+    return Format("InMemoryRelation ({}; {} of {} parts on the executors)", level_.ToString(), kept->AvailableOutputs(),
+                  kept->task_count());
+  }
   const std::shared_ptr<BlockSet> filled = blocks();
   return Format("InMemoryRelation ({}; {})", level_.ToString(), filled ? filled->Describe() : "not computed yet");
 }
 
 TableSize CachedTable::Size() const {
+  if (const StagePtr kept = stage(); kept != nullptr && kept->AvailableOutputs() == kept->task_count()) {
+    const StageSizes sizes = kept->Sizes();
+    return {.rows = static_cast<double>(sizes.rows), .bytes = sizes.bytes};
+  }
   const std::shared_ptr<BlockSet> filled = blocks();
   return filled ? filled->Size() : estimate_;
 }
@@ -51,6 +63,18 @@ std::unique_ptr<Source> CachedTable::Open(std::span<const size_t> ordinals, Quer
     return MakeBlockSource(std::vector(lease != nullptr ? 1 : 0, lease), ordinals, context);
   }
   return MakeBlockSource({Fill(context)}, ordinals, context);
+}
+
+StagedRows CachedTable::ToStage(Cluster& cluster, QueryContext& context) const {
+  const std::unique_lock turn = WaitForTurn(filling_, context);
+  if (cluster_ != &cluster) {
+    Check(plan_ != nullptr, "rows that were cached in this process are read in it");
+    StagedRows staged = CacheOnCluster(PreparePlan(plan_, context, cached_before_), level_, cluster, context);
+    cluster_ = &cluster;
+    const std::scoped_lock lock(mutex_);
+    std::swap(staged_, staged);
+  }
+  return staged_;
 }
 
 BlockSet::Lease CachedTable::Fill(QueryContext& context) const {

@@ -7,10 +7,12 @@
 #include "exec/executor.h"
 #include "formats/datetimes.h"
 #include "functions/query_clock.h"
+#include "plan/partition_settings.h"
 #include "plan/plan_runner.h"
 #include "plan/plan_text.h"
 #include "plan/validation.h"
 #include "scheduler/plan_cache.h"
+#include "scheduler/query/cluster_queries.h"
 #include "session/command.h"
 #include "session/parsing.h"
 #include "session/redaction.h"
@@ -41,7 +43,11 @@ std::string MetricsText(const OperatorMetrics* metrics) {
   return Format("  (rows={}, bytes={}, time={:.2f} ms)", metrics->rows.load(), BytesText(metrics->bytes), milliseconds);
 }
 
-std::string RunAndDescribe(const PlanPtr& plan, SerialTimer& timer, QueryContext& context) {
+std::string PhysicalText(const PlanPtr& plan, bool runs, SerialTimer& timer, QueryContext& context) {
+  if (const std::shared_ptr<Cluster> cluster = ClusterFor(*plan, context.settings())) {
+    return ExplainStages(plan, runs, *cluster, context);
+  }
+  if (!runs) return PlanText(*plan);
   Executor executor(context);
   executor.Execute(plan, [](const Batch& /*batch*/) { return Flow::kMore; });
   const SerialTimer::Reading time = timer.Read();
@@ -107,6 +113,9 @@ std::unique_ptr<QueryContext> Session::NewQuery() const {
   Settings snapshot = settings();
   snapshot.Set(kQueryStartMicros.key(), std::to_string(CurrentMicros()));
   snapshot.Set(kCurrentDatabase.key(), catalog_.current_database());
+  if (const std::shared_ptr<Cluster> cluster = FindCluster(snapshot)) {
+    snapshot.Set(kClusterCores.key(), std::to_string(std::max(cluster->TotalCores(), 2U)));
+  }
   return std::make_unique<QueryContext>(std::move(snapshot));
 }
 
@@ -135,7 +144,8 @@ AnalyzedPlan Session::Analyze(const PlanPtr& unresolved, QueryContext& context) 
 }
 
 void Session::Execute(const PlanPtr& analyzed, QueryContext& context, const BatchCallback& emit) {
-  RunOnDeepStack([&] { Executor(context).Execute(PreparePlan(analyzed, context), emit); });
+  RunOnDeepStack(
+      [&] { Executor(context).Execute(WhereItRuns(PreparePlan(analyzed, context), context.settings()), emit); });
 }
 
 std::vector<Batch> Session::Collect(const PlanPtr& analyzed, QueryContext& context) {
@@ -153,7 +163,7 @@ std::string Session::Explain(const PlanPtr& analyzed, ExplainMode mode, QueryCon
     const PlanPtr plan = PreparePlan(analyzed, context);
     const std::string before =
         mode == ExplainMode::kExtended ? Format("== Analyzed Logical Plan ==\n{}\n", PlanText(*analyzed)) : "";
-    const std::string after = mode == ExplainMode::kAnalyze ? RunAndDescribe(plan, timer, context) : PlanText(*plan);
+    const std::string after = PhysicalText(plan, mode == ExplainMode::kAnalyze, timer, context);
     return RedactPlan(Format("{}== Physical Plan ==\n{}", before, after), context.settings());
   });
 }

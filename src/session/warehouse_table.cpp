@@ -114,6 +114,11 @@ std::unique_ptr<Source> WarehouseTable::OpenFiltered(const Scan& scan, std::vect
   return filters != nullptr ? filters->OpenFiltered(scan, conjuncts, context) : files->Open(scan.ordinals, context);
 }
 
+std::vector<TablePtr> WarehouseTable::Divide(const Scan& scan, std::vector<ExprPtr>& conjuncts,
+                                             QueryContext& context) const {
+  return DivideTable({OpenFiles(context), scan.columns, scan.ordinals}, conjuncts, context);
+}
+
 TablePtr WarehouseTable::WithFileMetadata(QueryContext& context) const {
   const TablePtr files = OpenFiles(context);
   const auto* described = dynamic_cast<const HasFileMetadata*>(files.get());

@@ -6,6 +6,7 @@
 
 #include "catalog/metastore.h"
 #include "plan/data_sink.h"
+#include "plan/divisible_table.h"
 #include "plan/file_metadata.h"
 #include "plan/filtered_scan.h"
 #include "plan/plan_identity.h"
@@ -15,7 +16,11 @@
 namespace firesteel::core {
 
 /// The rows of a managed table as files in a folder, which each scan lists anew.
-class WarehouseTable final : public WritableTable, public ReadsFiles, public FiltersRows, public HasFileMetadata {
+class WarehouseTable final : public WritableTable,
+                             public ReadsFiles,
+                             public FiltersRows,
+                             public HasFileMetadata,
+                             public DivisibleTable {
  public:
   WarehouseTable(const CatalogTable& table, std::string folder, TableFolders folders);
   ~WarehouseTable() override;
@@ -35,6 +40,7 @@ class WarehouseTable final : public WritableTable, public ReadsFiles, public Fil
   std::unique_ptr<Source> Open(std::span<const size_t> ordinals, QueryContext& context) const override;
   std::unique_ptr<Source> OpenFiltered(const Scan& scan, std::vector<ExprPtr>& conjuncts,
                                        QueryContext& context) const override;
+  std::vector<TablePtr> Divide(const Scan& scan, std::vector<ExprPtr>& conjuncts, QueryContext& context) const override;
 
   TablePtr WithFileMetadata(QueryContext& context) const override;
 

@@ -8,6 +8,7 @@
 #include "plan/expr_nodes.h"
 #include "plan/partition_nodes.h"
 #include "scheduler/prepare.h"
+#include "scheduler/query/cluster_queries.h"
 #include "session/path_caching.h"
 
 namespace firesteel::core {
@@ -39,12 +40,21 @@ void WriteFiles(const PlanPtr& analyzed, const WriteRequest& request, QueryConte
   }
   RunOnDeepStack([&] {
     const TableWrite table{.has_buckets = layout.bucket_count > 0, .before_publishing = before_publishing};
-    const std::optional<std::string> written = WriteFolder(request, schema, table, context, [&](const Sink& sink) {
-      const PlanPtr rows = table.has_buckets ? InBuckets(analyzed, layout, context.settings()) : analyzed;
-      const PlanPtr plan = PreparePlan(rows, context);
-      Executor executor(context);
-      executor.Run(executor.Start(plan), sink);
-    });
+    const auto prepare = [&] {
+      return PreparePlan(table.has_buckets ? InBuckets(analyzed, layout, context.settings()) : analyzed, context);
+    };
+    std::optional<std::string> written;
+    if (const std::shared_ptr<Cluster> cluster = FindCluster(context.settings())) {
+      written = WriteFolderInTasks(request, schema, table, context, [&](const FileWrite& write) {
+        return WriteOnCluster(prepare(), write, *cluster, context);
+      });
+    } else {
+      written = WriteFolder(request, schema, table, context, [&](const Sink& sink) {
+        const PlanPtr plan = prepare();
+        Executor executor(context);
+        executor.Run(executor.Start(plan), sink);
+      });
+    }
     if (written) RefreshReadersOfPath(*written, context);
   });
 }

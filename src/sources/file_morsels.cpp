@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plan/partition_settings.h"
 #include "sources/compression.h"
 
 namespace firesteel::core {
@@ -23,7 +24,8 @@ FileMorsels::FileMorsels(std::span<const ListedFile> files, uint64_t morsel_byte
     file_offsets_.push_back(total);
     if (file.size != 0) total += file.size + open_cost;
   }
-  partition_bytes_ = std::max<uint64_t>(1, std::min(most_bytes, std::max(open_cost, total / context.threads())));
+  partition_bytes_ =
+      std::max<uint64_t>(1, std::min(most_bytes, std::max(open_cost, total / DefaultParallelism(context))));
 }
 
 FileMorsels::Morsel FileMorsels::operator[](size_t morsel) const {

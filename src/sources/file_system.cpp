@@ -76,7 +76,7 @@ bool HoldsWriteId(std::string_view file_name) {
 std::unique_ptr<StagedWrite> StageWrite(const Location& folder, Publication publication, const std::string& id,
                                         const QueryContext& context) {
   if (folder.store == kLocalStore) return StageLocalWrite(folder.path, publication, id);
-  return StageStoredWrite(StoreOf(folder.store), folder.path, publication, id, context);
+  return StageStoredWrite(folder, publication, id, context);
 }
 
 }  // namespace firesteel::core

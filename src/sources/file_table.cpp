@@ -9,9 +9,9 @@
 #include "column/vector_builder.h"
 #include "eval/evaluator.h"
 #include "formats/option_map.h"
-#include "functions/input_file.h"
 #include "optimizer/expr_properties.h"
 #include "plan/column_ranges.h"
+#include "plan/divisible_table.h"
 #include "plan/file_metadata.h"
 #include "plan/filtered_scan.h"
 #include "plan/format_names.h"
@@ -23,6 +23,7 @@
 #include "sources/file_faults.h"
 #include "sources/file_system.h"
 #include "sources/partition_folders.h"
+#include "sources/table_files.h"
 
 namespace firesteel::core {
 namespace {
@@ -40,119 +41,6 @@ std::map<std::string_view, FormatFunctions>& Formats() {
   static std::map<std::string_view, FormatFunctions> formats;
   return formats;
 }
-
-struct Files {
-  static constexpr std::string_view kName = "Files";
-  std::string format;
-  std::vector<std::string> roots;  ///< Two reads that find the same files now may not when they list them again.
-  FileRead read;
-  PartitionColumns partitions;
-  std::optional<std::vector<ListedPartition>> listed_partitions;  ///< If a catalog says which there are.
-  bool has_metadata = false;                                      ///< Whether _metadata follows the other columns.
-};
-
-/// Where a column of a table comes from.
-struct ColumnSource {
-  enum class Kind : uint8_t { kFile, kPartition, kMetadata };
-  Kind kind = Kind::kFile;
-  size_t index = 0;
-
-  bool is_in_files() const { return kind == Kind::kFile; }
-};
-
-bool HasRowIndex(const Files& files) { return files.format == "parquet"; }
-
-DataType MetadataType(const Files& files) {
-  const DataType of_block = InputBlockType();
-  Schema fields(of_block.fields().begin(), of_block.fields().end());
-  if (HasRowIndex(files)) fields.push_back({"row_index", TypeId::kLong, false});
-  return DataType::Struct(std::move(fields));
-}
-
-/// Adds each file's partition values and _metadata to the rows that are read from it, and tells input_file_name() its
-/// name.
-class TableSource final : public Source {
- public:
-  TableSource(std::shared_ptr<const Files> files, std::unique_ptr<FileSource> data, std::vector<ColumnSource> columns,
-              const Settings& settings)
-      : files_(std::move(files)),
-        data_(std::move(data)),
-        columns_(std::move(columns)),
-        ignored_(files_->read.options, settings) {
-    if (!std::ranges::contains(columns_, ColumnSource::Kind::kMetadata, &ColumnSource::kind)) return;
-    metadata_type_ = MetadataType(*files_);
-    has_row_index_ = HasRowIndex(*files_);
-    Check(!has_row_index_ || data_->AddRowIndex(), "a Parquet scan numbers its rows");
-  }
-
-  FileSource& data() { return *data_; }
-
-  size_t MorselCount() const override { return data_->MorselCount(); }
-  uint32_t PartitionCount() const override { return data_->PartitionCount(); }
-  uint32_t PartitionOf(size_t morsel) const override { return data_->PartitionOf(morsel); }
-
-  std::unique_ptr<MorselReader> NewReader() override { return std::make_unique<Reader>(*this); }
-
- private:
-  class Reader final : public MorselReader {
-   public:
-    explicit Reader(const TableSource& source) : source_(source), data_(source.data_->NewReader()) {}
-
-    void Read(size_t morsel, const BatchCallback& emit) override {
-      bool is_emitting = false;  // An error from further on is not this file's.
-      try {
-        ReadWithPartitions(morsel, [&](const Batch& batch) {
-          is_emitting = true;
-          const Flow flow = emit(batch);
-          is_emitting = false;
-          return flow;
-        });
-      } catch (const QueryError& error) {
-        if (is_emitting || !source_.ignored_.Covers(error)) throw;
-        data_ = source_.data_->NewReader();
-      }
-    }
-
-   private:
-    void ReadWithPartitions(size_t morsel, const BatchCallback& emit) {
-      const FileMorsels::Morsel block = source_.data_->morsels().BlockOf(morsel);
-      const ListedFile& file = source_.files_->read.files[block.file];
-      const ScopedInputBlock input({.path = file.path,
-                                    .start = static_cast<int64_t>(block.begin),
-                                    .length = static_cast<int64_t>(block.end - block.begin),
-                                    .file_size = static_cast<int64_t>(file.size),
-                                    .modified_micros = ModifiedMicros(file)});
-      if (std::ranges::all_of(source_.columns_, &ColumnSource::is_in_files)) return data_->Read(morsel, emit);
-      const std::vector<Value>& values = source_.files_->partitions.values_by_file[block.file];
-      data_->Read(morsel, [&](const Batch& batch) {
-        std::vector<Vector> columns;
-        for (const auto [kind, index] : source_.columns_) {
-          columns.push_back(kind == ColumnSource::Kind::kFile        ? batch.column(index)
-                            : kind == ColumnSource::Kind::kPartition ? Vector::Constant(values[index], batch.size())
-                                                                     : source_.MetadataOf(batch));
-        }
-        return emit(Batch(std::move(columns), batch.size()));
-      });
-    }
-
-    const TableSource& source_;
-    std::unique_ptr<MorselReader> data_;
-  };
-
-  Vector MetadataOf(const Batch& batch) const {
-    std::vector<Vector> fields;
-    for (const Value& value : DescribeInputBlock()) fields.push_back(Vector::Constant(value, batch.size()));
-    if (has_row_index_) fields.push_back(batch.columns().back());
-    return Vector::Struct(metadata_type_, batch.size(), {}, std::move(fields));
-  }
-
-  std::shared_ptr<const Files> files_;
-  std::unique_ptr<FileSource> data_;
-  std::vector<ColumnSource> columns_;
-  IgnoredFaults ignored_;
-  DataType metadata_type_;
-  bool has_row_index_ = false;
-};
 
 auto FindNamed(const Schema& schema, std::string_view name) {
   return std::ranges::find_if(schema, [&](const Field& field) { return EqualsIgnoreCase(field.name, name); });
@@ -218,22 +106,12 @@ Batch PartitionValues(const Files& files, std::span<const size_t> indices) {
   return {std::move(columns), files.read.files.size()};
 }
 
-std::shared_ptr<const Files> OnlyFiles(const Files& all, const Selection& kept) {
-  auto files = std::make_shared<Files>(all);
-  files->read.files.clear();
-  files->partitions.values_by_file.clear();
-  for (const uint32_t file : kept) {
-    files->read.files.push_back(all.read.files[file]);
-    files->partitions.values_by_file.push_back(all.partitions.values_by_file[file]);
-  }
-  return files;
-}
-
 class FileTable final : public Table,
                         public ReadsFiles,
                         public FiltersRows,
                         public HasFileMetadata,
-                        public HasColumnRanges {
+                        public HasColumnRanges,
+                        public DivisibleTable {
  public:
   /// Partition columns come last, unless the files have a column of the same name: then they take its place.
   explicit FileTable(Files files) : files_(std::make_shared<Files>(std::move(files))), schema_(files_->read.schema) {
@@ -271,8 +149,8 @@ class FileTable final : public Table,
 
   std::optional<Bounds> RangeOf(size_t ordinal, QueryContext& context) const override {
     if (!IsStoredByColumn() || !columns_[ordinal].is_in_files()) return std::nullopt;
-    const std::unique_ptr<TableSource> source = OpenSource(FilesToScan(context), {&ordinal, 1}, context);
-    return dynamic_cast<const NotesRanges&>(source->data()).RangeOf(0);
+    const OpenedFiles opened = OpenSource(FilesToScan(context), {&ordinal, 1}, context);
+    return dynamic_cast<const NotesRanges&>(*opened.data).RangeOf(0);
   }
 
   std::vector<std::string> FileUris() const override {
@@ -300,38 +178,62 @@ class FileTable final : public Table,
   }
 
   std::unique_ptr<Source> Open(std::span<const size_t> ordinals, QueryContext& context) const override {
-    return OpenSource(FilesToScan(context), ordinals, context);
+    return OpenSource(FilesToScan(context), ordinals, context).source;
   }
 
   std::unique_ptr<Source> OpenFiltered(const Scan& scan, std::vector<ExprPtr>& conjuncts,
                                        QueryContext& context) const override {
     std::vector<Attribute> data_columns;
+    for (size_t place = 0; place < scan.columns.size(); ++place) {
+      if (columns_[scan.ordinals[place]].is_in_files()) data_columns.push_back(scan.columns[place]);
+    }
+    OpenedFiles opened = OpenSource(FilesPassing(scan, conjuncts, context), scan.ordinals, context);
+    const ColumnSet in_files = IdsOf(data_columns);
+    const auto first_left = std::ranges::find_if_not(conjuncts, [&](const ExprPtr& conjunct) {
+      return ReadsOnly(*conjunct, in_files) && opened.data->AddFilter(conjunct, data_columns);
+    });
+    conjuncts.erase(conjuncts.begin(), first_left);
+    return std::move(opened.source);
+  }
+
+  std::vector<TablePtr> Divide(const Scan& scan, std::vector<ExprPtr>& conjuncts,
+                               QueryContext& context) const override {
+    const std::shared_ptr<const Files> files = FilesPassing(scan, conjuncts, context);
+    const OpenedFiles opened = OpenSource(files, scan.ordinals, context);
+    std::vector<TablePtr> parts;
+    for (Files& part : DivideFiles(*files, opened.data->morsels())) {
+      parts.push_back(std::make_shared<FileTable>(std::move(part)));
+    }
+    return parts;
+  }
+
+ private:
+  struct OpenedFiles {
+    FileSource* data;  ///< Belongs to `source`.
+    std::unique_ptr<Source> source;
+  };
+
+  /// Applies and removes the conjuncts on partition columns.
+  std::shared_ptr<const Files> FilesPassing(const Scan& scan, std::vector<ExprPtr>& conjuncts,
+                                            const QueryContext& context) const {
     std::vector<Attribute> partition_columns;
     std::vector<size_t> partition_indices;
     for (size_t place = 0; place < scan.columns.size(); ++place) {
       const ColumnSource source = columns_[scan.ordinals[place]];
-      if (source.is_in_files()) data_columns.push_back(scan.columns[place]);
       if (source.kind != ColumnSource::Kind::kPartition) continue;
       partition_columns.push_back(scan.columns[place]);
       partition_indices.push_back(source.index);
     }
     std::shared_ptr<const Files> files = FilesToScan(context);
-    if (const ExprPtr predicate = TakeConjunctsOn(partition_columns, conjuncts)) {
-      RowFilter filter(predicate, partition_columns, context.settings());
-      files = OnlyFiles(*files, filter.Matches(PartitionValues(*files, partition_indices)));
-    }
-    std::unique_ptr<TableSource> source = OpenSource(std::move(files), scan.ordinals, context);
-    const ColumnSet in_files = IdsOf(data_columns);
-    const auto first_left = std::ranges::find_if_not(conjuncts, [&](const ExprPtr& conjunct) {
-      return ReadsOnly(*conjunct, in_files) && source->data().AddFilter(conjunct, data_columns);
-    });
-    conjuncts.erase(conjuncts.begin(), first_left);
-    return source;
+    const ExprPtr predicate = TakeConjunctsOn(partition_columns, conjuncts);
+    if (predicate == nullptr) return files;
+    RowFilter filter(predicate, partition_columns, context.settings());
+    const Selection kept = filter.Matches(PartitionValues(*files, partition_indices));
+    return std::make_shared<Files>(OnlyFiles(*files, {kept.data(), kept.size()}));
   }
 
- private:
-  std::unique_ptr<TableSource> OpenSource(std::shared_ptr<const Files> files, std::span<const size_t> ordinals,
-                                          QueryContext& context) const {
+  OpenedFiles OpenSource(std::shared_ptr<const Files> files, std::span<const size_t> ordinals,
+                         QueryContext& context) const {
     std::vector<size_t> data_ordinals;
     std::vector<ColumnSource> columns;
     for (const size_t ordinal : ordinals) {
@@ -339,7 +241,8 @@ class FileTable final : public Table,
       if (column.is_in_files()) data_ordinals.push_back(std::exchange(column.index, data_ordinals.size()));
     }
     std::unique_ptr<FileSource> data = Formats().at(files->format).scan(files->read, data_ordinals, context);
-    return std::make_unique<TableSource>(std::move(files), std::move(data), std::move(columns), context.settings());
+    FileSource* const its_data = data.get();
+    return {its_data, MakeTableSource(std::move(files), std::move(data), std::move(columns), context.settings())};
   }
 
   std::shared_ptr<const Files> Listed() const {
@@ -412,7 +315,11 @@ TablePtr OpenFiles(const ReadRequest& written, QueryContext& context) {
 }
 
 const TableLoader kLoader(KindOf<Files>(), [](const Payload& saved) -> TablePtr {
-  return std::make_shared<FileTable>(*saved.As<Files>());
+  const Files& files = *saved.As<Files>();
+  if (files.share) {
+    for (const StoreSettings& store : files.share->stores) Locate(store.path, store.settings, Settings());
+  }
+  return std::make_shared<FileTable>(files);
 });
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "formats/option_map.h"
 #include "functions/cast.h"
 #include "plan/shared_settings.h"
+#include "sources/attempt_files.h"
 #include "sources/file_table.h"
 #include "sources/folder_commit.h"
 #include "sources/part_file.h"
@@ -72,17 +73,23 @@ Publication PublicationOf(const WriteRequest& request, const OptionMap& options,
   return is_dynamic && !request.partition_by.empty() ? Publication::kReplacePartitions : Publication::kReplace;
 }
 
-/// What the threads of one write share.
+using MakeFile = std::function<std::unique_ptr<FileWriter>(const std::string& name)>;
+
+uint64_t MostRowsInFile(const WriteRequest& request, const Settings& settings) {
+  const uint64_t rows = OptionMap(request.options)
+                            .FindCount("maxRecordsPerFile")
+                            .value_or(std::max<int64_t>(0, settings.Get(kMaxRecordsPerFile)));
+  return rows == 0 ? std::numeric_limits<uint64_t>::max() : rows;
+}
+
+/// What the threads of one write share. Making it checks the columns and the options.
 struct WriteJob {
-  const Settings& settings;
-  const ColumnRoles& roles;
-  const FileEncoding& encoding;
-  StagedWrite& staged;
-  std::string id;
-  uint64_t most_rows_in_file;
-  bool has_buckets;
-  std::mutex mutex;
-  std::set<std::string> folders;  ///< Those that have files. Guarded by `mutex`.
+  WriteJob(const FileWrite& what, const Settings& its_settings)
+      : write(what),
+        settings(its_settings),
+        roles(AssignRoles(write.schema, write.request, settings)),
+        encoding(FindDataSink(write.request.format)(roles.data_columns, write.request.options, settings)),
+        most_rows_in_file(MostRowsInFile(write.request, settings)) {}
 
   std::unique_ptr<PartFile> NewFile(const std::string& subfolder, uint32_t partition, size_t number) {
     {
@@ -90,10 +97,20 @@ struct WriteJob {
       folders.insert(subfolder);
     }
     // Spark takes a file's bucket from its name.
-    const std::string joint = has_buckets ? Format("_{:05}.", partition) : subfolder.empty() ? "-" : ".";
-    const std::string name = Format("part-{:05}-{}{}c{:03}{}", partition, id, joint, number, encoding.Extension());
-    return std::make_unique<PartFile>(staged.NewFile(subfolder + name), encoding);
+    const std::string joint = write.has_buckets ? Format("_{:05}.", partition) : subfolder.empty() ? "-" : ".";
+    const std::string name =
+        Format("part-{:05}-{}{}c{:03}{}", partition, write.id, joint, number, encoding->Extension());
+    return std::make_unique<PartFile>(make_file(subfolder + name), *encoding);
   }
+
+  const FileWrite& write;
+  const Settings& settings;
+  const ColumnRoles roles;
+  const std::unique_ptr<FileEncoding> encoding;
+  const uint64_t most_rows_in_file;
+  MakeFile make_file;
+  std::mutex mutex;
+  std::set<std::string> folders;  ///< Those that have files. Guarded by `mutex`.
 };
 
 class PartitionWriter final : public Consumer {
@@ -185,20 +202,22 @@ class PartitionWriter final : public Consumer {
   std::unordered_map<std::string, Folder*> by_values_;
 };
 
-}  // namespace
+Sink SinkOf(WriteJob& job) {
+  return {.new_consumer = [&job] { return std::make_unique<PartitionWriter>(job); }, .dealing = Dealing::kPartitions};
+}
 
-std::optional<std::string> WriteFolder(const WriteRequest& request, const Schema& schema, const TableWrite& table,
-                                       QueryContext& context, const std::function<void(const Sink&)>& produce) {
+/// `fill` gives the staged write all its files, and names their folders in the job.
+std::optional<std::string> StageAndPublish(const WriteRequest& request, const Schema& schema, const TableWrite& table,
+                                           QueryContext& context,
+                                           const std::function<void(WriteJob&, StagedWrite&)>& fill) {
   const Settings& settings = context.settings();
   const OptionMap options(request.options);
   const std::string path = request.path.empty() ? options.Find("path").value_or("") : request.path;
-  const DataSinkFormat::Prepare prepare = FindDataSink(request.format);
+  FindDataSink(request.format);  // An unknown format is the first thing to report.
   if (path.empty()) Fail(kNoPath, "'path' is not specified. Name the folder to write to.");
-  const ColumnRoles roles = AssignRoles(schema, request, settings);
-  const std::unique_ptr<FileEncoding> encoding = prepare(roles.data_columns, request.options, settings);
+  const FileWrite write{.request = request, .schema = schema, .has_buckets = table.has_buckets, .id = NewWriteId()};
+  WriteJob job(write, settings);
   const Publication publication = PublicationOf(request, options, settings);
-  const uint64_t most_rows =
-      options.FindCount("maxRecordsPerFile").value_or(std::max<int64_t>(0, settings.Get(kMaxRecordsPerFile)));
 
   const Location target = Locate(path, request.options, settings);
   if (publication == Publication::kCreate && Exists(target, context)) {
@@ -206,22 +225,43 @@ std::optional<std::string> WriteFolder(const WriteRequest& request, const Schema
     FailPathExists(target.path);
   }
 
-  const std::string id = NewWriteId();
-  const std::unique_ptr<StagedWrite> staged = StageWrite(target, publication, id, context);
-  WriteJob job{.settings = settings,
-               .roles = roles,
-               .encoding = *encoding,
-               .staged = *staged,
-               .id = id,
-               .most_rows_in_file = most_rows == 0 ? std::numeric_limits<uint64_t>::max() : most_rows,
-               .has_buckets = table.has_buckets};
-  produce({.new_consumer = [&] { return std::make_unique<PartitionWriter>(job); }, .dealing = Dealing::kPartitions});
+  const std::unique_ptr<StagedWrite> staged = StageWrite(target, publication, write.id, context);
+  job.make_file = [&](const std::string& name) { return staged->NewFile(name); };
+  fill(job, *staged);
   context.ThrowIfCancelled();
   // A file without rows still tells a reader the columns.
   if (job.folders.empty() && request.partition_by.empty()) job.NewFile("", 0, 0)->Finish();
   if (table.before_publishing) table.before_publishing(job.folders);
   staged->Publish();
   return target.path;
+}
+
+}  // namespace
+
+std::optional<std::string> WriteFolder(const WriteRequest& request, const Schema& schema, const TableWrite& table,
+                                       QueryContext& context, const ProduceRows& produce) {
+  return StageAndPublish(request, schema, table, context,
+                         [&](WriteJob& job, StagedWrite& /*staged*/) { produce(SinkOf(job)); });
+}
+
+std::optional<std::string> WriteFolderInTasks(const WriteRequest& request, const Schema& schema,
+                                              const TableWrite& table, QueryContext& context, const RunWriters& run) {
+  return StageAndPublish(request, schema, table, context, [&](WriteJob& job, StagedWrite& staged) {
+    FileWrite write = job.write;
+    write.token = OpenToAttempts(staged);
+    for (const std::string& name : AcceptAttempts(staged, run(write))) {
+      job.folders.insert(name.substr(0, name.rfind('/') + 1));
+    }
+  });
+}
+
+std::string WriteAttempt(const FileWrite& write, int64_t attempt_id, const Settings& settings,
+                         const ProduceRows& produce) {
+  AttemptFiles files(write.token, attempt_id);
+  WriteJob job(write, settings);
+  job.make_file = [&](const std::string& name) { return files.NewFile(name); };
+  produce(SinkOf(job));
+  return files.Receipt();
 }
 
 }  // namespace firesteel::core

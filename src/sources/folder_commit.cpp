@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "base/file_uri.h"
+#include "sources/attempt_files.h"
 #include "sources/local_files.h"
 
 namespace firesteel::core {
@@ -86,7 +87,7 @@ bool Rename(const fs::path& from, const fs::path& to, unsigned flags) {
   return renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), flags) == 0;
 }
 
-class StagedFolder final : public StagedWrite {
+class StagedFolder final : public StagedWrite, public TakesAttempts {
  public:
   StagedFolder(const fs::path& target, Publication publication, std::string id)
       : publication_(publication), id_(std::move(id)) {
@@ -115,9 +116,26 @@ class StagedFolder final : public StagedWrite {
   ~StagedFolder() override {
     std::error_code ignored;
     fs::remove_all(path_, ignored);
+    if (attempts_in_use_) fs::remove_all(AttemptFolder(), ignored);
   }
 
   std::unique_ptr<FileWriter> NewFile(const std::string& name) override { return NewLocalFile(path_ / name, syncs_); }
+
+  Place NewPlace() override {
+    WithFileErrors(target_, [&] {
+      const FolderLock lock(path_.parent_path(), LOCK_EX);
+      fs::create_directory(AttemptFolder());
+      attempts_in_use_.emplace(AttemptFolder(), LOCK_SH);
+    });
+    return {.prefix = {AttemptFolder() / "attempt-"}, .syncs = syncs_};
+  }
+
+  void Adopt(const std::string& path, const std::string& name) override {
+    WithFileErrors(target_, [&] {
+      fs::create_directories((path_ / name).parent_path());
+      fs::rename(path, path_ / name);
+    });
+  }
 
   void Publish() override {
     NewLocalFile(path_ / "_SUCCESS", false)->Finish();
@@ -137,6 +155,9 @@ class StagedFolder final : public StagedWrite {
  private:
   bool keeps_target() const { return publication_ >= Publication::kAdd; }
 
+  /// Beside the staging folder, so that nothing which a late attempt writes is published with that.
+  fs::path AttemptFolder() const { return path_.string() + "-attempts"; }
+
   void PublishInside() {
     WithFileErrors(target_, [&] {
       FinishIntents(target_);
@@ -151,6 +172,7 @@ class StagedFolder final : public StagedWrite {
   bool syncs_ = false;  ///< Old data is about to go, so the new must survive a power cut.
   fs::path path_;
   std::optional<FolderLock> in_use_;
+  std::optional<FolderLock> attempts_in_use_;
 };
 
 }  // namespace

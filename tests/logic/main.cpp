@@ -29,6 +29,8 @@ struct Mode {
 };
 
 constexpr std::string_view kAvx2Mode = "avx2";
+constexpr std::string_view kShuffledMode = "shuffled";
+constexpr std::string_view kExecutors = "spark.firesteel.test.executors";
 
 constexpr Mode kModes[] = {
     {"default", "spark.firesteel.optimizer.enabled", "true"},
@@ -38,6 +40,8 @@ constexpr Mode kModes[] = {
     {"spilled", "spark.firesteel.test.alwaysSpill", "true"},
     {"tiny_batches", "spark.firesteel.test.scanBatchRows", "3"},
     {kAvx2Mode, "spark.firesteel.threads", "2"},
+    {kShuffledMode, "spark.firesteel.test.alwaysShuffle", "true"},
+    {"cluster", kExecutors, "4"},
     {"one_thread", "spark.firesteel.threads", "1"},
     {"many_threads", "spark.firesteel.threads", "64"},
 };
@@ -54,6 +58,7 @@ Settings SettingsFor(const Mode& mode) {
   settings.Set("spark.sql.session.timeZone", "UTC");
   settings.Set("spark.firesteel.test.validatePlans", "true");
   settings.Set("spark.firesteel.threads", "4");
+  if (mode.name == kShuffledMode) settings.Set(kExecutors, "4");
   settings.Set(mode.setting, mode.value);
   return settings;
 }

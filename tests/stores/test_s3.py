@@ -209,3 +209,16 @@ def test_appends_at_the_same_time_are_each_seen_whole(s3: SparkSession, folder: 
         while not all(write.done() for write in writes):
             assert s3.read.parquet(folder.url).count() % 6 == 0
     assert ids(s3.read.parquet(folder.url)) == list(range(42))
+
+
+def test_tasks_write_and_read_a_store(s3: SparkSession, folder: StoredFolder) -> None:
+    s3.conf.set("spark.firesteel.test.executors", "2")
+    try:
+        for mode in ("errorifexists", "overwrite", "append"):
+            numbers(s3, 30).write.mode(mode).partitionBy("p").parquet(folder.url)
+        with pytest.raises(PySparkException, match="DIVIDE_BY_ZERO"):
+            s3.range(0, 30, 1, 6).selectExpr("1 div (id - 29) AS id").write.mode("append").parquet(folder.url)
+        assert ids(s3.read.parquet(folder.url).where("p = 1")) == sorted(2 * list(range(1, 30, 3)))
+    finally:
+        s3.conf.unset("spark.firesteel.test.executors")
+    assert [name for name in folder.files() if "/part-" not in name] == ["_SUCCESS"]

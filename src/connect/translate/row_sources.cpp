@@ -10,6 +10,7 @@
 #include "connect/translate/translation.h"
 #include "formats/written_types.h"
 #include "plan/memory_table.h"
+#include "plan/partition_settings.h"
 #include "session/command.h"
 #include "session/show.h"
 #include "sql/parser.h"
@@ -59,7 +60,7 @@ class LocalRows {
     if (!schema_.has_value()) Fail(kInvalidPlanInput, "A local relation needs data or a schema.");
     size_t rows = 0;
     for (const Batch& batch : batches_) rows += batch.size();
-    const auto partitions = static_cast<uint32_t>(std::clamp<size_t>(rows, 1, context.threads()));
+    const auto partitions = static_cast<uint32_t>(std::clamp<size_t>(rows, 1, DefaultParallelism(context)));
     return MakePlan(UnresolvedTable{MakeMemoryTable(*schema_, batches_, partitions)});
   }
 

@@ -7,6 +7,7 @@
 #include "connect/translate/translation.h"
 #include "python/source_write.h"
 #include "scheduler/prepare.h"
+#include "scheduler/query/cluster_queries.h"
 #include "session/writing.h"
 
 namespace firesteel::core {
@@ -41,7 +42,9 @@ bool WriteToPath(const pb::Command& command, Translation& translation, pb::Execu
   const PlanPtr rows = translation.Analyze(write.input()).plan;
   QueryContext& context = translation.context();
   if (const std::optional<PythonFunction> source = FindPythonSource(translation.session().catalog(), request.format)) {
-    const auto prepare = [&](const PlanPtr& analyzed) { return PreparePlan(analyzed, context); };
+    const auto prepare = [&](const PlanPtr& analyzed) {
+      return WhereItRuns(PreparePlan(analyzed, context), context.settings());
+    };
     WriteToPythonSource(*source, rows, request, prepare, context);
   } else {
     WriteFiles(rows, request, context);

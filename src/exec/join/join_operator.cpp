@@ -3,6 +3,7 @@
 #include "base/memory_reclaim.h"
 #include "base/threads.h"
 #include "exec/expressions.h"
+#include "exec/join/build_side.h"
 #include "exec/join/probe.h"
 #include "exec/join/spilled_join.h"
 #include "plan/key_filter.h"
@@ -22,14 +23,6 @@ bool IsWorthFiltering(const HeldRows& build_rows) {
   const size_t rows = build_rows.size().rows;
   if (build_rows.in_memory()) return rows <= kMostFilterKeys;
   return rows <= kMostFilterKeysIfSpilled && MakeRoomFor(rows * kBytesToFilterAKey);
-}
-
-HeldRows HoldBuildSide(const JoinShape::Side& build, Executor& executor) {
-  const std::vector<ExprPtr> exprs = build.Stored().exprs;
-  Schema schema;
-  for (const ExprPtr& expr : exprs) schema.push_back({.type = expr->type()});
-  return HoldRows(executor.Start(build.plan).Then(Projection(exprs, build.plan->output(), executor.settings())),
-                  std::move(schema), executor);
 }
 
 /// For the probe side, if its rows without a match are of no use.

@@ -45,6 +45,12 @@ class Ranges {
   Ranges(SortColumns keys, Ties ties) : keys_(std::move(keys)), ties_(ties) {}
 
   uint32_t count() const { return static_cast<uint32_t>(bounds_.size() + 1); }
+  const std::vector<Mark>& bounds() const { return bounds_; }
+
+  void AddBound(const Mark& mark) {
+    bounds_.push_back(mark);
+    prefixes_.push_back(PrefixOf(mark.key));
+  }
 
   bool HasOneKey(size_t range) const {
     return ties_ == Ties::kTogether && range > 0 && range < bounds_.size() && bounds_[range - 1].block != kAnyBlock;
@@ -92,11 +98,6 @@ class Ranges {
  private:
   size_t TieBreak(size_t block) const { return ties_ == Ties::kInOrder ? block : kAnyBlock; }
 
-  void AddBound(const Mark& mark) {
-    bounds_.push_back(mark);
-    prefixes_.push_back(PrefixOf(mark.key));
-  }
-
   /// About `per_range` rows for each of `count` ranges, or fewer if rows are wide. Sorted.
   std::vector<Mark> Sample(const HeldRows& rows, size_t count, size_t per_range, const QueryContext& context) const {
     const size_t mark_bytes = sizeof(Mark) + (rows.size().bytes / std::max<size_t>(1, rows.size().rows));
@@ -136,8 +137,21 @@ class Ranges {
 }  // namespace
 
 Placer PlaceByRange(const HeldRows& rows, const SortColumns& keys, uint32_t count, const QueryContext& context) {
+  return PlaceByBounds(ChooseBounds(rows, keys, count, context), keys);
+}
+
+std::vector<std::string> ChooseBounds(const HeldRows& rows, const SortColumns& keys, uint32_t count,
+                                      const QueryContext& context) {
   Ranges ranges(keys, Ties::kTogether);
   ranges.ChooseAsSpark(rows, count, context);
+  std::vector<std::string> bounds;
+  for (const Mark& bound : ranges.bounds()) bounds.push_back(bound.key);
+  return bounds;
+}
+
+Placer PlaceByBounds(std::span<const std::string> bounds, const SortColumns& keys) {
+  Ranges ranges(keys, Ties::kTogether);
+  for (const std::string& key : bounds) ranges.AddBound({.key = key, .block = kAnyBlock});
   return {ranges.count(), std::move(ranges)};
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
+#include <string>
 #include <vector>
 
 #include "exec/sort_input.h"
@@ -11,6 +13,11 @@ namespace firesteel::core {
 
 /// At most `count` ranges for `rows`, chosen as Spark chooses them. Equal keys stay together.
 Placer PlaceByRange(const HeldRows& rows, const SortColumns& keys, uint32_t count, const QueryContext& context);
+
+/// The same in two steps, so that many processes can place rows alike. A bound is the encoded last key of a range.
+std::vector<std::string> ChooseBounds(const HeldRows& rows, const SortColumns& keys, uint32_t count,
+                                      const QueryContext& context);
+Placer PlaceByBounds(std::span<const std::string> bounds, const SortColumns& keys);
 
 /// What becomes of rows whose keys are equal.
 enum class Ties : uint8_t {

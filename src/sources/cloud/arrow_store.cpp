@@ -108,6 +108,10 @@ class ArrowStore final : public ObjectStore {
     return std::make_unique<ArrowWriter>(Expect(client_.files->OpenOutputStream(ToArrow(path)), "write", path), path);
   }
 
+  void Copy(const std::string& from, const std::string& to) override {
+    Expect(client_.files->CopyFile(ToArrow(from), ToArrow(to)), "copy to", to);
+  }
+
   /// The clients do not agree on how to say that there was nothing to delete.
   void Delete(const std::string& path) override {
     const arrow::Status status = client_.files->DeleteFile(ToArrow(path));

@@ -27,6 +27,9 @@ class ChunkChain {
   /// A file that one thread reads in order may have more than `chunks`.
   ChunkChain(size_t chunks, uint64_t first_begin) : links_(chunks), begins_{first_begin} {}
 
+  /// Takes it on trust, before anything is read. No chunk before this one may then be asked for.
+  void StartAt(size_t chunk, uint64_t begin) { begins_.assign(chunk + 1, begin); }
+
   std::optional<uint64_t> KnownBegin(size_t chunk);
 
   /// Runs `read`, and keeps the extent that it finds as the chunk's link. Those who need the link wait meanwhile.

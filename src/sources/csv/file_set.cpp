@@ -42,6 +42,10 @@ std::shared_ptr<CsvFile> FileSet::StartMorselOf(size_t file) {
   return ++slot.started_morsels == morsels_.CountIn(file) ? std::move(slot.file) : slot.file;
 }
 
+void FileSet::ReadOnly(std::span<const PieceRange> pieces) {
+  if (options_.dialect.quoted_line_break != QuotedLineBreak::kText) guessed_shares_ = pieces;
+}
+
 FileSet::Reader::Reader(FileSet& set) : set_(set), records_(set.context_.settings().Get(kTestScalarParser)) {}
 
 void FileSet::Reader::Read(size_t morsel, std::span<const size_t> wanted,
@@ -51,14 +55,32 @@ void FileSet::Reader::Read(size_t morsel, std::span<const size_t> wanted,
   const auto is_in_morsel = [&](size_t index) {
     return file->text.is_decoded() ? file->text.HasByteAt(index * file->chunk_bytes) : index == place.piece;
   };
+  const PieceRange share = set_.guessed_shares_.empty() ? PieceRange() : set_.guessed_shares_[place.file];
+  if (place.piece > 0 && place.piece == share.begin) StartShare(*file, place.piece);
   for (size_t index = place.piece; is_in_morsel(index); ++index) {
     set_.context_.ThrowIfCancelled();
     ReadChunk(*file, index);
+    if (index + 1 == share.end && share.end < set_.morsels_.CountIn(place.file)) CheckNextShare(*file, share.end);
     if (chunk_.extent().begin == chunk_.extent().end) continue;
     records_.Start(*file, chunk_, wanted);
     if (consume(records_) == Flow::kEnough) break;
   }
   set_.context_.CompleteWork(place.end - place.begin);
+}
+
+void FileSet::Reader::StartShare(CsvFile& file, size_t index) {
+  if (const std::optional<Extent> guess = earlier_chunk_.ReadGuessing(file, index))
+    file.chain.StartAt(index, guess->begin);
+}
+
+void FileSet::Reader::CheckNextShare(CsvFile& file, size_t index) {
+  const std::optional<Extent> guess = earlier_chunk_.ReadGuessing(file, index);
+  if (!guess || guess->begin == chunk_.extent().end) return;
+  // Not a fault of the file, which ignoreCorruptFiles would hide.
+  Fail(kUnsupportedFeature,
+       "{}, line {}: line breaks between quotes hide where a record starts, so the file cannot be divided among tasks. "
+       "Set the option multiLine to true.",
+       file.text.path(), file.text.LineAt(chunk_.extent().end));
 }
 
 void FileSet::Reader::ReadChunk(CsvFile& file, size_t index) {

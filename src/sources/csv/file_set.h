@@ -11,6 +11,7 @@
 
 #include "sources/csv/records.h"
 #include "sources/file_morsels.h"
+#include "sources/file_shares.h"
 
 namespace firesteel::core::csv {
 
@@ -24,6 +25,10 @@ class FileSet {
   const ReadOptions& options() const { return options_; }
   const FileMorsels& morsels() const { return morsels_; }
 
+  /// See ReadsShares. To be sure where a share starts would take reading all before it. So, unless multiLine is set, it
+  /// starts at a guess, which the reader of the share before it checks.
+  void ReadOnly(std::span<const PieceRange> pieces);
+
   /// Belongs to one thread.
   class Reader {
    public:
@@ -34,6 +39,8 @@ class FileSet {
 
    private:
     void ReadChunk(CsvFile& file, size_t index);
+    void StartShare(CsvFile& file, size_t index);
+    void CheckNextShare(CsvFile& file, size_t index);
 
     FileSet& set_;
     Chunk chunk_;
@@ -58,6 +65,7 @@ class FileSet {
   bool trusts_guesses_;  ///< To confirm where one chunk starts takes reading all those before it.
   FileMorsels morsels_;
   std::vector<Slot> slots_;
+  std::span<const PieceRange> guessed_shares_;
 };
 
 }  // namespace firesteel::core::csv

@@ -140,7 +140,7 @@ class ScanReader final : public MorselReader {
   RowList malformed_;  ///< Of this batch, in no order and perhaps more than once.
 };
 
-class Scan final : public FileSource {
+class Scan final : public FileSource, public ReadsShares {
  public:
   Scan(const FileRead& read, const ReadOptions& options, std::span<const size_t> ordinals, QueryContext& context)
       : projection_(Project(read.schema, options, ordinals)),
@@ -148,6 +148,7 @@ class Scan final : public FileSource {
 
   const FileMorsels& morsels() const override { return files_.morsels(); }
   std::unique_ptr<MorselReader> NewReader() override { return std::make_unique<ScanReader>(files_, projection_); }
+  void ReadOnly(std::span<const PieceRange> pieces) override { files_.ReadOnly(pieces); }
 
  private:
   Projection projection_;

@@ -70,14 +70,27 @@ std::vector<Option> SettingsFor(const Scheme& scheme, std::span<const Option> op
   return found;
 }
 
+struct Connection {
+  std::unique_ptr<ObjectStore> store;
+  std::vector<Option> settings;
+};
+
 struct Connections {
   std::mutex mutex;
-  std::map<StoreId, std::unique_ptr<ObjectStore>> stores;
+  std::map<StoreId, Connection> stores;
 };
 
 Connections& AllConnections() {
   static auto* connections = new Connections;  // Never destroyed, since the clients' libraries go first.
   return *connections;
+}
+
+const Connection& ConnectionOf(StoreId id) {
+  Connections& connections = AllConnections();
+  const std::scoped_lock lock(connections.mutex);
+  const auto found = connections.stores.find(id);
+  Check(found != connections.stores.end(), "this process has connected to the store");
+  return found->second;
 }
 
 }  // namespace
@@ -117,16 +130,14 @@ StoreId ConnectTo(std::string_view url, std::span<const Option> options, const S
   static const auto& module = *static_cast<const StoreModule*>(LoadFromModule("cloud", "kFiresteelStores"));
   std::unique_ptr<ObjectStore> store = module.connect(address);
   const std::scoped_lock lock(connections.mutex);
-  connections.stores.try_emplace(id, std::move(store));
+  connections.stores.try_emplace(id, std::move(store), address.settings);
   return id;
 }
 
-ObjectStore& StoreOf(StoreId id) {
-  Connections& connections = AllConnections();
-  const std::scoped_lock lock(connections.mutex);
-  const auto found = connections.stores.find(id);
-  Check(found != connections.stores.end(), "this process listed the file");
-  return *found->second;
+ObjectStore& StoreOf(StoreId id) { return *ConnectionOf(id).store; }
+
+std::vector<Option> SettingsOfStore(StoreId id) {
+  return id == kLocalStore ? std::vector<Option>() : ConnectionOf(id).settings;
 }
 
 }  // namespace firesteel::core

@@ -20,6 +20,9 @@ StoreId ConnectTo(std::string_view url, std::span<const Option> options, const S
 
 ObjectStore& StoreOf(StoreId id);
 
+/// With these as its options, ConnectTo() gives `id` in any process. They may hold credentials.
+std::vector<Option> SettingsOfStore(StoreId id);
+
 inline std::string_view LastName(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 inline std::string ParentOf(std::string_view path) { return std::string(path.substr(0, path.rfind('/'))); }
 

@@ -44,6 +44,9 @@ class ObjectStore {
   /// Replaces any object of that name. Write it in pieces of kUploadBytes.
   virtual std::unique_ptr<FileWriter> Create(const std::string& path) = 0;
 
+  /// Within the store, so no bytes pass through this process.
+  virtual void Copy(const std::string& from, const std::string& to) = 0;
+
   /// It need not exist.
   virtual void Delete(const std::string& path) = 0;
 

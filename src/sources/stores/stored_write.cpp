@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "base/memory.h"
+#include "sources/attempt_files.h"
 #include "sources/folder_commit.h"
 #include "sources/stores/connections.h"
 #include "sources/stores/stored_listing.h"
@@ -78,7 +79,7 @@ class Lease {
 /// Sends one piece in the background while the next is being filled.
 class Upload final : public FileWriter {
  public:
-  Upload(ObjectStore& store, std::string path, Transfers& transfers, Lease& lease)
+  Upload(ObjectStore& store, std::string path, Transfers& transfers, Lease* lease)
       : object_(std::make_shared<Object>(store, std::move(path))), transfers_(transfers), lease_(lease) {}
 
   void Write(std::string_view bytes) override {
@@ -104,7 +105,7 @@ class Upload final : public FileWriter {
   void Send(bool is_last) {
     if (sent_.valid()) sent_.get();
     transfers_.ThrowIfFailed();
-    lease_.ThrowIfLapsed();
+    if (lease_ != nullptr) lease_->ThrowIfLapsed();
     sent_ = transfers_.Start([object = object_, bytes = Buffer::Adopt(std::exchange(pending_, {})), is_last] {
       if (object->writer == nullptr) object->writer = object->store.Create(object->path);
       object->writer->Write({bytes.data(), bytes.size()});
@@ -114,15 +115,38 @@ class Upload final : public FileWriter {
 
   std::shared_ptr<Object> object_;
   Transfers& transfers_;
-  Lease& lease_;
+  Lease* lease_;  ///< Null in a task, whose driver holds it.
   BudgetVector<char> pending_;
   std::shared_future<void> sent_;
 };
 
-class StoredWrite final : public StagedWrite {
+/// Is in the store when Finish() returns.
+class AttemptUpload final : public FileWriter {
  public:
-  StoredWrite(ObjectStore& store, WriteRecord write, Publication publication, const QueryContext& context)
-      : store_(store), write_(std::move(write)), publication_(publication), context_(context), lease_(store, write_) {}
+  AttemptUpload(ObjectStore& store, std::string path) : upload_(store, std::move(path), transfers_, nullptr) {}
+
+  void Write(std::string_view bytes) override { upload_.Write(bytes); }
+
+  void Finish() override {
+    upload_.Finish();
+    transfers_.Wait();
+    transfers_.ThrowIfFailed();
+  }
+
+ private:
+  Transfers transfers_;
+  Upload upload_;
+};
+
+class StoredWrite final : public StagedWrite, public TakesAttempts {
+ public:
+  StoredWrite(StoreId store, WriteRecord write, Publication publication, const QueryContext& context)
+      : store_id_(store),
+        store_(StoreOf(store)),
+        write_(std::move(write)),
+        publication_(publication),
+        context_(context),
+        lease_(store_, write_) {}
   StoredWrite(const StoredWrite&) = delete;
   StoredWrite& operator=(const StoredWrite&) = delete;
 
@@ -131,6 +155,7 @@ class StoredWrite final : public StagedWrite {
     transfers_.Wait();
     lease_.StopRenewing();
     try {
+      RemoveAttempts();
       Discard(store_, write_, files_);
     } catch (const std::exception&) {
       return;  // The record goes on hiding the files, and a later write removes them.
@@ -149,22 +174,25 @@ class StoredWrite final : public StagedWrite {
   }
 
   std::unique_ptr<FileWriter> NewFile(const std::string& name) override {
-    if (!LastName(name).contains(write_.id)) {
-      Check(IsPlainPartName(name), "a file's name tells its write");
-      if (publication_ != Publication::kCreate) {
-        Fail(kUnsupportedFeature, "In a store, files named like {} can only go to a new folder.", name);
-      }
-      if (!is_alone_) FailPathExists(write_.folder);  // Two writes would own the same names.
-      lease_.ClaimPlainNames();
-    }
-    const std::scoped_lock lock(mutex_);
-    files_.push_back(Format("{}/{}", write_.folder, name));
-    return std::make_unique<Upload>(store_, files_.back(), transfers_, lease_);
+    return std::make_unique<Upload>(store_, Claim(name), transfers_, &lease_);
+  }
+
+  /// The names hold the write's id, so that they go with its other files if it dies.
+  Place NewPlace() override {
+    attempt_prefix_ = Format("{}/.firesteel-attempt-{}-", write_.folder, write_.id);
+    return {.prefix = {attempt_prefix_, store_id_}};
+  }
+
+  void Adopt(const std::string& path, const std::string& name) override {
+    transfers_.ThrowIfFailed();
+    lease_.ThrowIfLapsed();
+    transfers_.Start([this, path, target = Claim(name)] { store_.Copy(path, target); });
   }
 
   void Publish() override {
     transfers_.Wait();
     transfers_.ThrowIfFailed();
+    RemoveAttempts();
     write_.replaced = FilesToReplace();
     if (publication_ == Publication::kCreate && !write_.replaced.empty()) FailPathExists(write_.folder);
     context_.ThrowIfCancelled();
@@ -175,6 +203,29 @@ class StoredWrite final : public StagedWrite {
   }
 
  private:
+  /// The path of a new file.
+  std::string Claim(const std::string& name) {
+    if (!LastName(name).contains(write_.id)) {
+      Check(IsPlainPartName(name), "a file's name tells its write");
+      if (publication_ != Publication::kCreate) {
+        Fail(kUnsupportedFeature, "In a store, files named like {} can only go to a new folder.", name);
+      }
+      if (!is_alone_) FailPathExists(write_.folder);  // Two writes would own the same names.
+      lease_.ClaimPlainNames();
+    }
+    const std::scoped_lock lock(mutex_);
+    files_.push_back(Format("{}/{}", write_.folder, name));
+    return files_.back();
+  }
+
+  void RemoveAttempts() {
+    if (attempt_prefix_.empty()) return;
+    for (const StoredEntry& entry : store_.List(write_.folder, Depth::kChildren)) {
+      if (entry.path.starts_with(attempt_prefix_)) transfers_.Start([this, path = entry.path] { store_.Delete(path); });
+    }
+    transfers_.Wait();  // One that stays is hidden.
+  }
+
   std::set<StoredEntry> FilesToReplace() const {
     if (publication_ == Publication::kAdd) return {};
     std::set<std::string> folders;
@@ -214,6 +265,7 @@ class StoredWrite final : public StagedWrite {
     }
   }
 
+  StoreId store_id_;
   ObjectStore& store_;
   WriteRecord write_;
   Publication publication_;
@@ -221,6 +273,7 @@ class StoredWrite final : public StagedWrite {
   Lease lease_;
   bool is_alone_ = false;
   bool may_have_committed_ = false;
+  std::string attempt_prefix_;
   std::mutex mutex_;
   std::vector<std::string> files_;  ///< Guarded by mutex_.
   Transfers transfers_;
@@ -228,18 +281,23 @@ class StoredWrite final : public StagedWrite {
 
 }  // namespace
 
-std::unique_ptr<StagedWrite> StageStoredWrite(ObjectStore& store, const std::string& folder, Publication publication,
-                                              const std::string& id, const QueryContext& context) {
+std::unique_ptr<StagedWrite> StageStoredWrite(const Location& location, Publication publication, const std::string& id,
+                                              const QueryContext& context) {
+  const std::string& folder = location.path;
   if (publication == Publication::kReplace && folder == StoreRoot(folder)) {
     Fail(kWriteFailed, "All of {} cannot be overwritten. Name a folder in it.", folder);
   }
-  if (const std::optional<StoredEntry> entry = store.Stat(folder); entry && !entry->is_folder) {
+  if (const std::optional<StoredEntry> entry = StoreOf(location.store).Stat(folder); entry && !entry->is_folder) {
     Fail(kWriteFailed, "{} is a file, and a write makes a folder. Remove it, or name another path.", folder);
   }
   WriteRecord record{.folder = folder, .id = id, .lease = std::chrono::seconds(context.settings().Get(kLeaseSeconds))};
-  auto write = std::make_unique<StoredWrite>(store, std::move(record), publication, context);
+  auto write = std::make_unique<StoredWrite>(location.store, std::move(record), publication, context);
   write->TidyFolder();
   return write;
+}
+
+std::unique_ptr<FileWriter> NewStoredFile(ObjectStore& store, std::string path) {
+  return std::make_unique<AttemptUpload>(store, std::move(path));
 }
 
 bool HoldsFiles(ObjectStore& store, const std::string& path, const QueryContext& context) {

@@ -8,10 +8,13 @@
 namespace firesteel::core {
 
 /// Follows the steps of write_records.h.
-std::unique_ptr<StagedWrite> StageStoredWrite(ObjectStore& store, const std::string& folder, Publication publication,
-                                              const std::string& id, const QueryContext& context);
+std::unique_ptr<StagedWrite> StageStoredWrite(const Location& location, Publication publication, const std::string& id,
+                                              const QueryContext& context);
 
 /// Whether there is a committed file at or below `path`. An empty folder does not count.
 bool HoldsFiles(ObjectStore& store, const std::string& path, const QueryContext& context);
+
+/// A file outside any StagedWrite.
+std::unique_ptr<FileWriter> NewStoredFile(ObjectStore& store, std::string path);
 
 }  // namespace firesteel::core
