@@ -1,6 +1,7 @@
 #include "column/key_set.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 
@@ -53,6 +54,24 @@ void WithIntegers(const Vector& flat, Use use) {
   VisitIntegerType(flat.type().physical(), [&]<typename T> { use(std::span(flat.values<T>(), flat.size())); });
 }
 
+/// The words are fetched in a loop of their own, so that more of their misses overlap.
+template <typename T>
+void TestBloomFilter(const KeySet& set, std::span<const T> numbers, uint8_t* __restrict passes) {
+  constexpr size_t kRowsAtOnce = 64;
+  const auto place_of = BloomLayout(set);
+  const char* const words = set.bits.data();
+  std::array<Place, kRowsAtOnce> places;
+  for (size_t first = 0; first < numbers.size(); first += kRowsAtOnce) {
+    const size_t count = std::min(kRowsAtOnce, numbers.size() - first);
+    for (size_t row = 0; row < count; ++row) {
+      places[row] = place_of(numbers[first + row]);
+      __builtin_prefetch(words + (places[row].word * sizeof(uint64_t)));
+    }
+    for (const Place& place : std::span(places).first(count))
+      *passes++ = (~WordAt(words, place.word) & place.mask) == 0 ? 1 : 0;
+  }
+}
+
 template <typename Layout>
 void AddKeys(const Vector& flat, Layout place_of, char* bits) {
   const uint8_t* nulls = flat.nulls();
@@ -98,13 +117,7 @@ void KeySet::Test(const Vector& values, uint8_t* passes) const {
   if (is_exact) {
     TestBits(bits.data(), min, static_cast<uint32_t>(Distance(min, max) + 1), values, passes);
   } else {
-    WithIntegers(values, [place_of = BloomLayout(*this), words = bits.data(), passes](auto numbers) {
-      uint8_t* __restrict verdict = passes;
-      for (const int64_t number : numbers) {
-        const Place place = place_of(number);
-        *verdict++ = (WordAt(words, place.word) & place.mask) == place.mask ? 1 : 0;
-      }
-    });
+    WithIntegers(values, [&](auto numbers) { TestBloomFilter(*this, numbers, passes); });
   }
   if (const uint8_t* nulls = values.nulls()) {
     std::transform(passes, passes + values.size(), nulls, passes,

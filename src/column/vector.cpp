@@ -1,7 +1,6 @@
 #include "column/vector.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "column/gather.h"
 #include "column/vector_builder.h"
@@ -28,19 +27,6 @@ std::vector<Value> ChildValues(const Vector& flat, size_t row) {
     for (size_t i = 0; i < entry.size; ++i) children.push_back(flat.child().GetValue(entry.offset + i));
   }
   return children;
-}
-
-template <typename T>
-std::optional<Bounds> ScanBounds(const T* values, const uint8_t* nulls, size_t size) {
-  T min = std::numeric_limits<T>::max();
-  T max = std::numeric_limits<T>::min();
-  for (size_t row = 0; row < size; ++row) {
-    if (nulls != nullptr && nulls[row] != 0) continue;
-    min = std::min(min, values[row]);
-    max = std::max(max, values[row]);
-  }
-  if (min > max) return std::nullopt;
-  return Bounds{min, max};
 }
 
 }  // namespace
@@ -205,14 +191,6 @@ Buffer UniteNulls(const Buffer& left, const Buffer& right, size_t size) {
   Buffer united = Buffer::Allocate(size);
   std::transform(left.data(), left.data() + size, right.data(), united.mutable_data(), std::bit_or<char>());
   return united;
-}
-
-std::optional<Bounds> FindBounds(const Vector& vector) {
-  if (vector.bounds()) return vector.bounds();
-  const bool reads_base = !vector.is_flat() && !vector.is_dictionary();
-  const Vector flat = reads_base ? vector.base() : vector.Flatten();
-  return VisitIntegerType(flat.type().physical(),
-                          [&]<typename T> { return ScanBounds(flat.values<T>(), flat.nulls(), flat.size()); });
 }
 
 }  // namespace firesteel::core

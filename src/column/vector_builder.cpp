@@ -19,6 +19,31 @@ Buffer Enlarge(const Buffer& old, size_t used, Buffer larger) {
   return larger;
 }
 
+/// Makes them point into `heap`. Room is taken for many at once, so each can be moved as a fixed number of bytes.
+void CopyLongStrings(std::span<StringRef> strings, StringHeap& heap) {
+  constexpr size_t kBytesAtOnce = size_t{256} << 10U;
+  while (!strings.empty()) {
+    size_t count = 0;
+    size_t bytes = 0;
+    for (; count < strings.size() && bytes < kBytesAtOnce && strings[count].size() < kBytesAtOnce; ++count) {
+      bytes += strings[count].is_inline() ? 0 : strings[count].size();
+    }
+    char* next = heap.Allocate(bytes);
+    for (StringRef& text : strings.first(bytes > 0 ? count : 0)) {
+      if (text.is_inline()) continue;
+      const std::string_view source = text.view();
+      if (source.size() <= 32) {
+        std::memmove(next, source.data(), 32);
+      } else {
+        std::memcpy(next, source.data(), source.size());
+      }
+      text = StringRef({std::exchange(next, next + source.size()), source.size()});
+    }
+    if (count == 0) strings.front() = heap.Add(strings.front().view());
+    strings = strings.subspan(std::max<size_t>(count, 1));
+  }
+}
+
 }  // namespace
 
 VectorBuilder::VectorBuilder(DataType type, size_t expected_rows)
@@ -116,9 +141,7 @@ void VectorBuilder::AppendVector(const Vector& source) {
   std::copy_n(flat.values<char>(), rows * width_, values_.mutable_data() + (size_ * width_));
 
   if (physical == PhysicalType::kString) {
-    for (StringRef& text : std::span(values_.mutable_data<StringRef>() + size_, rows)) {
-      if (!text.is_inline()) text = heap_.Add(text.view());
-    }
+    CopyLongStrings(std::span(values_.mutable_data<StringRef>() + size_, rows), heap_);
   } else if (physical == PhysicalType::kList) {
     AppendListElements(flat);
   } else {

@@ -39,7 +39,8 @@ Vector JoinParts(const DataType& type, std::vector<Vector> parts, size_t threads
   for (const Vector& part : parts) starts.push_back(starts.back() + part.size());
   const size_t rows = starts.back();
   if (type.IsNested()) return JoinNested(type, std::move(parts), rows, context);
-  if (std::ranges::all_of(parts, [](const Vector& part) { return part.encoding() == Encoding::kNarrow; })) {
+  const auto is_narrow = [](const Vector& part) { return part.encoding() == Encoding::kNarrow; };
+  if (!parts.empty() && std::ranges::all_of(parts, is_narrow)) {
     for (Vector& part : parts) part = Vector(part.base());
     return Vector::Narrow(type, JoinParts(TypeId::kLong, std::move(parts), threads, context));
   }

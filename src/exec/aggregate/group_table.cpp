@@ -1,7 +1,6 @@
 #include "exec/aggregate/group_table.h"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "column/concatenate.h"
@@ -9,7 +8,6 @@
 #include "eval/step.h"
 #include "exec/aggregate/clustering.h"
 #include "exec/slices.h"
-#include "exec/spill/placers.h"
 #include "plan/expr_nodes.h"
 
 namespace firesteel::core {
@@ -44,14 +42,6 @@ std::vector<Selection> SplitRows(const Selection& partition_of, size_t partition
   return {std::make_move_iterator(rows.begin()), std::make_move_iterator(rows.end())};
 }
 
-Selection PartitionByHash(const Batch& keys, size_t partitions) {
-  BudgetVector<uint32_t> partition_of(keys.size());
-  std::vector<size_t> all(keys.column_count());
-  std::iota(all.begin(), all.end(), size_t{0});
-  PlaceByHash(std::move(all), static_cast<uint32_t>(partitions)).place(0, keys, partition_of.data());
-  return Selection(std::move(partition_of));
-}
-
 }  // namespace
 
 BoundAggregate::BoundAggregate(const Aggregate& aggregate, const Settings& settings) : node(aggregate) {
@@ -69,8 +59,7 @@ BoundAggregate::BoundAggregate(const Aggregate& aggregate, const Settings& setti
 }
 
 std::vector<ExportedGroups> PartitionGroups(const BoundAggregate& aggregate, const ExportedGroups& groups,
-                                            size_t partitions) {
-  const Selection partition_of = PartitionByHash(groups.keys, partitions);
+                                            const Selection& partition_of, size_t partitions) {
   const std::vector<Selection> members = SplitRows(partition_of, partitions);
   BudgetVector<uint32_t> places(groups.keys.size());
   std::vector<ExportedGroups> parts;
@@ -108,6 +97,12 @@ GroupTable::GroupTable(const BoundAggregate& aggregate) : aggregate_(aggregate),
   }
   // Without keys there is one group even if there are no rows.
   if (aggregate.key_types.empty()) AssignGroups({}, 1);
+}
+
+size_t GroupTable::HashedKeys() const {
+  size_t keys = index_.HashedKeys();
+  for (const CallState& call : calls_) keys += call.distinct_rows ? call.distinct_rows->HashedKeys() : 0;
+  return keys;
 }
 
 Selection GroupTable::AssignGroups(std::span<const Vector> keys, size_t rows) {
@@ -252,6 +247,12 @@ Batch GroupTable::Output(size_t first, size_t count) const {
     first = run_end;
   }
   return runs.size() == 1 ? runs.front() : ConcatenateBatches(SchemaOf(aggregate_.node.Output({})), runs);
+}
+
+void GroupTable::EmitOutput(const BatchCallback& emit) const {
+  for (size_t first = 0; first < size(); first += kBatchRows) {
+    if (emit(Output(first, std::min(kBatchRows, size() - first))) == Flow::kEnough) return;
+  }
 }
 
 Batch GroupTable::Results(size_t first, size_t count) const {

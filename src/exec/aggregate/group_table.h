@@ -10,6 +10,7 @@
 #include "exec/keys/key_index.h"
 #include "functions/aggregate_function.h"
 #include "plan/plan_nodes.h"
+#include "plan/table.h"
 
 namespace firesteel::core {
 
@@ -32,9 +33,9 @@ struct ExportedGroups {
   std::vector<Batch> calls;
 };
 
-/// Divides `groups` by the hash of their keys.
+/// `partition_of` has an entry for each group.
 std::vector<ExportedGroups> PartitionGroups(const BoundAggregate& aggregate, const ExportedGroups& groups,
-                                            size_t partitions);
+                                            const Selection& partition_of, size_t partitions);
 
 /// A DISTINCT call's states may be merged only if no other table has seen the same rows.
 enum class DistinctStates : uint8_t { kIncluded, kLeftOut };
@@ -45,6 +46,11 @@ class GroupTable {
   explicit GroupTable(const BoundAggregate& aggregate);
 
   size_t size() const { return index_.size(); }
+
+  Batch Keys() const { return index_.Keys(); }
+
+  /// The keys and distinct rows that are in hash tables.
+  size_t HashedKeys() const;
 
   void Add(const Batch& inputs);
 
@@ -69,6 +75,7 @@ class GroupTable {
 
   /// The node's output for those of these groups that have not been moved. Threads may call it at the same time.
   Batch Output(size_t first, size_t count) const;
+  void EmitOutput(const BatchCallback& emit) const;
 
  private:
   struct CallState {

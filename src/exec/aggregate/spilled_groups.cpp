@@ -48,9 +48,7 @@ void MergePiece(const BoundAggregate& aggregate, const HeldRows& piece, const Qu
     table.MergeStateRows(rows);
     return Flow::kMore;
   });
-  for (size_t first = 0; first < table.size(); first += kBatchRows) {
-    if (emit(table.Output(first, std::min(kBatchRows, table.size() - first))) == Flow::kEnough) return;
-  }
+  table.EmitOutput(emit);
 }
 
 }  // namespace

@@ -12,6 +12,9 @@
 namespace firesteel::core {
 namespace {
 
+/// Below this many rows, waking other threads takes longer than the work.
+constexpr size_t kRowsForThreads = size_t{1} << 15U;
+
 /// A larger filter would miss the cache as often as the table does.
 constexpr size_t kMostFilterKeys = size_t{8} << 20U;
 
@@ -51,11 +54,19 @@ Stream StartJoin(const Plan& node, Executor& executor) {
   HeldRows build_rows = HoldBuildSide(shape->build, executor);
   if (build_rows.size().rows == 0 && shape->probe.lone_rows != LoneRows::kUnmatched) return {};
   const QueryContext& context = executor.context();
-  ColumnFilters filters = MakeKeyFilters(*shape, build_rows, context);
-  if (!build_rows.in_memory()) return StartSpilledJoin(shape, std::move(build_rows), std::move(filters), executor);
+  if (!build_rows.in_memory()) {
+    ColumnFilters filters = MakeKeyFilters(*shape, build_rows, context);
+    return StartSpilledJoin(shape, std::move(build_rows), std::move(filters), executor);
+  }
 
-  std::vector<Batch> batches = HeldRows(std::move(build_rows)).ReadAll();
-  const auto table = std::make_shared<JoinTable>(*shape, std::move(batches), context.threads(), context);
+  const size_t threads = build_rows.size().rows < kRowsForThreads ? 1 : context.threads();
+  std::vector<Batch> batches = build_rows.ReadAll();
+  ColumnFilters filters;
+  std::shared_ptr<JoinTable> table;
+  ParallelFor(threads, 2, [&](size_t task) {
+    if (task == 0) filters = MakeKeyFilters(*shape, HeldRows(std::move(build_rows)), context);
+    if (task == 1) table = std::make_shared<JoinTable>(*shape, std::move(batches), threads, context);
+  });
   const auto new_probe = [shape, table, &context](Consumer& next) { return MakeProbe(*shape, *table, context, next); };
   Stream stream = executor.Start(shape->probe.plan, std::move(filters))
                       .Then({.new_consumer = new_probe, .dealing = DealingFor(node)});

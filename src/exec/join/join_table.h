@@ -39,7 +39,7 @@ class JoinTable {
   bool IsMatched(uint32_t row) { return std::atomic_ref(matched_[row]).load(std::memory_order_relaxed) != 0; }
 
  private:
-  void GroupRowsByKey(const BudgetVector<uint32_t>& ids, size_t threads);
+  void GroupRowsByKey(const BudgetVector<uint32_t>& ids, size_t threads, const QueryContext& context);
 
   std::vector<bool> null_matches_null_;
   uint32_t size_ = 0;

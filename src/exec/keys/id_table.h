@@ -49,10 +49,18 @@ class IdTable {
   /// Makes room for this many keys.
   void Reserve(size_t keys) {
     if (2 * keys <= slots_.size()) return;
-    const BudgetVector<Slot> old = std::exchange(slots_, BudgetVector<Slot>(std::bit_ceil(2 * keys)));
+    // Moving a key costs as much as adding it, so a table that is still small grows in larger steps.
+    const size_t wanted = std::bit_ceil(2 * keys);
+    const size_t size = size_ > 0 && wanted < kSmallTable ? 2 * wanted : wanted;
+    BudgetVector<Slot> old = std::exchange(slots_, BudgetVector<Slot>(size));
+    size_t used = 0;
+    for (const Slot slot : old) {  // Without a branch, which would be mispredicted half the time.
+      old[used] = slot;
+      used += slot.id != kNoId ? 1 : 0;
+    }
     const View view(*this);
-    for (const Slot& slot : old) {
-      if (slot.id != kNoId) slots_[view.Locate({&slot.word, 1}, 0, [](size_t, uint32_t) { return false; })] = slot;
+    for (const Slot& slot : std::span(old).first(used)) {
+      slots_[view.Locate({&slot.word, 1}, 0, [](size_t, uint32_t) { return false; })] = slot;
     }
   }
 
@@ -60,6 +68,8 @@ class IdTable {
   static constexpr auto kWordIsKey = [](size_t /*row*/, uint32_t /*id*/) { return true; };
 
  private:
+  static constexpr size_t kSmallTable = size_t{1} << 17U;
+
   struct Slot {
     uint64_t word = 0;
     uint32_t id = kNoId;

@@ -56,7 +56,7 @@ KeyIndex KeyIndex::Frozen(const Batch& keys, uint32_t* ids, const QueryContext& 
   index.lookups_ = std::max(kAssumedProbes, keys.size());
   index.is_ascending_ = false;
   if (index.packer_) {
-    index.NoteKeys(keys);
+    ForEachSlice(keys, context, [&](const Batch& slice, size_t /*first*/) { index.NoteKeys(slice); });
     if (index.packer_->Arrange(false) && index.BitmapWouldPay(keys.size())) {
       index.RankWords(keys, ids, context);
       return index;
@@ -74,7 +74,7 @@ Selection KeyIndex::Insert(std::span<const Vector> columns, size_t rows, uint32_
   lookups_ += rows;
   if (is_ascending_ && !AssignRuns(columns.front(), ids)) {
     is_ascending_ = false;
-    NoteKeys(Keys());
+    ForEachSlice(Keys(), [&](const Batch& slice, size_t /*first*/) { NoteKeys(slice); });
     Rebuild();
   }
   if (!is_ascending_) {
@@ -108,11 +108,15 @@ bool KeyIndex::AssignRuns(const Vector& column, uint32_t* ids) {
 }
 
 /// Tells the packer the ranges that it must cover.
-void KeyIndex::NoteKeys(const Batch& keys) {
-  words_.resize(kBatchRows);
-  ForEachSlice(keys, [&](const Batch& slice, size_t /*first*/) {
-    if (packer_) packer_->Admit(slice.columns(), slice.size(), words_.data());
-  });
+void KeyIndex::NoteKeys(const Batch& slice) {
+  words_.resize(slice.size());
+  if (packer_) packer_->Admit(slice.columns(), slice.size(), words_.data());
+}
+
+size_t KeyIndex::HashedKeys() const {
+  // Dense keys start in a hash table, until there have been enough look-ups to pay for an array.
+  const bool suits_array = packer_ && (!array_.empty() || packer_->word_count() <= kModerateArray);
+  return is_ascending_ || suits_array ? 0 : size_;
 }
 
 void KeyIndex::Assign(std::span<const Vector> columns, size_t rows, uint32_t* ids) {
@@ -168,7 +172,7 @@ void KeyIndex::RankWords(const Batch& keys, uint32_t* ids, const QueryContext& c
   BudgetVector<uint64_t> words(keys.size());
   ForEachSlice(keys, context,
                [&](const Batch& slice, size_t first) { packer_->Pack(slice.columns(), slice.size(), &words[first]); });
-  size_ = ranked_words_.emplace(words, packer_->word_count(), ids).size();
+  size_ = ranked_words_.emplace(words, packer_->word_count(), ids, context).size();
 }
 
 void KeyIndex::ChooseTable(bool leave_room) {

@@ -38,13 +38,16 @@ class KeyIndex {
   /// Row i is the key with id i.
   Batch Keys() const;
 
+  /// size(), unless the keys need no hash table.
+  size_t HashedKeys() const;
+
   /// Whether the key is one integer, never NULL, that has never fallen.
   bool is_ascending() const { return is_ascending_; }
 
  private:
   void Assign(std::span<const Vector> columns, size_t rows, uint32_t* ids);
   bool AssignRuns(const Vector& column, uint32_t* ids);
-  void NoteKeys(const Batch& keys);
+  void NoteKeys(const Batch& slice);
   void AssignWords(uint32_t* ids);
   void ChooseTable(bool leave_room);
   void Rebuild();

@@ -12,6 +12,8 @@ namespace {
 /// Ids are remembered for a dictionary once it has given a row for every so many entries.
 constexpr size_t kEntriesPerRow = 16;
 
+constexpr size_t kCachedKeys = size_t{1} << 16U;
+
 uint64_t HashString(const StringRef& text) {
   if (!text.is_inline()) return HashBytes(text.view());
   const auto bits = std::bit_cast<UInt128>(text);
@@ -85,12 +87,14 @@ void ValueIndex::Insert(std::span<const Vector> columns, size_t rows, uint32_t* 
 
 void ValueIndex::Find(std::span<const Vector> columns, size_t rows, uint32_t* ids) const {
   const KeyWords keys(columns, rows);
+  if (keys.bytes() != nullptr) FetchCandidates(keys.words(), ids);
   table_.Find(keys.words(), ids,
               [&](size_t row, uint32_t id) { return keys.IsKey(row, id, null_id_, long_keys_.data()); });
 }
 
 void ValueIndex::InsertRows(std::span<const Vector> columns, size_t rows, uint32_t* ids) {
   const KeyWords keys(columns, rows);
+  if (keys.bytes() != nullptr) FetchCandidates(keys.words(), ids);
   const auto is_key = [&](size_t row, uint32_t id) { return keys.IsKey(row, id, null_id_, long_keys_.data()); };
   const auto new_id = [&](size_t row) {
     const auto id = static_cast<uint32_t>(size_++);
@@ -101,6 +105,18 @@ void ValueIndex::InsertRows(std::span<const Vector> columns, size_t rows, uint32
     return id;
   };
   table_.Insert(keys.words(), ids, is_key, new_id);
+}
+
+/// Comparing a key misses the cache twice in turn. Here the misses of many rows overlap.
+void ValueIndex::FetchCandidates(std::span<const uint64_t> hashes, uint32_t* scratch) const {
+  if (size_ < kCachedKeys) return;
+  table_.Find(hashes, scratch, IdTable::kWordIsKey);
+  const std::span ids(scratch, hashes.size());
+  for (uint32_t& id : ids) {
+    id = id == kNoId ? 0 : id;
+    __builtin_prefetch(&long_keys_[id], 0, 2);
+  }
+  for (const uint32_t id : ids) __builtin_prefetch(long_keys_[id].view().data(), 0, 2);
 }
 
 bool ValueIndex::UseDictionary(const Vector& column) {

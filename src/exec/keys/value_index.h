@@ -23,6 +23,7 @@ class ValueIndex {
 
  private:
   void InsertRows(std::span<const Vector> columns, size_t rows, uint32_t* ids);
+  void FetchCandidates(std::span<const uint64_t> hashes, uint32_t* scratch) const;
   bool UseDictionary(const Vector& column);
   void InsertThroughDictionary(const Vector& column, uint32_t* ids);
 

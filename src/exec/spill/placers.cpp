@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/hash.h"
+#include "column/collation.h"
 #include "column/key_encoder.h"
 #include "exec/slices.h"
 
@@ -14,6 +15,13 @@ namespace {
 constexpr uint64_t kHashSeed = 0x243F6A8885A308D3;
 
 void MixColumnInto(std::span<uint64_t> hashes, const Vector& column) {
+  if (column.type().physical() == PhysicalType::kString && ComparesBySlots(column.type())) {
+    const VectorReader<StringRef> texts(column);
+    for (size_t row = 0; row < hashes.size(); ++row) {
+      hashes[row] = CombineHashes(hashes[row], texts.IsNull(row) ? kHashSeed : HashBytes(texts[row].view()));
+    }
+    return;
+  }
   if (column.type().physical() > PhysicalType::kInt64) {
     const EncodedKeys encoded({&column, 1}, hashes.size());
     for (size_t row = 0; row < hashes.size(); ++row) hashes[row] = CombineHashes(hashes[row], HashBytes(encoded[row]));
