@@ -44,6 +44,7 @@ dependencies:
   - gtest
   - rapidcheck
   - pytest
+  - psutil
   - postgresql
   - minio-server
   - psycopg
@@ -54,4 +55,4 @@ dependencies:
   - pip:
       - pyspark-client==4.1.2
       - pandas<3
-      - ray>=2.61,<3
+      - ray==2.61.* # `firesteel cluster` starts nodes through its private interface.

@@ -1,7 +1,18 @@
 import argparse
 import sys
 
-from bench import cancellation, files, functions, movielens, operators, pyspark_suite, rdd_suite, scheduler, tpc
+from bench import (
+    cancellation,
+    cluster,
+    files,
+    functions,
+    movielens,
+    operators,
+    pyspark_suite,
+    rdd_suite,
+    scheduler,
+    tpc,
+)
 
 SUITES = {
     "movielens": movielens,
@@ -10,6 +21,7 @@ SUITES = {
     "rdd": rdd_suite,
     "functions": functions,
     "tpc": tpc,
+    "cluster": cluster,
     "operators": operators,
     "scheduler": scheduler,
     "cancellation": cancellation,

@@ -16,8 +16,22 @@ from pathlib import Path
 from tools.project import BUILD
 
 FIRESTEEL = BUILD / "bin/firesteel"
-PEER_PACKAGES = {"polars": "polars", "duckdb": "duckdb", "sail": "pysail", "spark": "pyspark"}
-ENGINE_TITLES = {"firesteel": "Firesteel", "polars": "Polars", "duckdb": "DuckDB", "sail": "Sail", "spark": "Spark"}
+PEER_PACKAGES = {
+    "polars": "polars",
+    "duckdb": "duckdb",
+    "sail": "pysail",
+    "spark": "pyspark",
+    "spark-cluster": "pyspark",
+}
+ENGINE_TITLES = {
+    "firesteel": "Firesteel",
+    "polars": "Polars",
+    "duckdb": "DuckDB",
+    "sail": "Sail",
+    "spark": "Spark",
+    "firesteel-cluster": "Firesteel cluster",
+    "spark-cluster": "Spark cluster",
+}
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,10 @@ from typing import Any
 
 from bench.engine_processes import EngineProcesses
 from bench.measure import ENGINE_TITLES, describe_versions, print_table, processor_name, warm_page_cache
-from bench.query_engines import Rows, started
+from bench.query_engines import FIRESTEEL_CLUSTER, SPARK_CLUSTER, Rows, started
 from tools.project import core_count
 
-ENGINES = ["firesteel", "duckdb", "polars", "sail", "spark"]
+ENGINES = ["firesteel", "duckdb", "polars", "sail", "spark", FIRESTEEL_CLUSTER, SPARK_CLUSTER]
 
 type Times = dict[str, float]  # By engine. One that has no right answer is left out.
 
@@ -95,7 +95,10 @@ def _firesteel_cells(processes: EngineProcesses, sql: str, with_peak: bool) -> l
     return [processes.call("firesteel", "serial_fraction", sql), *peak]
 
 
-def compare(folder: Path, queries: dict[str, str], options: argparse.Namespace) -> None:
+def compare(
+    folder: Path, queries: dict[str, str], options: argparse.Namespace, views: Sequence[str] = ()
+) -> dict[str, Times]:
+    """The tables are the folder's Parquet files, and what the statements `views` create."""
     engines = [engine for engine in ENGINES if engine in options.engines]
     warm_page_cache(folder)
     results: dict[str, Times] = {}
@@ -105,6 +108,8 @@ def compare(folder: Path, queries: dict[str, str], options: argparse.Namespace) 
         for engine in engines:
             for path in sorted(folder.glob("*.parquet")):
                 processes.call(engine, "add_table", path)
+            for statement in views:
+                processes.call(engine, "execute", statement)
         for name in options.only or queries:
             times = results[name] = _race(processes, engines, name, queries[name], options.runs)
             table.append([name, *(f"{times[engine]:.3f} s" if engine in times else "none" for engine in engines)])
@@ -113,5 +118,8 @@ def compare(folder: Path, queries: dict[str, str], options: argparse.Namespace) 
             print(*table[-1], sep="  ", file=sys.stderr)
     print(f"{describe_versions(engines)}; {processor_name()}, {core_count()} threads; best of {options.runs}.\n")
     print_table([row + [""] * (len(table[0]) - len(row)) for row in table + _summary(engines, results)])
-    if "firesteel" in engines and any("firesteel" not in times for times in results.values()):
+    if any(
+        engine not in times for engine in {"firesteel", FIRESTEEL_CLUSTER} & {*engines} for times in results.values()
+    ):
         raise SystemExit("Firesteel did not give every answer.")
+    return results

@@ -1,6 +1,7 @@
 """Answers SQL queries over a folder of Parquet files with one engine."""
 
 import contextlib
+import os
 import re
 import tempfile
 from abc import ABC, abstractmethod
@@ -8,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import pyspark
 from pyspark.sql import SparkSession
 
 from tools.check_clients import server_process
@@ -15,6 +17,10 @@ from tools.project import core_count
 from tools.spark import start_spark
 
 type Rows = list[Sequence[Any]]
+
+FIRESTEEL_CLUSTER, SPARK_CLUSTER = "firesteel-cluster", "spark-cluster"
+_EXECUTORS, _EXECUTOR_MEBIBYTES = 2, 6144
+_CLUSTER = f"local-cluster[{_EXECUTORS},1,{_EXECUTOR_MEBIBYTES}]"
 
 
 class Engine(ABC):
@@ -39,6 +45,9 @@ class SparkApi(Engine):
 
     def add_table(self, path: Path) -> None:
         self.session.read.parquet(str(path)).createOrReplaceTempView(path.stem)
+
+    def execute(self, statement: str) -> None:
+        self.session.sql(statement)
 
     def _rows(self, sql: str) -> Rows:
         table = self.session.sql(sql.replace('"', "`")).toArrow()
@@ -99,6 +108,23 @@ def _running_sail() -> Iterator[str]:
     server.stop()
 
 
+def _start_spark_cluster(folder: Path) -> SparkSession:
+    """Spark's own standalone master and workers, with a JVM for each executor. It returns once they all run."""
+    installed = Path(pyspark.__file__).parent
+    for part in ("bin", "jars", "python"):  # Workers write their logs below Spark's home.
+        (folder / part).symlink_to(installed / part)
+    os.environ.update(SPARK_HOME=str(folder), SPARK_SCALA_VERSION="2.13")
+    settings = {
+        "spark.driver.memory": "4g",
+        "spark.executor.memory": f"{_EXECUTOR_MEBIBYTES}m",
+        "spark.cores.max": str(_EXECUTORS),
+        "spark.scheduler.minRegisteredResourcesRatio": "1",
+        "spark.scheduler.maxRegisteredResourcesWaitingTime": "120s",
+        "spark.sql.shuffle.partitions": str(4 * _EXECUTORS),
+    }
+    return start_spark(_CLUSTER, settings)
+
+
 @contextlib.contextmanager
 def started(name: str, memory: str | None = None) -> Iterator[Engine]:
     """`memory` is Firesteel's budget."""
@@ -106,10 +132,13 @@ def started(name: str, memory: str | None = None) -> Iterator[Engine]:
         if name in ("duckdb", "polars"):
             yield DuckDb() if name == "duckdb" else Polars()
             return
-        if name == "firesteel":
-            folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-            pid, address = stack.enter_context(server_process(folder, *(["--memory", memory] if memory else [])))
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        if name in ("firesteel", FIRESTEEL_CLUSTER):
+            flags = (["--memory", memory] if memory else []) + (["--master", _CLUSTER] if name != "firesteel" else [])
+            pid, address = stack.enter_context(server_process(folder, *flags))
             engine: SparkApi = Firesteel(SparkSession.builder.remote(address).create(), pid)
+        elif name == SPARK_CLUSTER:
+            engine = SparkApi(_start_spark_cluster(folder))
         elif name == "sail":
             engine = SparkApi(SparkSession.builder.remote(stack.enter_context(_running_sail())).create())
         else:

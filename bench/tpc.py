@@ -58,13 +58,18 @@ def _generated(suite: str, scale: str, writer: str) -> Path:
     return cached(f"{suite}-{scale}-{writer}", write)
 
 
-def run(options: argparse.Namespace) -> None:
-    is_tpch = options.suite_name == "h"
-    folder = _generated(f"tpc{options.suite_name}", options.scale, options.writer if is_tpch else "duckdb")
+def load(suite: str, scale: str, writer: str) -> tuple[Path, dict[str, str]]:
+    """The folder of the tables, and the queries by their numbers."""
+    folder = _generated(f"tpc{suite}", scale, writer if suite == "h" else "duckdb")
     texts = {str(int(path.stem)): path.read_text().rstrip("; \n") for path in sorted(folder.glob("*.sql"))}
-    if is_tpch:
-        texts["11"] = texts["11"].replace("0.0001000000", f"{0.0001 / float(options.scale):.10f}")
-    if is_tpch and options.other_parameters:
+    if suite == "h":
+        texts["11"] = texts["11"].replace("0.0001000000", f"{0.0001 / float(scale):.10f}")
+    return folder, texts
+
+
+def run(options: argparse.Namespace) -> None:
+    folder, texts = load(options.suite_name, options.scale, options.writer)
+    if options.suite_name == "h" and options.other_parameters:
         for name, replacements in OTHER_PARAMETERS.items():
             for old, new in replacements.items():
                 texts[name] = texts[name].replace(old, new)

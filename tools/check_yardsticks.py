@@ -8,13 +8,20 @@ import tempfile
 import tomllib
 from pathlib import Path
 
+from tools import isolated
 from tools.check_clients import python_with, running_server
 from tools.project import ROOT
+from tools.standalone import Standalone
 
 
 def passes(script: Path, *arguments: str) -> bool:
     print(f"== {script.name} {' '.join(arguments)}", flush=True)
     return subprocess.run([sys.executable, "-B", script, *arguments]).returncode == 0
+
+
+def jobs_pass(shared: Path, patterns: list[str], submit: str) -> bool:
+    outcomes = [passes(shared / "jobs/run.py", "--submit", submit, "--only", pattern) for pattern in patterns]
+    return all(outcomes)
 
 
 def reaches(script: Path, area: str, floor: float) -> bool:
@@ -38,9 +45,18 @@ def rdd_doctests_reach(script: Path, floor: float) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path, help="holds jobs/ and conformance/")
-    shared = parser.parse_args().shared.resolve()
+    parser.add_argument("--cluster", action="store_true", help="run only the jobs, on a master and three workers")
+    parser.add_argument("--only", metavar="GLOB", help="with --cluster, the jobs to run")
+    options = parser.parse_args()
+    shared = options.shared.resolve()
     floors = tomllib.loads((ROOT / ".ci/floors.toml").read_text())
-    outcomes = [passes(shared / "jobs/run.py", "--submit", "firesteel submit", "--only", job) for job in floors["jobs"]]
+    if options.cluster and isolated.MARK not in os.environ:
+        sys.exit(isolated.run(sys.orig_argv))
+    if options.cluster:
+        with tempfile.TemporaryDirectory() as scratch, Standalone(Path(scratch), workers=3) as cluster:
+            jobs = [options.only] if options.only else floors["jobs"]
+            sys.exit(0 if jobs_pass(shared, jobs, f"firesteel submit --master {cluster.url}") else 1)
+    outcomes = [jobs_pass(shared, floors["jobs"], "firesteel submit")]
     for kit in ("doctests", "sql_golden"):
         outcomes += [reaches(shared / f"conformance/{kit}.py", area, floor) for area, floor in floors[kit].items()]
     outcomes.append(rdd_doctests_reach(shared / "conformance/doctests.py", floors["rdd_doctests"]))

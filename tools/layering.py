@@ -19,6 +19,7 @@ LAYERS = (
     "python",
     "sources",
     "scheduler",
+    "cluster",
     "session",
     "rdd",
     "api",

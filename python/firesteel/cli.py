@@ -1,4 +1,4 @@
-"""The `firesteel` command that pip installs. The native one hands `submit` and `pyspark` over to this too."""
+"""The `firesteel` command that pip installs. The native one hands its Python subcommands over to this too."""
 
 import os
 import sys
@@ -16,6 +16,10 @@ def main() -> None:
         from firesteel import shell
 
         shell.main(arguments)
+    elif command == ["cluster"]:
+        from firesteel.cluster import command as cluster
+
+        cluster.main(arguments)
     else:
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
         native = program("firesteel")

@@ -8,9 +8,13 @@ from pathlib import Path
 from firesteel.launch import MEMORY
 
 _FLAGS = {
-    "--master": ("spark.master", "URL", "local[N] runs on N threads; the default is all cores"),
+    "--master": ("spark.master", "URL", "local[N] for N threads, or a cluster; the default is all cores"),
     "--name": ("spark.app.name", "NAME", "the application's name"),
     "--memory": (MEMORY, "SIZE", "the engine's memory budget, such as 512m or 4g"),
+    "--executor-cores": ("spark.executor.cores", "N", "on a cluster, the cores of each executor"),
+    "--executor-memory": ("spark.executor.memory", "SIZE", "on a cluster, the memory budget of each executor"),
+    "--num-executors": ("spark.executor.instances", "N", "on a cluster, the most executors"),
+    "--total-executor-cores": ("spark.cores.max", "N", "on a cluster, the most cores"),
     "--py-files": ("spark.submit.pyFiles", "FILES", "modules and .zip files to import from, separated by commas"),
     "--files": ("spark.files", "FILES", "files for SparkFiles.get, separated by commas"),
     "--archives": ("spark.archives", "FILES", "archives to unpack for SparkFiles.get, separated by commas"),
@@ -24,14 +28,10 @@ _JVM_FLAGS = {
     "--driver-library-path": "spark.driver.extraLibraryPath",
     "--driver-memory": "spark.driver.memory",
     "--exclude-packages": "spark.jars.excludes",
-    "--executor-cores": "spark.executor.cores",
-    "--executor-memory": "spark.executor.memory",
     "--jars": "spark.jars",
-    "--num-executors": "spark.executor.instances",
     "--packages": "spark.jars.packages",
     "--queue": "spark.yarn.queue",
     "--repositories": "spark.jars.repositories",
-    "--total-executor-cores": "spark.cores.max",
 }
 _SWITCHES = ("-h", "--help", "-v", "--verbose", "--supervise", "--load-spark-defaults")
 _PROPERTY = re.compile(r"((?:\\.|[^\\\s=:])+)\s*[=:]?\s*(.*)")
@@ -43,8 +43,7 @@ def new_parser(command: str, description: str, operands: str = "") -> argparse.A
         prog=f"firesteel {command}",
         usage=f"%(prog)s [OPTION]... {operands}",
         description=description,
-        epilog="spark-submit's flags for the JVM and for clusters, such as --driver-memory, --executor-memory and "
-        "--jars, are accepted and have no effect.",
+        epilog="spark-submit's flags for the JVM, such as --driver-memory and --jars, are accepted and have no effect.",
         allow_abbrev=False,
     )
     for flag, (key, value, explanation) in _FLAGS.items():

@@ -9,7 +9,7 @@ namespace firesteel::core {
 inline constexpr int kUsageExitCode = 2;
 
 inline void AddEngineOptions(CLI::App& command, EngineOptions& options) {
-  command.add_option("--master", options.master, "local[N] runs on N threads; the default is all cores")
+  command.add_option("--master", options.master, "local[N] for N threads, or a cluster; the default is all cores")
       ->type_name("URL");
   command.add_option("--conf", options.settings, "A Spark setting; may be repeated")
       ->type_name("KEY=VALUE")

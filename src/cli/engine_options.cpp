@@ -12,12 +12,12 @@ Settings ApplyEngineOptions(const EngineOptions& options) {
     if (equals == 0 || equals == std::string_view::npos) FailInvalidSetting("--conf", entry, "KEY=VALUE");
     settings.Set(entry.substr(0, equals), entry.substr(equals + 1));
   }
-  if (options.master) ApplyMasterUrl(*options.master, settings);
   if (options.memory) {
     const int64_t bytes = ParseSetting<ByteSize>("--memory", *options.memory).bytes;
     if (bytes <= 0) FailInvalidSetting("--memory", *options.memory, "a size above zero");
     MemoryBudget::SetLimit(static_cast<size_t>(bytes));
   }
+  if (const auto url = options.master ? options.master : settings.Find("spark.master")) ApplyMasterUrl(*url, settings);
   return settings;
 }
 

@@ -52,6 +52,7 @@ int Run(int argc, char** argv) {
   AddPythonCommand(app, "submit", "Run a PySpark script or a C++ application", {argv + 1, argv + argc});
   AddPythonCommand(app, "pyspark", "Open a Python shell with a SparkSession", {argv + 1, argv + argc});
   AddServerCommand(app);
+  AddPythonCommand(app, "cluster", "Start, list or stop a cluster's master and workers", {argv + 1, argv + argc});
   try {
     app.parse(argc, argv);
     return EXIT_SUCCESS;

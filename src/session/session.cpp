@@ -4,6 +4,7 @@
 
 #include "base/serial_time.h"
 #include "base/threads.h"
+#include "cluster/application.h"
 #include "exec/executor.h"
 #include "formats/datetimes.h"
 #include "functions/query_clock.h"
@@ -170,10 +171,14 @@ std::string Session::Explain(const PlanPtr& analyzed, ExplainMode mode, QueryCon
 
 void ApplyMasterUrl(std::string_view url, Settings& settings) {
   static const RE2 kLocalUrl(R"(local(?:\[(\*|[1-9]\d{0,3})(?:\s*,\s*\d+)?\])?)");
-  std::string threads;
-  if (!RE2::FullMatch(url, kLocalUrl, &threads)) {
+  std::string threads = "*";
+  if (IsClusterUrl(url)) {
+    JoinCluster(url, settings);
+  } else if (!RE2::FullMatch(url, kLocalUrl, &threads)) {
     Fail(kUnsupportedMaster,
-         "The master '{}' is not supported. Use local[N] for N threads, or local[*] for one on every core.", url);
+         "The master '{}' is not supported. Use local[N] for N threads, local[*] for one on every core, or a cluster: "
+         "spark://HOST:PORT, ray or local-cluster[WORKERS,CORES,MB].",
+         url);
   }
   if (threads.empty()) threads = "1";
   settings.Set(kThreads.key(), threads == "*" ? "0" : threads);

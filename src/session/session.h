@@ -84,7 +84,7 @@ class Session {
   Catalog catalog_;
 };
 
-/// Applies `--master`: local, local[N] or local[*]. Throws for any other URL.
+/// Applies `--master`: local, local[N], local[*], or a cluster, which this joins. Throws for any other URL.
 void ApplyMasterUrl(std::string_view url, Settings& settings);
 
 }  // namespace firesteel::core

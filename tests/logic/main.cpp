@@ -63,9 +63,9 @@ Settings SettingsFor(const Mode& mode) {
   return settings;
 }
 
-void RunFile(const std::string& path, const Mode& mode, const std::string& folder, Progress& progress) {
+void RunRecords(const std::string& path, const Mode& mode, Settings settings, const std::string& folder,
+                Progress& progress) {
   if (mode.name == kAvx2Mode) hwy::DisableTargets(HWY_AVX3_DL);
-  Settings settings = SettingsFor(mode);
   settings.Set("spark.sql.warehouse.dir", folder + "/warehouse");
   Session session(settings);
   for (const LogicRecord& record : ReadLogicFile(path)) {
@@ -77,18 +77,39 @@ void RunFile(const std::string& path, const Mode& mode, const std::string& folde
   }
 }
 
-void RunFileInChild(const std::string& path, const Mode& mode, Progress& progress) {
-  const fs::path folder = fs::temp_directory_path() / Format("firesteel-logic-{}", getpid());
+void RunFile(const std::string& path, const Mode& mode, const Settings& settings, const fs::path& folder,
+             Progress& progress) {
+  try {
+    RunRecords(path, mode, settings, folder, progress);
+  } catch (const std::exception& error) {
+    fmt::print("{}:{} [{}]\n=> {}\n\n", path, progress.current_line, mode.name, error.what());
+    ++progress.failed;
+  }
+}
+
+fs::path NewFolder() {
+  static size_t count = 0;
+  fs::path folder = fs::temp_directory_path() / Format("firesteel-logic-{}-{}", getpid(), ++count);
   fs::create_directory(folder);
+  return folder;
+}
+
+/// All files share this process, since each new one would wait for executors of its own.
+void RunFileOnCluster(const std::string& path, const Mode& mode, std::string_view master, Progress& progress) {
+  Settings settings = SettingsFor(mode);
+  settings.Unset(kExecutors);
+  ApplyMasterUrl(master, settings);
+  const fs::path folder = NewFolder();
+  RunFile(path, mode, settings, folder, progress);
+  fs::remove_all(folder);
+}
+
+void RunFileInChild(const std::string& path, const Mode& mode, Progress& progress) {
+  const fs::path folder = NewFolder();
   progress.current_line = 0;
   const pid_t child = fork();
   if (child == 0) {
-    try {
-      RunFile(path, mode, folder, progress);
-    } catch (const std::exception& error) {
-      fmt::print("{}:{} [{}]\n=> {}\n\n", path, progress.current_line, mode.name, error.what());
-      ++progress.failed;
-    }
+    RunFile(path, mode, SettingsFor(mode), folder, progress);
     std::exit(0);
   }
   int status = 0;
@@ -113,6 +134,7 @@ void AddTestFiles(const fs::path& path, std::vector<std::string>& files) {
 
 int Run(std::span<char*> arguments) {
   std::vector<Mode> modes;
+  std::string_view master;
   bool is_understood = true;
   std::vector<std::string> files;
   for (size_t index = 0; index < arguments.size(); ++index) {
@@ -120,13 +142,15 @@ int Run(std::span<char*> arguments) {
       const Mode* mode = std::ranges::find(kModes, arguments[++index], &Mode::name);
       is_understood = is_understood && mode != std::end(kModes);
       if (is_understood) modes.push_back(*mode);
+    } else if (arguments[index] == std::string_view("--master") && index + 1 < arguments.size()) {
+      master = arguments[++index];
     } else {
       AddTestFiles(arguments[index], files);
     }
   }
   if (modes.empty()) modes.assign(std::begin(kModes), std::end(kModes));
   if (files.empty() || !is_understood) {
-    fmt::print("Usage: firesteel_logic_tests [--mode NAME]... PATH...\n");
+    fmt::print("Usage: firesteel_logic_tests [--mode NAME]... [--master URL] PATH...\n");
     return 2;
   }
   std::ranges::sort(files);
@@ -137,7 +161,12 @@ int Run(std::span<char*> arguments) {
     const size_t failed_before = progress.failed;
     for (const Mode& mode : modes) {
       // The later modes would mostly repeat a failure.
-      if (progress.failed == failed_before) RunFileInChild(file, mode, progress);
+      if (progress.failed != failed_before) break;
+      if (master.empty()) {
+        RunFileInChild(file, mode, progress);
+      } else {
+        RunFileOnCluster(file, mode, master, progress);
+      }
     }
   }
   fmt::print("{} files: {} records passed, {} failed\n", files.size(), progress.passed, progress.failed);

@@ -7,6 +7,8 @@
 #include <system_error>
 
 #include "cli/engine_flags.h"
+#include "cluster/application.h"
+#include "cluster/executor/executor_process.h"
 #include "connect/server.h"
 
 namespace firesteel::core {
@@ -48,6 +50,8 @@ int Run(int argc, char** argv) {
   AddEngineOptions(app, engine);
   // For the launcher alone, which cannot clean up if it is killed.
   const CLI::Option* removes_folder = app.add_flag("--remove-socket-folder")->needs("--socket")->group("");
+  // For Ray's actors: an executor needs the same libraries as a server.
+  app.add_option_function<int>("--executor", ServeAsExecutor)->group("");
   std::optional<std::filesystem::path> private_folder;
   try {
     app.parse(argc, argv);
@@ -73,5 +77,6 @@ int main(int argc, char** argv) {
     std::fprintf(stderr, "%s\n", error.what());
   }
   std::fflush(stdout);
+  firesteel::core::LeaveCluster();
   std::_Exit(exit_code);  // Cancelled queries may still be unwinding, so globals must stay as they are.
 }

@@ -57,13 +57,14 @@ TEST(SessionTest, Explains) {
   EXPECT_TRUE(RunToText(session, "SHOW VIEWS").rows.empty());
 }
 
-TEST(SessionTest, AcceptsOnlyLocalMasters) {
+TEST(SessionTest, ReadsThreadsFromLocalMasters) {
   Settings settings;
   for (const auto& [url, threads] : {std::pair{"local", 1}, {"local[3]", 3}, {"local[*]", 0}, {"local[2,4]", 2}}) {
     ApplyMasterUrl(url, settings);
     EXPECT_EQ(settings.Get(kThreads), threads);
   }
-  for (const char* url : {"yarn", "local[0]", "local[", ""}) EXPECT_THROW(ApplyMasterUrl(url, settings), QueryError);
+  for (const char* url : {"yarn", "local[0]", "local[", "local-cluster[2]", ""})
+    EXPECT_THROW(ApplyMasterUrl(url, settings), QueryError);
 }
 
 TEST(ShowTest, TruncatesEscapesAndCountsFullWidthCharactersTwice) {

@@ -1,0 +1,5 @@
+find_package(nlohmann_json REQUIRED)
+find_package(re2 REQUIRED)
+add_compile_definitions(FIRESTEEL_VERSION="${PROJECT_VERSION}")
+firesteel_layer(cluster PLANNING EXCEPT executor LINKS nlohmann_json::nlohmann_json re2::re2 ${CMAKE_DL_LIBS})
+add_subdirectory(executor)
