@@ -15,8 +15,10 @@
 namespace firesteel::core {
 namespace {
 
-/// Threads reserve from the shared counter in steps of this size, so that small allocations touch no shared memory.
-constexpr size_t kReservationStep = size_t{1} << 20U;
+/// Threads reserve from the shared counter in steps, so that small allocations touch no shared memory. What many
+/// threads have reserved must still be little of a small budget.
+constexpr size_t kLargestReservationStep = size_t{1} << 20U;
+constexpr size_t kLeastStepsInBudget = 2048;
 
 /// The rest is left for stacks, plans, the allocator's slack and other processes.
 constexpr double kShareOfMachine = 0.8;
@@ -58,7 +60,7 @@ class ThreadCredit {
   void Refund(size_t bytes) {
     credit_ += bytes;
     net_bytes_ -= static_cast<int64_t>(bytes);
-    if (credit_ > 2 * kReservationStep) reserved_bytes -= std::exchange(credit_, kReservationStep) - kReservationStep;
+    if (credit_ > 2 * usual_step_) reserved_bytes -= std::exchange(credit_, usual_step_) - usual_step_;
   }
 
   int64_t net_bytes() const { return net_bytes_; }
@@ -68,7 +70,8 @@ class ThreadCredit {
   void Reserve(size_t bytes) {
     const size_t limit = MemoryBudget::Limit();
     if (bytes > limit) FailOutOfMemory(bytes);
-    const size_t step = std::max(bytes - credit_, kReservationStep);
+    usual_step_ = std::min(kLargestReservationStep, limit / kLeastStepsInBudget);
+    const size_t step = std::max(bytes - credit_, usual_step_);
     if (reserved_bytes.fetch_add(step) + step <= limit) {
       credit_ += step;
       return;
@@ -80,6 +83,7 @@ class ThreadCredit {
   }
 
   size_t credit_ = 0;
+  size_t usual_step_ = 0;
   int64_t net_bytes_ = 0;
 };
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/threads.h"
+#include "exec/spill/room.h"
 #include "exec/stopwatch.h"
 
 namespace firesteel::core {
@@ -143,7 +144,7 @@ class Dealer {
 
 Flow RunBranch(const Branch& branch, Position first, const Sink& sink, OperatorMetrics* sink_metrics,
                QueryContext& context) {
-  Dealer dealer(branch, sink, context.threads());
+  Dealer dealer(branch, sink, StreamingThreads(context));
   std::vector<std::unique_ptr<Consumer>> sink_consumers;
   std::vector<std::unique_ptr<MorselReader>> readers;
   for (size_t worker = 0; worker < dealer.workers(); ++worker) {

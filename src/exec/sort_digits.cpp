@@ -1,6 +1,7 @@
 #include "exec/sort_digits.h"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cstring>
 #include <functional>
@@ -22,6 +23,36 @@ Vector WithoutWidening(const Vector& key) { return key.encoding() == Encoding::k
 bool IsPackable(const Vector& key) {
   const DataType type = WithoutWidening(key).type();
   return !type.IsNested() && ByteWidth(type.physical()) <= sizeof(uint64_t);
+}
+
+using ForEachChunk = std::function<void(const std::function<void(size_t first_row, size_t count)>& work)>;
+
+/// Numbers that sort as `key` does, if it is text of a few bytes, as codes and flags are. Otherwise `key` itself.
+Vector ShortTextAsNumbers(const Vector& key, const ForEachChunk& for_each_chunk) {
+  constexpr size_t kSizeBits = 3;
+  constexpr size_t kMostBytes = 7;
+  if (key.type().physical() != PhysicalType::kString || key.type().IsCollated()) return key;
+  const Vector flat = key.Flatten();
+  const StringRef* strings = flat.values<StringRef>();
+  std::atomic<uint32_t> sizes_seen = 1;  // A bit for the longest text of each chunk.
+  for_each_chunk([&](size_t first_row, size_t count) {
+    if (sizes_seen >> (kMostBytes + 1) != 0) return;
+    size_t longest = 0;
+    for (const StringRef& text : std::span(strings + first_row, count)) longest = std::max(longest, text.size());
+    sizes_seen |= 1U << std::min(longest, kMostBytes + 1);
+  });
+  const size_t longest = std::bit_width(sizes_seen.load()) - 1;
+  if (longest > kMostBytes) return key;
+
+  Buffer numbers = Buffer::Allocate<uint64_t>(flat.size());
+  for_each_chunk([&, shift = kWordBits - (8 * std::max<size_t>(1, longest))](size_t first_row, size_t count) {
+    for (size_t row = first_row; row < first_row + count; ++row) {
+      uint64_t bytes = 0;
+      std::memcpy(&bytes, strings[row].view().data(), sizeof(bytes));  // Short text is padded with zeros.
+      numbers.mutable_data<uint64_t>()[row] = (std::byteswap(bytes) >> shift << kSizeBits) | strings[row].size();
+    }
+  });
+  return Vector::Flat(TypeId::kLong, flat.size(), std::move(numbers), flat.null_buffer());
 }
 
 /// Calls `visit(row, code, is_null)` for some rows of a packable key. Codes are ordered as the values are.
@@ -91,15 +122,15 @@ SortDigits::SortDigits(std::span<const Vector> keys, std::span<const SortDirecti
 
   std::vector<PackedKey> packed_keys;
   size_t packed_bits = 0;
-  for (size_t index = 0; index < keys.size() && IsPackable(keys[index]); ++index) {
+  for (size_t index = 0; index < keys.size(); ++index) {
+    const Vector key = ShortTextAsNumbers(keys[index], for_each_chunk);
+    if (!IsPackable(key)) break;
     std::vector<CodeRange> ranges(chunks);
-    for_each_chunk([&](size_t first_row, size_t count) {
-      ranges[first_row / kChunkRows] = CodeRange::Of(keys[index], first_row, count);
-    });
+    for_each_chunk(
+        [&](size_t first_row, size_t count) { ranges[first_row / kChunkRows] = CodeRange::Of(key, first_row, count); });
     CodeRange range;
     for (const CodeRange& part : ranges) range.Include(part);
-    packed_keys.push_back(
-        {.values = keys[index], .direction = directions[index], .range = range, .offset = packed_bits});
+    packed_keys.push_back({.values = key, .direction = directions[index], .range = range, .offset = packed_bits});
     packed_bits += range.NullBits() + range.ValueBits();
   }
 

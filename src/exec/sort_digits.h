@@ -13,8 +13,8 @@ namespace firesteel::core {
 /// Sort keys as strings of bits that compare as the rows do, cut into digits.
 ///
 /// An entry is a 64-bit word with a digit on top and a row number below it, so sorting entries as plain integers sorts
-/// rows by that digit, stably. Leading numeric keys take only the bits that their values need, and often share one
-/// digit. The remaining keys follow as EncodedKeys.
+/// rows by that digit, stably. Leading keys that are numbers or very short text take only the bits that their values
+/// need, and often share one digit. The remaining keys follow as EncodedKeys.
 class SortDigits {
  public:
   SortDigits(std::span<const Vector> keys, std::span<const SortDirection> directions, size_t rows, size_t threads,

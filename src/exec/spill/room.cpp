@@ -20,9 +20,14 @@ constexpr size_t kTableBytesPerRow = 40;
 constexpr size_t kMostPieceBytes = size_t{128} << 20U;
 constexpr size_t kMostPieces = size_t{1} << 20U;
 
+/// For the buffers of one thread's scan or writer, and the batches that it has under way.
+constexpr size_t kStreamingBytesPerThread = size_t{16} << 20U;
+constexpr size_t kLeastStreamingThreads = 2;
+
 // Shares of the budget, as divisors.
 constexpr size_t kNeverSpilled = 256;
-constexpr size_t kLeftForStreaming = 8;  ///< For the buffers of scans and writers, and the operators that follow.
+constexpr size_t kLeastForStreaming = 8;
+constexpr size_t kMostForStreaming = 2;
 constexpr size_t kLeastForPieces = 16;
 constexpr size_t kMostForPieces = 4;
 constexpr size_t kShareOfFreeForPieces = 3;
@@ -33,20 +38,32 @@ size_t BytesForAllPieces() {
   return std::clamp(free / kShareOfFreeForPieces, limit / kLeastForPieces, limit / kMostForPieces);
 }
 
+size_t BytesForStreaming(const QueryContext& context) {
+  const size_t limit = MemoryBudget::Limit();
+  return std::clamp(context.threads() * kStreamingBytesPerThread, limit / kLeastForStreaming,
+                    limit / kMostForStreaming);
+}
+
 }  // namespace
+
+size_t StreamingThreads(const QueryContext& context) {
+  return std::min(context.threads(),
+                  std::max(kLeastStreamingThreads, BytesForStreaming(context) / kStreamingBytesPerThread));
+}
 
 size_t Footprint::WorkingBytes() const { return (2 * bytes) + (kTableBytesPerRow * rows); }
 
 Room::Room(const QueryContext& context)
     : always_spills_(context.settings().Get(kAlwaysSpill)),
       piece_bytes_(always_spills_ ? kForcedPieceBytes
-                                  : std::clamp<size_t>(BytesForAllPieces() / context.threads(), 1, kMostPieceBytes)) {}
+                                  : std::clamp<size_t>(BytesForAllPieces() / context.threads(), 1, kMostPieceBytes)),
+      streaming_bytes_(BytesForStreaming(context)) {}
 
 bool Room::Allows(const Footprint& held) const {
   if (always_spills_) return false;
   const size_t limit = MemoryBudget::Limit();
   return held.WorkingBytes() <= limit / kNeverSpilled ||
-         MakeRoomFor(held.WorkingBytes() - held.bytes + (limit / kLeftForStreaming));
+         MakeRoomFor(held.WorkingBytes() - held.bytes + streaming_bytes_);
 }
 
 uint32_t Room::PieceCount(const Footprint& all) const {

@@ -23,6 +23,9 @@ struct Footprint {
   size_t WorkingBytes() const;
 };
 
+/// How many threads a pipeline may use: all of the query's, unless the budget is too small for their buffers.
+size_t StreamingThreads(const QueryContext& context);
+
 /// The part of the memory budget that one operator may count on. Make it when the operator is about to use it, since
 /// it depends on what others hold. Thread-safe.
 class Room {
@@ -44,6 +47,7 @@ class Room {
  private:
   bool always_spills_;
   size_t piece_bytes_;
+  size_t streaming_bytes_;
 };
 
 }  // namespace firesteel::core

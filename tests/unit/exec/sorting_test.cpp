@@ -3,9 +3,12 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
+#include <string_view>
 #include <vector>
 
 #include "column/compare.h"
+#include "column/vector_builder.h"
 #include "unit/random_vectors.h"
 
 namespace firesteel::core {
@@ -49,6 +52,15 @@ void ExpectStableOrder(uint64_t seed, size_t max_rows) {
 
 TEST(SortRows, AgreesWithCompareRowsOnFewRows) {
   for (uint64_t seed = 0; seed < 1000; ++seed) ExpectStableOrder(seed, seed % 400);
+}
+
+TEST(SortRows, ShortTextKeepsItsOrder) {
+  using std::string_view_literals::operator""sv;
+  VectorBuilder texts(TypeId::kString);
+  for (const std::string_view text : {"a\0"sv, "\xFF"sv, "abcdefg"sv, ""sv, "a"sv, "\0"sv}) texts.AppendString(text);
+  const Selection order =
+      SortRows(std::array{texts.Finish()}, std::array{SortDirection()}, texts.size(), 1, QueryContext(Settings()));
+  EXPECT_EQ(std::vector(order.begin(), order.end()), (std::vector<uint32_t>{3, 5, 4, 0, 2, 1}));
 }
 
 TEST(SortRows, AgreesWithCompareRowsWhenThreadsShareTheWork) {

@@ -66,6 +66,13 @@ TEST_F(SpillingTest, LargerThanTheBudget) {
   }
 }
 
+TEST_F(SpillingTest, MoreThreadsThanTheBudgetCanFeed) {
+  session_.Set(kThreads.key(), "64");
+  ExpectSameInLittleMemory(
+      "SELECT text, rank() OVER (ORDER BY text) FROM "
+      "(SELECT DISTINCT repeat(string(id), 10) AS text FROM range(0, 400000, 1, 64))");
+}
+
 TEST_F(SpillingTest, WideRowsInOneCornerOfTheOrder) {
   ExpectSameInLittleMemory(
       "SELECT *, monotonically_increasing_id() FROM "
