@@ -7,13 +7,15 @@ from typing import Any, Generic, TypeVar
 from pyspark import cloudpickle
 from pyspark.errors import PySparkRuntimeError
 
+from firesteel.files import SparkFiles
+
 T = TypeVar("T")
 
 _loaded: dict[Path, Any] = {}
 
 
 class Broadcast(Generic[T]):
-    """The value lies in a file in the engine's folder, so a function that uses it carries only the path."""
+    """The value lies in a file in the context's folder, so a function that uses it carries only the file's name."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -56,7 +58,12 @@ class Broadcast(Generic[T]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         self._check_exists()
-        return Broadcast, (self._path,)
+        return _named, (self._path.name,)
+
+
+def _named(name: str) -> Broadcast[Any]:
+    """On a cluster, each executor has a copy of the folder."""
+    return Broadcast(Path(SparkFiles.getRootDirectory()).with_name("broadcasts") / name)
 
 
 def forget_destroyed() -> None:

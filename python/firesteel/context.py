@@ -92,18 +92,20 @@ class SparkContext(RddSources):
         SparkFiles._context_folder = str(self._folder)
         try:
             engine = self._connection.ask("Configure", {"settings": dict(self._conf.getAll())})
-            self._threads, self.version = engine["threads"], engine["version"]
-            self._site = Site(self._connection, self._worker_allowance(engine["memory"]))
+            self._cores = engine["threads"] if engine["cluster_cores"] is None else max(engine["cluster_cores"], 2)
+            self.version = engine["version"]
+            self._site = Site(self._connection, self._worker_allowance(engine))
             self._jsc = JavaContext(self)
             self._add_configured_files(py_files)
         except BaseException:
             self.stop()
             raise
 
-    def _worker_allowance(self, budget: int) -> Allowance:
-        share = min(max(budget // (2 * self._threads), _LEAST_WORKER_BYTES), _MOST_WORKER_BYTES)
+    def _worker_allowance(self, engine: dict[str, Any]) -> Allowance:
+        """On a cluster, a worker spills to the temporary folder, which is its executor's own."""
+        share = min(max(engine["memory"] // (2 * engine["threads"]), _LEAST_WORKER_BYTES), _MOST_WORKER_BYTES)
         configured = self._conf.get("spark.python.worker.memory")
-        folder = self._conf.get("spark.local.dir", "").split(",")[0].strip()
+        folder = self._conf.get("spark.local.dir", "").split(",")[0].strip() if engine["cluster_cores"] is None else ""
         return Allowance(_parse_memory(configured.rstrip("bB")) << 20 if configured else share, folder or None)
 
     def _add_configured_files(self, py_files: list[str]) -> None:

@@ -15,8 +15,9 @@ _FILE = "task.json"
 
 def publish(folder: Path, module_paths: list[str], environment: dict[str, str], file_count: int) -> None:
     """In the driver. `file_count` changes when a module may have appeared on one of the paths."""
+    paths = [path.removeprefix(f"{folder}/") for path in module_paths]  # Executors have the folder elsewhere.
     draft = folder / f"{_FILE}.new"
-    draft.write_text(json.dumps({"paths": module_paths, "environment": environment, "files": file_count}))
+    draft.write_text(json.dumps({"paths": paths, "environment": environment, "files": file_count}))
     draft.replace(folder / _FILE)
 
 
@@ -27,7 +28,7 @@ def prepare() -> None:
 
         names.rebind()
         broadcast.forget_destroyed()
-        _apply(_published_file(folder).read_bytes())
+        _apply(folder, _published_file(folder).read_bytes())
 
 
 @functools.cache
@@ -36,8 +37,8 @@ def _published_file(folder: str) -> Path:
 
 
 @functools.lru_cache(maxsize=1)
-def _apply(text: bytes) -> None:
+def _apply(folder: str, text: bytes) -> None:
     published = json.loads(text)
-    sys.path[:] = dict.fromkeys(published["paths"] + sys.path)
+    sys.path[:] = dict.fromkeys([str(Path(folder, path)) for path in published["paths"]] + sys.path)
     os.environ.update(published["environment"])
     importlib.invalidate_caches()

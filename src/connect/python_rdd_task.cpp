@@ -48,7 +48,10 @@ struct Stream {
 /// One call of a function in one worker. If it ends before the worker has, the worker is killed.
 class Conversation {
  public:
-  explicit Conversation(Task& task) : task_(task), interrupt_([&task] { task.context().ThrowIfCancelled(); }) {}
+  Conversation(Task& task, int64_t session)
+      : task_(task),
+        interrupt_([&task] { task.context().ThrowIfCancelled(); }),
+        session_(PythonSession::Find(session, task.context().settings())) {}
 
   void Run(const Json& header, std::string_view program) {
     for (const uint32_t input : header.at("cached_inputs")) {
@@ -56,7 +59,7 @@ class Conversation {
       stream.read_ahead = stream.reader->Next();
       if (stream.read_ahead.has_value()) opened_early_.emplace(input, std::move(stream));
     }
-    worker_ = session_.TakeWorker(PythonInterpreter(task_.context().settings()));
+    worker_ = session_->TakeWorker(PythonInterpreter(task_.context().settings()));
     Start(header, program);
     while (worker_ != nullptr) Handle(worker_->Receive(interrupt_));
   }
@@ -84,7 +87,7 @@ class Conversation {
     } else if (message.kind == MessageKind::kMore) {
       if (!stopped_) SendNext(message.bytes());  // Otherwise the answer, kStop, is on its way.
     } else {
-      session_.ReturnWorker(std::move(worker_));
+      session_->ReturnWorker(std::move(worker_));
       if (message.kind != MessageKind::kDone) Fail(kPythonException, "{}", message.bytes());
       if (!message.bytes().empty()) task_.Update(/*accumulator=*/0, std::string(message.bytes()));  // It names its own.
     }
@@ -119,8 +122,7 @@ class Conversation {
 
   Task& task_;
   const WorkerProcess::Interruption interrupt_;
-  const std::shared_ptr<ClientSession> client_ = ContextSession();
-  PythonSession& session_ = PythonSessionOf(*client_);
+  const std::shared_ptr<PythonSession> session_;
   std::map<uint32_t, Stream> opened_early_;  ///< By input.
   std::map<uint32_t, Stream> streams_;       ///< By the worker's numbers.
   std::unique_ptr<WorkerProcess> worker_;
@@ -132,7 +134,8 @@ void RunPython(const std::string& bytes, Task& task) {
   const std::string_view text = bytes;
   const size_t line_end = text.find('\n');
   try {
-    Conversation(task).Run(Json::parse(text.substr(0, line_end)), text.substr(line_end + 1));
+    const Json header = Json::parse(text.substr(0, line_end));
+    Conversation(task, header.at("session")).Run(header, text.substr(line_end + 1));
   } catch (const QueryError& error) {
     if (error.error_class().name != kWorkerExited.name) throw;
     Fail(kWorkerLost, "{}", error.message());
@@ -145,7 +148,7 @@ const TaskRunner kRunner(kKind, RunPython);
 
 TaskFunction PythonRddFunction(std::string_view python_version, const std::vector<uint32_t>& cached_inputs,
                                std::string_view program) {
-  const Json header{{"id", NewUuid()}, {"python_version", python_version}, {"cached_inputs", cached_inputs}};
+  const Json header{{"id", NewUuid()}, {"session", PythonSessionOf(*ContextSession()).id()}, {"python_version", python_version}, {"cached_inputs", cached_inputs}};
   return {.kind = std::string(kKind), .bytes = header.dump().append("\n").append(program)};
 }
 

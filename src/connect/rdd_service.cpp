@@ -22,6 +22,7 @@
 #include "connect/translate/translation.h"
 #include "rdd/rdd_files.h"
 #include "rdd/rdd_frames.h"
+#include "scheduler/cluster/cluster.h"
 
 namespace firesteel::core {
 namespace {
@@ -109,7 +110,11 @@ void Configure(const Request& request) {
   Settings settings;
   for (const auto& [key, text] : request.Field("settings").items()) settings.Set(key, text.get<std::string>());
   const size_t threads = ConfigureLaunched(request.client(), std::move(settings));
-  request.Answer({{"threads", threads}, {"version", kSparkVersion}, {"memory", MemoryBudget::Limit()}});
+  const std::shared_ptr<Cluster> cluster = FindCluster(request.client().session().settings());
+  request.Answer({{"threads", threads},
+                  {"cluster_cores", cluster == nullptr ? Json() : Json(cluster->TotalCores())},
+                  {"version", kSparkVersion},
+                  {"memory", MemoryBudget::Limit()}});
 }
 
 void Unset(const Request& request) { request.client().session().Unset(request.Text("key")); }
@@ -168,10 +173,12 @@ Flow DecodeArrow(const Buffer& block, const Schema& schema, const BatchCallback&
   return Flow::kMore;
 }
 
+const RowFormat kArrowRows("arrow", EncodeArrow, DecodeArrow);
+
 void DefineRows(const Request& request) {
   const Parsed<pb::Relation> relation(request.ReceivePart(0));
   const PlanPtr plan = Translation(request.client(), request.context()).Analyze(*relation).plan;
-  Define(request, MakePlanRdd(request.scheduler(), plan, EncodeArrow, request.Labels(), request.context()));
+  Define(request, MakePlanRdd(request.scheduler(), plan, kArrowRows, request.Labels(), request.context()));
 }
 
 /// The extension's value is the JSON of an RDD's id and a schema.
@@ -182,7 +189,7 @@ PlanPtr TranslateRdd(const pb::Relation& relation, Translation& translation) {
   const Json fields = Json::parse(relation.extension().value());
   Schema schema = ParseSchemaText(fields.at("schema").get<std::string>(), translation.settings());
   return MakePlan(
-      UnresolvedTable{MakeRddTable(state.scheduler(), state.Find(fields.at("rdd")), std::move(schema), DecodeArrow)});
+      UnresolvedTable{MakeRddTable(state.scheduler(), state.Find(fields.at("rdd")), std::move(schema), kArrowRows)});
 }
 
 const RelationTranslator kRddTranslator(pb::Relation::kExtension, TranslateRdd);

@@ -11,7 +11,8 @@
 // Files of the driver that tasks on a cluster need: what a program adds to its context, and the program itself.
 namespace firesteel::core {
 
-/// Set in a task on a cluster, and nowhere else: the private folder of its executor.
+// Set in a task on a cluster, and nowhere else: how many tasks its executor runs at once, and its private folder.
+inline constexpr std::string_view kExecutorCoresKey = "spark.firesteel.executor.cores";
 inline constexpr std::string_view kExecutorFolderKey = "spark.firesteel.executor.folder";
 
 /// While this lives, each job's tasks find a copy of the file or folder `path`, as it was when the job started or

@@ -94,7 +94,7 @@ std::string PythonInterpreter(const Settings& settings) {
 PythonJob::PythonJob(JobKind kind, std::span<const ExprPtr> calls, Schema output, const QueryContext& context)
     : context_(context),
       output_(std::move(output)),
-      session_(PythonSession::Find(calls.front()->As<PythonCall>()->function.session)),
+      session_(PythonSession::Find(calls.front()->As<PythonCall>()->function.session, context.settings())),
       python_(PythonInterpreter(context.settings())),
       add_updates_(DivertedUpdates::Find(context)) {
   if (!add_updates_) add_updates_ = SessionUpdates::Add;

@@ -1,6 +1,9 @@
 #include "python/python_session.h"
 
 #include <algorithm>
+#include <cstdlib>
+#include <deque>
+#include <filesystem>
 #include <unordered_map>
 #include <utility>
 
@@ -11,15 +14,36 @@ namespace {
 
 constexpr ErrorClass kSessionEnded{"INVALID_HANDLE.SESSION_CLOSED", "HY000"};
 
+/// Names the folder of the Python program's SparkContext, if that program started this process.
+constexpr const char* kContextVariable = "FIRESTEEL_CONTEXT_FOLDER";
+constexpr std::string_view kShippedContext = "context";
+
+/// An executor is not told when a session ends, so it keeps the idle workers of only the latest.
+constexpr size_t kMostStandIns = 8;
+
+std::string ShippedName(int64_t session) { return Format("session-{}", session); }
+
+std::list<ShippedFiles> ShipContext() {
+  std::list<ShippedFiles> shipped;
+  const char* folder = std::getenv(kContextVariable);  // NOLINT(concurrency-mt-unsafe): the engine sets none.
+  if (folder == nullptr) return shipped;
+  for (const char* part : {"broadcasts", "files", "task.json"}) {
+    shipped.emplace_back(Format("{}/{}", kShippedContext, part), std::filesystem::path(folder) / part);
+  }
+  return shipped;
+}
+
 struct OpenSessions {
   std::mutex mutex;
   std::unordered_map<int64_t, std::weak_ptr<PythonSession>> by_id;
   int64_t last_id = 0;
+  std::list<ShippedFiles> context = ShipContext();
+  std::deque<std::shared_ptr<PythonSession>> stand_ins;  ///< The latest first.
 };
 
 OpenSessions& Sessions() {
-  static OpenSessions sessions;
-  return sessions;
+  static auto* const kSessions = new OpenSessions;  // Tasks may still be running when the process exits.
+  return *kSessions;
 }
 
 }  // namespace
@@ -29,6 +53,9 @@ std::shared_ptr<PythonSession> PythonSession::Create(std::string folder) {
   const std::scoped_lock lock(sessions.mutex);
   std::erase_if(sessions.by_id, [](const auto& entry) { return entry.second.expired(); });
   auto session = std::make_shared<PythonSession>(++sessions.last_id, std::move(folder));
+  for (const char* part : {"archives", "files", "pyfiles"}) {
+    session->shipped_.emplace_back(Format("{}/{}", ShippedName(session->id()), part), session->folder() + "/" + part);
+  }
   sessions.by_id.emplace(session->id(), session);
   return session;
 }
@@ -42,7 +69,24 @@ std::shared_ptr<PythonSession> PythonSession::Find(int64_t id) {
   return session;
 }
 
-PythonSession::PythonSession(int64_t id, std::string folder) : id_(id), folder_(std::move(folder)) {}
+std::shared_ptr<PythonSession> PythonSession::Find(int64_t id, const Settings& settings) {
+  const std::optional<std::filesystem::path> folder = ShippedFiles::FindCopy(ShippedName(id), settings);
+  if (!folder.has_value()) return Find(id);
+  auto& stand_ins = Sessions().stand_ins;
+  const std::scoped_lock lock(Sessions().mutex);
+  if (const auto found = std::ranges::find(stand_ins, folder->string(), &PythonSession::folder); found != stand_ins.end()) {
+    std::rotate(stand_ins.begin(), found, found + 1);
+    return stand_ins.front();
+  }
+  std::vector<std::string> variables;
+  const std::filesystem::path context = *ShippedFiles::FindCopy(kShippedContext, settings);
+  if (std::filesystem::exists(context)) variables.push_back(Format("{}={}", kContextVariable, context.string()));
+  if (stand_ins.size() == kMostStandIns) stand_ins.pop_back();
+  return stand_ins.emplace_front(std::make_shared<PythonSession>(id, *folder, std::move(variables)));
+}
+
+PythonSession::PythonSession(int64_t id, std::string folder, std::vector<std::string> variables)
+    : id_(id), folder_(std::move(folder)), variables_(std::move(variables)) {}
 
 PythonSession::~PythonSession() = default;
 
@@ -68,7 +112,7 @@ std::unique_ptr<WorkerProcess> PythonSession::TakeWorker(const std::string& pyth
       return worker;
     }
   }
-  return std::make_unique<WorkerProcess>(python);
+  return std::make_unique<WorkerProcess>(python, variables_);
 }
 
 void PythonSession::ReturnWorker(std::unique_ptr<WorkerProcess> worker) {

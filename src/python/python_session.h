@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <list>
 #include <memory>
 #include <mutex>
 #include <string>
 #include <vector>
+
+#include "exec/shipped_files.h"
 
 namespace firesteel::core {
 
@@ -19,7 +22,11 @@ class PythonSession {
   /// The session that a function belongs to. Throws if it has ended.
   static std::shared_ptr<PythonSession> Find(int64_t id);
 
-  PythonSession(int64_t id, std::string folder);
+  /// The same, except that a task on a cluster gets its executor's stand-in, with copies of the files.
+  static std::shared_ptr<PythonSession> Find(int64_t id, const Settings& settings);
+
+  /// Workers get `variables`, which are NAME=value, unless this process has them.
+  PythonSession(int64_t id, std::string folder, std::vector<std::string> variables = {});
   PythonSession(const PythonSession&) = delete;
   PythonSession& operator=(const PythonSession&) = delete;
   ~PythonSession();
@@ -40,6 +47,8 @@ class PythonSession {
  private:
   const int64_t id_;
   const std::string folder_;
+  const std::vector<std::string> variables_;
+  std::list<ShippedFiles> shipped_;
   std::mutex mutex_;
   std::vector<std::string> accumulator_updates_;              ///< Guarded by mutex_.
   std::vector<std::unique_ptr<WorkerProcess>> idle_workers_;  ///< Guarded by mutex_.

@@ -54,7 +54,7 @@ void WorkerProcess::Connect(Descriptor& ours, Descriptor& theirs) {
   if (theirs.number() < 0) FailToStart("fcntl", error);
 }
 
-WorkerProcess::WorkerProcess(std::string python) : python_(std::move(python)) {
+WorkerProcess::WorkerProcess(std::string python, std::vector<std::string> variables) : python_(std::move(python)) {
   Descriptor their_socket;
   Descriptor their_lifeline;
   Connect(socket_, their_socket);
@@ -64,7 +64,8 @@ WorkerProcess::WorkerProcess(std::string python) : python_(std::move(python)) {
                                                                {their_lifeline.number(), kLifelineDescriptor},
                                                                {STDERR_FILENO, STDOUT_FILENO},
                                                                {ChildProcess::kNoInput, STDIN_FILENO}}};
-  const int error = process_.Start({python_, WorkerFolder()}, redirections, {"PYTHONHASHSEED=0", "PYTHONUNBUFFERED=1"});
+  variables.insert(variables.end(), {"PYTHONHASHSEED=0", "PYTHONUNBUFFERED=1"});
+  const int error = process_.Start({python_, WorkerFolder()}, redirections, std::move(variables));
   if (error != 0) {
     Fail(kCannotStartWorker,
          "Cannot run '{}' as the Python worker: {}. Name an interpreter in spark.pyspark.python or PYSPARK_PYTHON.",

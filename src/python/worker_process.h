@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "base/child_process.h"
 #include "base/memory.h"
@@ -31,7 +32,8 @@ class WorkerProcess {
   /// Called now and then while waiting for the worker. It throws to give up.
   using Interruption = std::function<void()>;
 
-  explicit WorkerProcess(std::string python);
+  /// `variables` are NAME=value, for names that the environment lacks.
+  WorkerProcess(std::string python, std::vector<std::string> variables);
   WorkerProcess(const WorkerProcess&) = delete;
   WorkerProcess& operator=(const WorkerProcess&) = delete;
 

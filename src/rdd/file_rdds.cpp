@@ -3,8 +3,11 @@
 #include <bit>
 #include <utility>
 
+#include "plan/node_definition.h"
+#include "plan/payload_bytes.h"
 #include "rdd/rdd_files.h"
-#include "scheduler/attempt.h"
+#include "rdd/store_access.h"
+#include "scheduler/rdd_stages.h"
 #include "sources/line_scan.h"
 #include "sources/text_file.h"
 
@@ -162,13 +165,28 @@ Flow ReadSplitBytes(const Split& split, Attempt& attempt, const BlockCallback& e
   return flow;
 }
 
+struct RddSplits {
+  static constexpr std::string_view kName = "RddSplits";
+  Partitions partitions;
+  FileReading reading = FileReading::kLines;
+  std::string separator;
+  StoreAccess access;
+};
+
 class FileRecipe final : public Recipe {
  public:
-  FileRecipe(Partitions partitions, FileReading reading, std::string separator)
-      : partitions_(std::move(partitions)), reading_(reading), separator_(std::move(separator)) {}
+  explicit FileRecipe(RddSplits splits) : splits_(std::move(splits)) {}
+
+  static std::shared_ptr<const Recipe> Load(const std::string& bytes, std::vector<RddPtr> /*inputs*/) {
+    auto splits = FromBytes<RddSplits>(bytes);
+    splits.access.Connect();
+    return std::make_shared<FileRecipe>(std::move(splits));
+  }
+
+  ShippedRecipe Ship(RddStages& /*stages*/) const override { return {std::string(RddSplits::kName), ToBytes(splits_)}; }
 
   Flow Compute(uint32_t partition, Attempt& attempt, const BlockCallback& emit) const override {
-    for (const Split& split : partitions_[partition]) {
+    for (const Split& split : splits_.partitions[partition]) {
       if (Read(split, attempt, emit) == Flow::kEnough) return Flow::kEnough;
     }
     return Flow::kMore;
@@ -176,9 +194,9 @@ class FileRecipe final : public Recipe {
 
  private:
   Flow Read(const Split& split, Attempt& attempt, const BlockCallback& emit) const {
-    switch (reading_) {
+    switch (splits_.reading) {
       case FileReading::kLines:
-        return ReadLines(split, separator_, attempt, emit);
+        return ReadLines(split, splits_.separator, attempt, emit);
       case FileReading::kWholeText:
         return ReadWhole(TextFile(split.file, "UTF-8", attempt.context()), split, attempt, emit);
       case FileReading::kWholeBinary:
@@ -189,19 +207,20 @@ class FileRecipe final : public Recipe {
     std::unreachable();
   }
 
-  Partitions partitions_;
-  FileReading reading_;
-  std::string separator_;
+  RddSplits splits_;
 };
+
+const RecipeKind kKind(RddSplits::kName, FileRecipe::Load);
 
 }  // namespace
 
 RddPtr MakeFileRdd(const std::string& paths, FileReading reading, uint32_t min_partitions, QueryContext& context) {
-  Partitions partitions = Divide(ListInOrder(paths, context), reading, std::max(min_partitions, 1U), context);
-  const size_t count = partitions.size();
-  return std::make_shared<RddNode>(
-      paths, count,
-      std::make_shared<FileRecipe>(std::move(partitions), reading, context.settings().Get(kRecordDelimiter)));
+  const std::vector<ListedFile> files = ListInOrder(paths, context);
+  RddSplits splits{Divide(files, reading, std::max(min_partitions, 1U), context), reading,
+                   context.settings().Get(kRecordDelimiter)};
+  for (const ListedFile& file : files) splits.access.Add(file);
+  const size_t count = splits.partitions.size();
+  return std::make_shared<RddNode>(paths, count, std::make_shared<FileRecipe>(std::move(splits)));
 }
 
 }  // namespace firesteel::core

@@ -14,6 +14,8 @@
 #include "rdd/rdd_table.h"
 #include "scheduler/materialize.h"
 #include "scheduler/prepare.h"
+#include "scheduler/query/staged_table.h"
+#include "scheduler/rdd_stages.h"
 
 namespace firesteel::core {
 namespace {
@@ -90,7 +92,7 @@ struct FrameRows {
 /// Runs one partition of a stream, which is started anew for each task.
 class StreamRecipe final : public Recipe {
  public:
-  StreamRecipe(FrameRows rows, std::vector<RddPtr> inputs, EncodeRows encode, Settings settings)
+  StreamRecipe(FrameRows rows, std::vector<RddPtr> inputs, RowFormat::Encode encode, Settings settings)
       : Recipe(std::move(inputs)), rows_(std::move(rows)), encode_(encode), settings_(std::move(settings)) {}
 
   Flow Compute(uint32_t partition, Attempt& attempt, const BlockCallback& emit) const override {
@@ -121,15 +123,22 @@ class StreamRecipe final : public Recipe {
 
  private:
   FrameRows rows_;
-  EncodeRows encode_;
+  RowFormat::Encode encode_;
   Settings settings_;
 };
 
 }  // namespace
 
-RddPtr MakePlanRdd(JobScheduler& scheduler, const PlanPtr& analyzed, EncodeRows encode, const JobLabels& labels,
+RddPtr MakePlanRdd(JobScheduler& scheduler, const PlanPtr& analyzed, const RowFormat& format, const JobLabels& labels,
                    QueryContext& context) {
   FrameRows rows{.schema = SchemaOf(analyzed->output())};
+  if (const std::shared_ptr<Cluster> cluster = FindCluster(context.settings())) {
+    StagePtr stage;
+    const auto divide = [&] { stage = PlanToStage(PreparePlan(analyzed, context), *cluster, context); };
+    scheduler.RunCancellably(labels, context, [&] { RunOnDeepStack(divide); });
+    return format.FromBatches(std::make_shared<RddNode>("DataFrame", stage->task_count(), MakeStagedRecipe(stage)),
+                              rows.schema);
+  }
   std::vector<RddPtr> inputs;
   uint32_t partitions = 0;
   const auto prepare = [&] {
@@ -146,7 +155,7 @@ RddPtr MakePlanRdd(JobScheduler& scheduler, const PlanPtr& analyzed, EncodeRows 
   scheduler.RunCancellably(labels, context, [&] { RunOnDeepStack(prepare); });
   return std::make_shared<RddNode>(
       "DataFrame", partitions,
-      std::make_shared<StreamRecipe>(std::move(rows), std::move(inputs), encode, context.settings()));
+      std::make_shared<StreamRecipe>(std::move(rows), std::move(inputs), format.encode, context.settings()));
 }
 
 }  // namespace firesteel::core

@@ -7,6 +7,8 @@
 #include "plan/plan_nodes.h"
 #include "rdd/rdd_frames.h"
 #include "scheduler/job.h"
+#include "scheduler/query/staged_table.h"
+#include "scheduler/rdd_stages.h"
 #include "scheduler/resident_table.h"
 
 namespace firesteel::core {
@@ -16,7 +18,7 @@ struct RddRows {
   std::shared_ptr<JobScheduler> scheduler;
   RddPtr rdd;
   Schema schema;
-  DecodeRows decode;
+  const RowFormat* format;
   Attempt* attempt = nullptr;  ///< Set if the query itself runs inside a task.
 };
 
@@ -46,6 +48,7 @@ class RddSource final : public Source {
       rows_.rdd->Read(partition, *rows_.attempt, [&](const Block& block) { return Decode(block.bytes, emit); });
       return;
     }
+    if (FindCluster(context_.settings()) != nullptr) return ReadFromCluster(partition, emit);
     // Rows cannot be taken back from a query, so none goes on until its task has succeeded.
     BlockSet::Lease blocks;
     StartedJob().RunTask(partition, [&](size_t /*index*/, Attempt& attempt) {
@@ -54,8 +57,17 @@ class RddSource final : public Source {
     blocks->ReadBytes(0, [&](const Buffer& block) { return Decode(block, emit); });
   }
 
+  /// For the few queries that run in the driver of a cluster.
+  void ReadFromCluster(uint32_t partition, const BatchCallback& emit) const {
+    Flow flow = Flow::kMore;
+    rows_.scheduler->Run({.rdd = rows_.rdd, .partitions = {{partition}}}, context_,
+                         [&](uint32_t /*partition*/, const Buffer& block) {
+                           if (flow == Flow::kMore) flow = Decode(block, emit);
+                         });
+  }
+
   Flow Decode(const Buffer& block, const BatchCallback& emit) const {
-    return rows_.decode(block, rows_.schema, [&](const Batch& all) {
+    return rows_.format->decode(block, rows_.schema, [&](const Batch& all) {
       std::vector<Vector> columns;
       columns.reserve(ordinals_.size());
       for (const size_t ordinal : ordinals_) columns.push_back(all.column(ordinal));
@@ -83,7 +95,7 @@ class RddSource final : public Source {
   std::optional<Job> job_;
 };
 
-class RddTable final : public ResidentTable {
+class RddTable final : public ResidentTable, public StagedTable {
  public:
   explicit RddTable(RddRows rows) : ResidentTable(rows.schema), rows_(std::move(rows)) {}
 
@@ -103,20 +115,25 @@ class RddTable final : public ResidentTable {
     return std::make_unique<RddSource>(rows_, ordinals, context);
   }
 
+  StagedRows ToStage(Cluster& cluster, QueryContext& context) const override {
+    RddStages stages(*rows_.scheduler, cluster, context.settings());
+    return {.stage = stages.ForKeeping(*rows_.format->ToBatches(rows_.rdd, rows_.schema))};
+  }
+
  private:
   RddRows rows_;
 };
 
 /// What `node` scans, if that is an RDD of this scheduler.
-const RddRows* ScannedRdd(const Plan& node, const JobScheduler& scheduler) {
+const RddRows* ScannedRdd(const Plan& node, const TaskSite& scheduler) {
   const auto* table = node.Is<Scan>() ? dynamic_cast<const RddTable*>(node.As<Scan>()->table.get()) : nullptr;
   return table != nullptr && table->rows().scheduler.get() == &scheduler ? &table->rows() : nullptr;
 }
 
 }  // namespace
 
-TablePtr MakeRddTable(std::shared_ptr<JobScheduler> scheduler, RddPtr rdd, Schema schema, DecodeRows decode) {
-  return std::make_shared<RddTable>(RddRows{std::move(scheduler), std::move(rdd), std::move(schema), decode});
+TablePtr MakeRddTable(std::shared_ptr<JobScheduler> scheduler, RddPtr rdd, Schema schema, const RowFormat& format) {
+  return std::make_shared<RddTable>(RddRows{std::move(scheduler), std::move(rdd), std::move(schema), &format});
 }
 
 void FindScannedRdds(const Plan& plan, const JobScheduler& scheduler, std::vector<RddPtr>& found) {
@@ -126,7 +143,7 @@ void FindScannedRdds(const Plan& plan, const JobScheduler& scheduler, std::vecto
 
 PlanPtr WithinAttempt(const PlanPtr& plan, Attempt& attempt) {
   return RewriteUp(plan, [&](const PlanPtr& node) -> PlanPtr {
-    const RddRows* scanned = ScannedRdd(*node, attempt.scheduler());
+    const RddRows* scanned = ScannedRdd(*node, attempt.site());
     if (scanned == nullptr) return nullptr;
     RddRows rows = *scanned;
     rows.attempt = &attempt;

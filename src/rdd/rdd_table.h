@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "plan/plan.h"
-#include "scheduler/attempt.h"
+#include "scheduler/job_scheduler.h"
 
 // The scans of RDDs in a plan that runs inside a task. An RDD of another scheduler stays a job of its own.
 namespace firesteel::core {

@@ -1,21 +1,10 @@
 #include "scheduler/attempt.h"
 
 namespace firesteel::core {
-namespace {
 
-class KeptRecipe final : public Recipe {
- public:
-  explicit KeptRecipe(std::vector<BlockSet::Lease> partitions) : partitions_(std::move(partitions)) {}
-
-  Flow Compute(uint32_t partition, Attempt& attempt, const BlockCallback& emit) const override {
-    return ReadKept(*partitions_[partition], 0, attempt, emit);
-  }
-
- private:
-  std::vector<BlockSet::Lease> partitions_;
-};
-
-}  // namespace
+void TaskSite::FailDestroyed(int64_t broadcast) {
+  Fail(kBroadcastDestroyed, "The broadcast {} was used after it was destroyed.", broadcast);
+}
 
 void Attempt::Update(int64_t accumulator, std::string update) {
   const std::scoped_lock lock(mutex_);
@@ -23,8 +12,8 @@ void Attempt::Update(int64_t accumulator, std::string update) {
 }
 
 void Attempt::CommitUpdates() {
-  const std::scoped_lock lock(mutex_, scheduler_.updating_);
-  for (auto& [accumulator, update] : std::exchange(updates_, {})) scheduler_.on_update_(accumulator, std::move(update));
+  const std::scoped_lock lock(mutex_);
+  for (auto& [accumulator, update] : std::exchange(updates_, {})) site_.Commit(accumulator, std::move(update));
 }
 
 BlockSet::Lease Attempt::Keep(const RddNode& rdd, uint32_t partition, std::shared_ptr<ScratchFile> file) {
@@ -47,10 +36,6 @@ Flow ReadKept(const BlockSet& blocks, uint32_t partition, const Attempt& attempt
     attempt.context().ThrowIfCancelled();
     return emit({std::move(bytes)});
   });
-}
-
-std::shared_ptr<const Recipe> MakeKeptRecipe(std::vector<BlockSet::Lease> partitions) {
-  return std::make_shared<KeptRecipe>(std::move(partitions));
 }
 
 }  // namespace firesteel::core

@@ -9,9 +9,20 @@
 #include <vector>
 
 #include "scheduler/block_set.h"
-#include "scheduler/job_scheduler.h"
+#include "scheduler/rdd_node.h"
 
 namespace firesteel::core {
+
+/// Where a task runs: in the driver, or on an executor of a cluster. Thread-safe.
+class TaskSite {
+ public:
+  virtual ~TaskSite() = default;
+  virtual void Commit(int64_t accumulator, std::string update) = 0;
+  virtual Buffer FindBroadcast(int64_t id) const = 0;
+
+ protected:
+  [[noreturn]] static void FailDestroyed(int64_t broadcast);
+};
 
 /// One try at a task: what the recipes that it runs share. Thread-safe.
 class Attempt {
@@ -22,13 +33,13 @@ class Attempt {
     std::atomic<uint64_t> shuffle_written = 0;
   };
 
-  Attempt(JobScheduler& scheduler, QueryContext& context, const TaskIdentity& identity, Counters& counters)
-      : scheduler_(scheduler), context_(context), identity_(identity), counters_(counters) {}
+  Attempt(TaskSite& site, QueryContext& context, const TaskIdentity& identity, Counters& counters)
+      : site_(site), context_(context), identity_(identity), counters_(counters) {}
 
   /// For work that stands even if the rest of this attempt fails, and so has updates of its own.
-  Attempt Part() const { return {scheduler_, context_, identity_, counters_}; }
+  Attempt Part() const { return {site_, context_, identity_, counters_}; }
 
-  JobScheduler& scheduler() const { return scheduler_; }
+  TaskSite& site() const { return site_; }
   QueryContext& context() const { return context_; }
   const TaskIdentity& identity() const { return identity_; }
   Counters& counters() const { return counters_; }
@@ -41,7 +52,7 @@ class Attempt {
   BlockSet::Lease Keep(const RddNode& rdd, uint32_t partition, std::shared_ptr<ScratchFile> file);
 
  private:
-  JobScheduler& scheduler_;
+  TaskSite& site_;
   QueryContext& context_;
   const TaskIdentity& identity_;
   Counters& counters_;

@@ -51,6 +51,7 @@ class BlockSet : public std::enable_shared_from_this<BlockSet> {
   /// The same for what AddBytes() added to one partition.
   Flow ReadBytes(uint32_t partition, const std::function<Flow(Buffer bytes)>& emit) const;
 
+  size_t SizeOf(size_t block) const { return order_[block]->columns.front().size; }
   Buffer BytesOf(size_t block) const { return Fetch(order_[block]->columns.front()); }
 
   bool IsDropped() const;

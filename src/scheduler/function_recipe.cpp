@@ -3,8 +3,10 @@
 #include <utility>
 
 #include "base/threads.h"
+#include "plan/node_definition.h"
+#include "plan/payload_bytes.h"
 #include "scheduler/attempt.h"
-#include "scheduler/rdd_node.h"
+#include "scheduler/rdd_stages.h"
 
 namespace firesteel::core {
 namespace {
@@ -92,7 +94,7 @@ class FunctionCall final : public Task {
   }
 
   void Update(int64_t accumulator, std::string update) override { attempt_.Update(accumulator, std::move(update)); }
-  Buffer Broadcast(int64_t id) override { return attempt_.scheduler().FindBroadcast(id); }
+  Buffer Broadcast(int64_t id) override { return attempt_.site().FindBroadcast(id); }
 
  private:
   const std::vector<RddPtr>& inputs_;
@@ -102,27 +104,52 @@ class FunctionCall final : public Task {
   Flow flow_ = Flow::kMore;
 };
 
+struct RddFunction {
+  static constexpr std::string_view kName = "RddFunction";
+  TaskFunction function;
+  uint32_t partitions = 0;
+};
+
 class FunctionRecipe final : public Recipe {
  public:
-  FunctionRecipe(TaskFunction function, std::vector<RddPtr> inputs)
-      : Recipe(std::move(inputs)), function_(std::move(function)), run_(FindTaskRunner(function_.kind)) {}
+  FunctionRecipe(RddFunction own, std::vector<RddPtr> inputs)
+      : Recipe(std::move(inputs)), own_(std::move(own)), run_(FindTaskRunner(own_.function.kind)) {}
+
+  static std::shared_ptr<const Recipe> Load(const std::string& bytes, std::vector<RddPtr> inputs) {
+    return std::make_shared<FunctionRecipe>(FromBytes<RddFunction>(bytes), std::move(inputs));
+  }
 
   Flow Compute(uint32_t partition, Attempt& attempt, const BlockCallback& emit) const override {
     FunctionCall call(inputs(), partition, attempt, emit);
-    run_(function_.bytes, call);
+    run_(own_.function.bytes, call);
     return call.flow();
   }
 
+  ShippedRecipe Ship(RddStages& /*stages*/) const override { return {std::string(RddFunction::kName), ToBytes(own_)}; }
+
+  /// A product, a union and a coalesce all change the number of partitions, unless they keep each in its place.
+  bool KnowsReadsOf(uint32_t input) const override { return inputs()[input]->partitions() == own_.partitions; }
+
+  std::vector<PartitionOfInput> KnownReads(uint32_t partition) const override {
+    std::vector<PartitionOfInput> reads;
+    for (uint32_t input = 0; input < inputs().size(); ++input) {
+      if (KnowsReadsOf(input)) reads.push_back({input, partition});
+    }
+    return reads;
+  }
+
  private:
-  TaskFunction function_;
+  RddFunction own_;
   TaskRunner::Run run_;
 };
+
+const RecipeKind kKind(RddFunction::kName, FunctionRecipe::Load);
 
 }  // namespace
 
 RddPtr MakeFunctionRdd(std::string name, uint32_t partitions, TaskFunction function, std::vector<RddPtr> inputs) {
-  return std::make_shared<RddNode>(std::move(name), partitions,
-                                   std::make_shared<FunctionRecipe>(std::move(function), std::move(inputs)));
+  auto recipe = std::make_shared<FunctionRecipe>(RddFunction{std::move(function), partitions}, std::move(inputs));
+  return std::make_shared<RddNode>(std::move(name), partitions, std::move(recipe));
 }
 
 }  // namespace firesteel::core

@@ -2,28 +2,12 @@
 
 #include <algorithm>
 #include <exception>
-#include <numeric>
 #include <utility>
 
 #include "base/threads.h"
 
 namespace firesteel::core {
 namespace {
-
-constexpr ErrorClass kNoSuchPartition{"INVALID_PARAMETER_VALUE.PARTITION", "22023", ErrorKind::kIllegalArgument};
-
-std::vector<uint32_t> ChosenPartitions(const JobRequest& request) {
-  const uint32_t count = request.rdd->partitions();
-  if (!request.partitions.has_value()) {
-    std::vector<uint32_t> all(count);
-    std::ranges::iota(all, 0U);
-    return all;
-  }
-  for (const uint32_t partition : *request.partitions) {
-    if (partition >= count) Fail(kNoSuchPartition, "There is no partition {} in an RDD of {}.", partition, count);
-  }
-  return *request.partitions;
-}
 
 FailureCause CauseOf(const std::exception& error) {
   const auto* known = dynamic_cast<const QueryError*>(&error);
@@ -36,7 +20,7 @@ Job::Job(JobScheduler& scheduler, const JobRequest& request, QueryContext& conte
     : scheduler_(scheduler),
       context_(context),
       limits_(context.settings(), /*usual_attempts=*/1),
-      partitions_(ChosenPartitions(request)),
+      partitions_(request.ChosenPartitions()),
       entry_(scheduler, request.labels, context) {
   std::set<const RddNode*> seen;
   if (!partitions_.empty()) RunOnDeepStack([&] { FindShuffles(*request.rdd, seen); });

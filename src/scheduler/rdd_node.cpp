@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "plan/node_definition.h"
+#include "plan/payload_bytes.h"
 #include "scheduler/attempt.h"
 #include "scheduler/materialize.h"
+#include "scheduler/rdd_stages.h"
 
 namespace firesteel::core {
 
@@ -12,8 +15,12 @@ namespace firesteel::core {
 class PartitionCache {
  public:
   PartitionCache(uint32_t partitions, StorageLevel level) : level_(level), entries_(partitions) {}
+  PartitionCache(const PartitionCache&) = delete;
+  PartitionCache& operator=(const PartitionCache&) = delete;
+  ~PartitionCache() { on_cluster_.Clear(); }
 
   StorageLevel level() const { return level_; }
+  StageSlot& on_cluster() { return on_cluster_; }
 
   BlockSet::Lease Get(uint32_t partition, const Recipe& recipe, Attempt& attempt) {
     Entry& entry = entries_[partition];
@@ -31,6 +38,7 @@ class PartitionCache {
   }
 
   uint32_t CountKept() const {
+    if (const StagePtr stage = on_cluster_.Peek()) return stage->AvailableOutputs();
     const std::scoped_lock lock(mutex_);
     return std::ranges::count_if(entries_,
                                  [](const Entry& entry) { return entry.blocks && !entry.blocks->IsDropped(); });
@@ -54,9 +62,15 @@ class PartitionCache {
   mutable std::mutex mutex_;
   std::vector<Entry> entries_;
   std::weak_ptr<ScratchFile> file_;
+  StageSlot on_cluster_;
 };
 
 namespace {
+
+struct Regrouping {
+  static constexpr std::string_view kName = "Regrouping";
+  std::vector<std::vector<PartitionOfInput>> partitions;
+};
 
 class RegroupedRecipe final : public Recipe {
  public:
@@ -71,11 +85,28 @@ class RegroupedRecipe final : public Recipe {
     return Flow::kMore;
   }
 
+  ShippedRecipe Ship(RddStages& /*stages*/) const override {
+    return {std::string(Regrouping::kName), ToBytes(Regrouping{partitions_})};
+  }
+
+  bool KnowsReadsOf(uint32_t /*input*/) const override { return true; }
+  std::vector<PartitionOfInput> KnownReads(uint32_t partition) const override { return partitions_[partition]; }
+
+  static std::shared_ptr<const Recipe> Load(const std::string& bytes, std::vector<RddPtr> inputs) {
+    return std::make_shared<RegroupedRecipe>(FromBytes<Regrouping>(bytes).partitions, std::move(inputs));
+  }
+
  private:
   std::vector<std::vector<PartitionOfInput>> partitions_;
 };
 
+const RecipeKind kRegrouping(Regrouping::kName, RegroupedRecipe::Load);
+
 }  // namespace
+
+ShippedRecipe Recipe::Ship(RddStages& /*stages*/) const {
+  Fail(kUnsupportedFeature, "An RDD that was made with a local master cannot be read by a job on a cluster.");
+}
 
 RddNode::RddNode(std::string name, uint32_t partitions, std::shared_ptr<const Recipe> recipe)
     : name_(std::move(name)), partitions_(partitions), recipe_(std::move(recipe)) {
@@ -98,25 +129,36 @@ void RddNode::Persist(StorageLevel level) {
 }
 
 uint32_t RddNode::CachedPartitions() const {
-  const std::scoped_lock lock(mutex_);
-  return cache_ == nullptr ? 0 : cache_->CountKept();
+  const std::shared_ptr<PartitionCache> kept = cache();
+  return kept == nullptr ? 0 : kept->CountKept();
 }
 
 void RddNode::Replace(std::shared_ptr<const Recipe> recipe) {
+  // A stage would keep the old lineage alive.
+  if (const std::shared_ptr<PartitionCache> kept = cache()) kept->on_cluster().Clear();
   const std::scoped_lock lock(mutex_);
   recipe_.swap(recipe);
   depth_ = 0;
 }
 
+std::shared_ptr<PartitionCache> RddNode::cache() const {
+  const std::scoped_lock lock(mutex_);
+  return cache_;
+}
+
+ShippedRecipe RddNode::Ship(const std::shared_ptr<const Recipe>& recipe, RddStages& stages) const {
+  const std::shared_ptr<PartitionCache> kept = cache();
+  if (kept == nullptr) return recipe->Ship(stages);
+  const auto make = [&] { return stages.ForKeeping(RddNode(name_, partitions_, recipe), kept->level()); };
+  return {.stage = kept->on_cluster().Get(make)};
+}
+
 Flow RddNode::Read(uint32_t partition, Attempt& attempt, const BlockCallback& emit) const {
   Check(partition < partitions_, "a task reads a partition that exists");
   attempt.context().ThrowIfCancelled();
-  std::unique_lock lock(mutex_);
-  const std::shared_ptr<const Recipe> recipe = recipe_;
-  const std::shared_ptr<PartitionCache> cache = cache_;
-  lock.unlock();
-  if (cache == nullptr) return recipe->Compute(partition, attempt, emit);
-  return ReadKept(*cache->Get(partition, *recipe, attempt), 0, attempt, emit);
+  const std::shared_ptr<PartitionCache> kept = cache();
+  if (kept == nullptr) return recipe()->Compute(partition, attempt, emit);
+  return ReadKept(*kept->Get(partition, *recipe(), attempt), 0, attempt, emit);
 }
 
 RddPtr MakeBlocksRdd(std::string name, std::vector<std::vector<Buffer>> partitions, const Settings& settings) {

@@ -17,7 +17,14 @@ namespace firesteel::core {
 class Attempt;
 class PartitionCache;
 class RddNode;
+class RddStages;
+struct ShippedRecipe;
 using RddPtr = std::shared_ptr<RddNode>;
+
+struct PartitionOfInput {
+  uint32_t input = 0;
+  uint32_t partition = 0;
+};
 
 /// How the partitions of a node come about. Thread-safe.
 class Recipe {
@@ -29,6 +36,15 @@ class Recipe {
 
   /// Gives kEnough if `emit` did.
   virtual Flow Compute(uint32_t partition, Attempt& attempt, const BlockCallback& emit) const = 0;
+
+  // For a cluster (rdd_stages.h):
+
+  /// By default it throws.
+  virtual ShippedRecipe Ship(RddStages& stages) const;
+
+  /// Where it is known which partitions of an input are read, only those are computed, and tasks go to where they are.
+  virtual bool KnowsReadsOf(uint32_t /*input*/) const { return false; }
+  virtual std::vector<PartitionOfInput> KnownReads(uint32_t /*partition*/) const { return {}; }
 
  private:
   std::vector<RddPtr> inputs_;
@@ -56,7 +72,12 @@ class RddNode {
   /// From the cache, or else from the recipe.
   Flow Read(uint32_t partition, Attempt& attempt, const BlockCallback& emit) const;
 
+  /// The same for a cluster. `recipe` is what recipe() gave.
+  ShippedRecipe Ship(const std::shared_ptr<const Recipe>& recipe, RddStages& stages) const;
+
  private:
+  std::shared_ptr<PartitionCache> cache() const;
+
   const std::string name_;
   const uint32_t partitions_;
 
@@ -71,11 +92,6 @@ RddPtr MakeBlocksRdd(std::string name, std::vector<std::vector<Buffer>> partitio
 
 /// Calls `function` for each partition. It chooses which partitions of `inputs` to read.
 RddPtr MakeFunctionRdd(std::string name, uint32_t partitions, TaskFunction function, std::vector<RddPtr> inputs);
-
-struct PartitionOfInput {
-  uint32_t input = 0;
-  uint32_t partition = 0;
-};
 
 /// Each partition is the blocks of the listed ones, in turn: a union or a coalesce, with no function to run.
 RddPtr MakeRegroupedRdd(std::string name, std::vector<std::vector<PartitionOfInput>> partitions,

@@ -26,6 +26,10 @@ Flow Shuffle::Compute(uint32_t partition, Attempt& attempt, const BlockCallback&
   return Flow::kMore;
 }
 
+ShippedRecipe Shuffle::Ship(RddStages& stages) const {
+  return {.stage = on_cluster_.Get([&] { return stages.ForShuffle(input(), partitions_); }), .is_shuffle = true};
+}
+
 std::unique_lock<std::timed_mutex> Shuffle::WaitToWrite(const QueryContext& context) const {
   std::unique_lock turn = WaitForTurn(writing_, context);
   if (file_ == nullptr) file_ = std::make_shared<ScratchFile>(context.settings());

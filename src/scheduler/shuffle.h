@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "scheduler/block_set.h"
-#include "scheduler/rdd_node.h"
+#include "scheduler/rdd_stages.h"
 
 namespace firesteel::core {
 
@@ -22,6 +22,8 @@ class Shuffle final : public Recipe {
 
   /// Requires that it is complete.
   Flow Compute(uint32_t partition, Attempt& attempt, const BlockCallback& emit) const override;
+
+  ShippedRecipe Ship(RddStages& stages) const override;
 
   /// One job at a time runs the map tasks. Hold this around the two below.
   std::unique_lock<std::timed_mutex> WaitToWrite(const QueryContext& context) const;
@@ -42,6 +44,8 @@ class Shuffle final : public Recipe {
   /// For each partition, the map tasks that wrote to it: of very many, most have nothing for it.
   mutable std::vector<std::set<uint32_t>> writers_;
   mutable std::mutex noting_writers_;
+
+  mutable StageSlot on_cluster_;
 };
 
 }  // namespace firesteel::core

@@ -2,8 +2,8 @@
 
 namespace firesteel {
 
-INSTANTIATE_TEST_SUITE_P(Processes, RddTest, testing::Bool(),
-                         [](const auto& mode) { return mode.param ? "Executors" : "One"; });
+INSTANTIATE_TEST_SUITE_P(Processes, RddTest, testing::Values(Place::kOneProcess, Place::kExecutors, Place::kCluster),
+                         [](const auto& place) { return std::array{"One", "Executors", "Cluster"}[place.index]; });
 
 }  // namespace firesteel
 

@@ -12,8 +12,10 @@
 
 namespace firesteel {
 
-/// The parameter says whether functions run in other processes.
-class RddTest : public testing::TestWithParam<bool> {
+enum class Place : uint8_t { kOneProcess, kExecutors, kCluster };
+
+/// The parameter says where functions run.
+class RddTest : public testing::TestWithParam<Place> {
  protected:
   RddTest() { std::filesystem::create_directories(folder_); }
   ~RddTest() override {
@@ -22,7 +24,12 @@ class RddTest : public testing::TestWithParam<bool> {
   }
 
   static SparkSession NewSession(const std::string& master = "local[2]") {
-    return SparkSession::builder().master(master).config("spark.firesteel.rdd.executorProcesses", GetParam()).create();
+    return SparkSession::builder()
+        .master(master)
+        .config("spark.firesteel.rdd.executorProcesses", GetParam() == Place::kExecutors)
+        .config("spark.firesteel.test.executors", GetParam() == Place::kCluster ? 2 : 0)
+        .config("spark.task.maxFailures", 1)
+        .create();
   }
 
   std::string WriteFile(const std::string& name, const std::string& text) const {

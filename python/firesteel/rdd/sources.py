@@ -36,7 +36,7 @@ class _Reading(enum.IntEnum):
 class RddSources:
     _site: Site
     _conf: SparkConf
-    _threads: int
+    _cores: int
     _batch_size: int
 
     hadoopFile = needs_hadoop("hadoopFile")
@@ -46,7 +46,7 @@ class RddSources:
 
     @property
     def defaultParallelism(self) -> int:
-        return int(self._conf.get("spark.default.parallelism") or self._threads)
+        return int(self._conf.get("spark.default.parallelism") or self._cores)
 
     @property
     def defaultMinPartitions(self) -> int:

@@ -68,7 +68,7 @@ def _use_artifacts(folder: Path) -> None:
         names.rebind()
         SparkFiles._context_folder = str(folder)
     files = Path(SparkFiles.getRootDirectory())
-    files.mkdir(exist_ok=True)
+    files.mkdir(parents=True, exist_ok=True)
     for archive in folder.glob("archives/*"):
         _unpack(archive, files)
     for module in sorted(folder.glob("pyfiles/*")):

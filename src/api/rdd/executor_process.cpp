@@ -1,3 +1,4 @@
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
@@ -5,6 +6,8 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
+#include <map>
 #include <mutex>
 #include <system_error>
 #include <utility>
@@ -13,6 +16,7 @@
 #include "api/rdd/records.h"
 #include "api/rdd/running.h"
 #include "base/child_process.h"
+#include "exec/shipped_files.h"
 #include "firesteel/spark_context.h"
 
 // The driver sends kRun, and then answers what the executor asks until that sends kDone or kFailed. Each call of Task
@@ -24,6 +28,11 @@ constexpr ErrorClass kNotOnDriver{"CONTEXT_ONLY_VALID_ON_DRIVER", "0A000", Error
 
 constexpr const char* kExecutorVariable = "FIRESTEEL_EXECUTOR";
 constexpr int kExecutorSocket = 3;
+
+constexpr const char* kThisProgram = "/proc/self/exe";
+constexpr const char* kShippedProgram = "application";
+
+bool can_start_as_executor = false;
 
 enum class Kind : uint64_t { kRun, kRead, kBlock, kEmit, kFlow, kUpdate, kBroadcast, kDone, kFailed };
 
@@ -192,18 +201,43 @@ Message Serve(const Channel& channel, Task& task, Kind awaited) {
   }
 }
 
+/// A program that was shipped may not find the library where it was built.
+std::string LibraryVariable() {
+  Dl_info library{};
+  Check(dladdr(&kNotOnDriver, &library) != 0, "the library knows its path");
+  return "LD_LIBRARY_PATH=" + std::filesystem::path(library.dli_fname).parent_path().string();
+}
+
+/// Each task that may run at the same time gets as much.
+size_t MemoryShare(const QueryContext& context, bool is_on_cluster) {
+  if (!is_on_cluster) return MemoryBudget::Limit() / context.threads();
+  return MemoryBudget::Limit() / ParseSetting<int64_t>(kExecutorCoresKey, *context.settings().Find(kExecutorCoresKey));
+}
+
+/// Only a QueryError keeps its class on the way to the driver.
+[[noreturn]] void ThrowForDriver(const Error& error) {
+  std::string_view message = error.what();
+  if (const std::string start = Format("[{}] ", error.errorClass()); message.starts_with(start)) {
+    message.remove_prefix(start.size());
+  }
+  Fail(InternErrorClass(error.errorClass(), error.sqlState(), ErrorKind::kGeneric), "{}",
+       message.substr(0, message.rfind(" SQLSTATE: ")));
+}
+
 struct ExecutorProcess {
   Descriptor socket;
   ChildProcess process;
 
-  ExecutorProcess() {
+  explicit ExecutorProcess(const std::string& program) {
     int ends[2] = {-1, -1};
     int error = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? 0 : errno;
     socket.Reset(ends[0]);
     Descriptor theirs;
     theirs.Reset(ends[1]);
     const ChildProcess::Redirection files[] = {{theirs.number(), kExecutorSocket}, {ChildProcess::kNoInput, 0}};
-    if (error == 0) error = process.Start({"/proc/self/exe"}, files, {Format("{}=1", kExecutorVariable)});
+    std::vector<std::string> variables{Format("{}=1", kExecutorVariable)};
+    if (program != kThisProgram) variables.push_back(LibraryVariable());
+    if (error == 0) error = process.Start({program}, files, std::move(variables));
     if (error != 0) Fail(kWorkerLost, "An executor could not be started: {}.", std::generic_category().message(error));
   }
 };
@@ -216,18 +250,16 @@ class IdleExecutors {
     return *kIdle;
   }
 
-  std::unique_ptr<ExecutorProcess> Take() {
+  std::unique_ptr<ExecutorProcess> Take(const std::string& program) {
     const std::scoped_lock lock(mutex_);
-    std::erase_if(idle_, [](const auto& executor) { return executor->process.HasExited(); });
-    if (idle_.empty()) return std::make_unique<ExecutorProcess>();
-    std::unique_ptr<ExecutorProcess> executor = std::move(idle_.back());
-    idle_.pop_back();
-    return executor;
+    std::erase_if(idle_, [](const auto& entry) { return entry.second->process.HasExited(); });
+    auto idle = idle_.extract(program);
+    return idle.empty() ? std::make_unique<ExecutorProcess>(program) : std::move(idle.mapped());
   }
 
-  void Return(std::unique_ptr<ExecutorProcess> executor) {
+  void Return(const std::string& program, std::unique_ptr<ExecutorProcess> executor) {
     const std::scoped_lock lock(mutex_);
-    idle_.push_back(std::move(executor));
+    idle_.emplace(program, std::move(executor));
   }
 
   void Clear() {
@@ -237,26 +269,38 @@ class IdleExecutors {
 
  private:
   std::mutex mutex_;
-  std::vector<std::unique_ptr<ExecutorProcess>> idle_;
+  std::multimap<std::string, std::unique_ptr<ExecutorProcess>> idle_;  ///< By their programs.
 };
 
 }  // namespace
 
 void RunInExecutor(const std::string& program, Task& task) {
   const QueryContext& context = task.context();
+  const std::optional<std::filesystem::path> copy = ShippedFiles::FindCopy(kShippedProgram, context.settings());
+  const std::string path = copy.value_or(kThisProgram);
   const Assignment assignment{program, task.partition(), task.identity(), context.settings().entries(),
-                              MemoryBudget::Limit() / context.threads()};
-  std::unique_ptr<ExecutorProcess> executor = IdleExecutors::Get().Take();
+                              MemoryShare(context, copy.has_value())};
+  std::unique_ptr<ExecutorProcess> executor = IdleExecutors::Get().Take(path);
   const Channel channel(executor->socket.number(), &context);
   try {
     channel.Send({Kind::kRun}, detail::toBytes(assignment));
     Serve(channel, task, Kind::kDone);
+  } catch (const Error& error) {
+    if (copy.has_value()) ThrowForDriver(error);
+    throw;
   } catch (const PeerGone& gone) {
     if (gone.socket != executor->socket.number()) throw;  // It belongs to a function further up this thread's stack.
     Fail(kWorkerLost, "An executor {} in partition {}. Check that main() starts with firesteel::serveIfExecutor().",
          DescribeExit(executor->process.KillAndReap()), task.partition());
   }
-  IdleExecutors::Get().Return(std::move(executor));
+  IdleExecutors::Get().Return(path, std::move(executor));
+}
+
+void ShipProgram() {
+  if (!can_start_as_executor) {
+    Raise(kUnsupportedFeature, "To run RDDs on a cluster, call firesteel::serveIfExecutor() first in main().");
+  }
+  static const ShippedFiles kShipped(kShippedProgram, kThisProgram);
 }
 
 void StopIdleExecutors() { IdleExecutors::Get().Clear(); }
@@ -273,6 +317,7 @@ void CheckOnDriver() {
 }  // namespace firesteel::core
 
 void firesteel::serveIfExecutor() {
+  core::can_start_as_executor = true;
   if (std::getenv(core::kExecutorVariable) == nullptr) return;
   unsetenv(core::kExecutorVariable);
   fcntl(core::kExecutorSocket, F_SETFD, FD_CLOEXEC);

@@ -81,6 +81,8 @@ core::Flow DecodeRows(const core::Buffer& block, const core::Schema& schema, con
   return core::Flow::kMore;
 }
 
+const core::RowFormat kElements("native", EncodeRows, DecodeRows);
+
 /// As in Spark's Dataset.as(): to a wider number, or to text.
 bool Widens(const core::DataType& from, const core::DataType& to) {
   if (from == to || from.Is(core::TypeId::kNull)) return true;
@@ -110,7 +112,7 @@ detail::Lineage SparkContext::fromFrame(const DataFrame& frame, const std::vecto
   const DataFrame converted = frame.toDF(names).select(casts);
   const FrameState& state = Internals::Unwrap(converted);
   const core::RddPtr rows = Guarded([&] {
-    return core::MakePlanRdd(*state_->scheduler, state.analyzed, EncodeRows, detail::LabelsOfThisThread(),
+    return core::MakePlanRdd(*state_->scheduler, state.analyzed, kElements, detail::LabelsOfThisThread(),
                              *state.session->NewQuery());
   });
   return {state_, {rows}, static_cast<int>(rows->partitions())};
@@ -125,7 +127,7 @@ DataFrame detail::Lineage::toFrame(const std::vector<ColumnType>& types, const s
     const std::string usual = types.size() == 1 ? "value" : PositionalName(i);
     schema.push_back({names.empty() ? usual : names[i], core::ParseType(types[i].sql), types[i].nullable});
   }
-  const core::TablePtr table = core::MakeRddTable(context->scheduler, inputs.front(), std::move(schema), DecodeRows);
+  const core::TablePtr table = core::MakeRddTable(context->scheduler, inputs.front(), std::move(schema), kElements);
   return Internals::NewFrame(context->session, core::MakePlan(core::UnresolvedTable{table}));
 }
 

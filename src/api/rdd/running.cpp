@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "api/internals.h"
+#include "exec/shipped_files.h"
 #include "firesteel/spark_context.h"
 
 namespace firesteel {
@@ -23,7 +24,8 @@ std::map<std::string, detail::Loader>& Functions() {
 }
 
 const core::TaskRunner kRunner(kNative, [](const std::string& program, core::Task& task) {
-  const bool is_remote = task.context().settings().Get(core::kUseExecutorProcesses);
+  const core::Settings& settings = task.context().settings();
+  const bool is_remote = settings.Get(core::kUseExecutorProcesses) || settings.Find(core::kExecutorFolderKey);
   (is_remote ? core::RunInExecutor : core::RunInThisProcess)(program, task);
 });
 

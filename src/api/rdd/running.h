@@ -15,8 +15,12 @@ TaskFunction AsTaskFunction(const detail::Closure& program);
 /// `program` is the bytes of such a function.
 void RunInThisProcess(const std::string& program, Task& task);
 
-/// In another process of this program, which reaches `task` through a socket.
+/// In another process of this program, which reaches `task` through a socket. On a cluster, that is the copy of the
+/// program which the executor was sent.
 void RunInExecutor(const std::string& program, Task& task);
+
+/// Sends this program to executors from now on. Throws unless it can start as one.
+void ShipProgram();
 
 /// Frees whatever they hold, such as broadcasts.
 void StopIdleExecutors();

@@ -6,6 +6,7 @@
 #include "api/rdd/context_state.h"
 #include "api/rdd/running.h"
 #include "rdd/rdd_files.h"
+#include "scheduler/cluster/cluster.h"
 
 namespace firesteel {
 namespace {
@@ -64,10 +65,14 @@ core::JobLabels& detail::LabelsOfThisThread() {
 
 SparkContext::SparkContext(const SparkSession& spark) : state_(std::make_shared<detail::ContextState>(spark.session_)) {
   core::CheckOnDriver();
+  if (core::FindCluster(state_->session->settings()) != nullptr) core::ShipProgram();
 }
 
 int SparkContext::defaultParallelism() const {
-  return ChosenParallelism(*state_).value_or(static_cast<int>(state_->NewQuery()->threads()));
+  const std::unique_ptr<core::QueryContext> query = state_->NewQuery();
+  const std::shared_ptr<core::Cluster> cluster = core::FindCluster(query->settings());
+  const size_t usual = cluster == nullptr ? query->threads() : std::max(cluster->TotalCores(), 2U);
+  return ChosenParallelism(*state_).value_or(static_cast<int>(usual));
 }
 
 detail::Lineage SparkContext::fromDriver(size_t size, std::optional<int> slices,

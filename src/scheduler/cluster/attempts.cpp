@@ -10,7 +10,7 @@
 namespace firesteel::core {
 
 void Scheduler::Dispatch(Moment now) {
-  if (needs_plan_) Plan();
+  while (needs_plan_) Plan();
   for (StageState* stage : active_) {
     if (!stage->queue.empty()) Fill(*stage, now);
   }
@@ -75,6 +75,7 @@ void Scheduler::Launch(StageState& stage, uint32_t task, ExecutorId id, Moment n
   launch.set_stage(stage.id);
   launch.set_attempt(next_attempt_++);
   launch.set_task(task);
+  launch.set_executor_cores(executor.status.info.cores);
   launch.set_earlier_attempts(state.attempts++);
   launch.set_shown_stage(job.shown_stages.at(stage.id));
   launch.set_argument(stage.spec.tasks[task].argument);

@@ -54,36 +54,39 @@ void RemoveCopy(const fs::path& root, const fs::path& name) {
 
 }  // namespace
 
-int64_t BlobSource::Add(Buffer bytes) {
+int64_t BlobSource::Add(Contents contents) {
   const std::scoped_lock lock(mutex_);
-  blobs_.emplace(next_id_, std::move(bytes));
+  blobs_.emplace(next_id_, std::move(contents));
   return next_id_++;
 }
 
-void BlobSource::Remove(int64_t id) {
+std::set<ExecutorId> BlobSource::Remove(int64_t id) {
   const std::scoped_lock lock(mutex_);
   blobs_.erase(id);
+  auto readers = readers_.extract(id);
+  return readers.empty() ? std::set<ExecutorId>() : std::move(readers.mapped());
 }
 
-Buffer BlobSource::Find(int64_t id) const {
+BlobSource::Contents BlobSource::Find(int64_t id) const {
   const std::scoped_lock lock(mutex_);
-  return std::get<Buffer>(blobs_.at(id));
+  return std::get<Contents>(blobs_.at(id));
 }
 
-messages::BlobPiece BlobSource::Read(const messages::BlobRequest& request) const {
+messages::BlobPiece BlobSource::Read(const messages::BlobRequest& request, ExecutorId reader) {
   messages::BlobPiece piece;
-  piece.set_request(request.request());
   std::unique_lock lock(mutex_);
   const auto found = blobs_.find(request.blob());
   if (found == blobs_.end()) {
     piece.set_is_gone(true);
     return piece;
   }
-  const std::variant<Buffer, fs::path> blob = found->second;
+  const std::variant<Contents, fs::path> blob = found->second;
+  if (std::holds_alternative<Contents>(blob)) readers_[request.blob()].insert(reader);
   lock.unlock();
-  if (const auto* bytes = std::get_if<Buffer>(&blob)) {
-    piece.set_blob_size(bytes->size());
-    piece.set_contents(std::string_view(bytes->data(), bytes->size()).substr(request.offset(), kPieceBytes));
+  if (const auto* contents = std::get_if<Contents>(&blob)) {
+    const Buffer bytes = contents->get();
+    piece.set_blob_size(bytes.size());
+    piece.set_contents(std::string_view(bytes.data(), bytes.size()).substr(request.offset(), kPieceBytes));
   } else {
     ReadPiece(std::get<fs::path>(blob), request.offset(), piece);
   }
@@ -142,6 +145,7 @@ void BlobCache::Free(int64_t id) {
 bool BlobCache::Pull(int64_t id, const QueryContext& context, const TakePiece& take) {
   for (uint64_t offset = 0;;) {
     const messages::BlobPiece piece = Ask(id, offset, context);
+    if (piece.has_failure()) throw ErrorOf(piece.failure());
     if (piece.is_gone()) return false;
     take(offset, piece);
     offset += piece.contents().size();

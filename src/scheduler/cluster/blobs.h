@@ -8,6 +8,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 
@@ -20,13 +21,20 @@ namespace firesteel::core {
 /// The driver's side. Thread-safe.
 class BlobSource {
  public:
-  int64_t Add(Buffer bytes);
-  void Remove(int64_t id);
+  struct Contents {
+    size_t size = 0;
+    std::function<Buffer()> get;
+  };
+
+  int64_t Add(Contents contents);
+
+  /// Gives the executors that have asked for it.
+  std::set<ExecutorId> Remove(int64_t id);
 
   /// Requires that it was added, and is still there.
-  Buffer Find(int64_t id) const;
+  Contents Find(int64_t id) const;
 
-  messages::BlobPiece Read(const messages::BlobRequest& request) const;
+  messages::BlobPiece Read(const messages::BlobRequest& request, ExecutorId reader);
 
   /// Looks at the ShippedFiles again. The message is a new one only if they have changed.
   Message ListFiles();
@@ -40,7 +48,8 @@ class BlobSource {
   };
 
   mutable std::mutex mutex_;
-  std::map<int64_t, std::variant<Buffer, std::filesystem::path>> blobs_;
+  std::map<int64_t, std::variant<Contents, std::filesystem::path>> blobs_;
+  std::map<int64_t, std::set<ExecutorId>> readers_;
   int64_t next_id_ = 0;
   std::map<FileVersion, int64_t> files_;
   Message manifest_;
@@ -66,8 +75,9 @@ class BlobCache {
     BlockSet::Lease bytes;
   };
 
-  /// Gives false if the driver no longer has it.
   using TakePiece = std::function<void(uint64_t offset, const messages::BlobPiece& piece)>;
+
+  /// Gives false if the driver no longer has it.
   bool Pull(int64_t id, const QueryContext& context, const TakePiece& take);
   messages::BlobPiece Ask(int64_t id, uint64_t offset, const QueryContext& context);
   void CopyFile(const messages::Manifest::File& file, const std::filesystem::path& target, const QueryContext& context);

@@ -45,9 +45,10 @@ Message LoadOrder(const Stage& stage, const BlobSource& blobs) {
   for (const StageInput& input : spec.inputs) code.add_inputs(input.stage->id());
   size_t room = kInlineBlobBytes;
   for (const BlobPtr& blob : spec.blobs) {
-    const Buffer bytes = blobs.Find(blob->id());
-    if (bytes.size() > room) continue;
-    room -= bytes.size();
+    const BlobSource::Contents contents = blobs.Find(blob->id());
+    if (contents.size > room) continue;
+    room -= contents.size;
+    const Buffer bytes = contents.get();
     (*code.mutable_small_blobs())[blob->id()].assign(bytes.data(), bytes.size());
   }
   code.set_partitions(spec.partitions);
@@ -67,6 +68,17 @@ std::vector<Buffer> TakeResults(messages::Progress& progress) {
     *progress.mutable_failure() = DescribeFailure(error);
     return {};
   }
+}
+
+Message Answer(const messages::BlobRequest& request, ExecutorId reader, BlobSource& blobs) {
+  messages::Order order;
+  try {
+    *order.mutable_piece() = blobs.Read(request, reader);
+  } catch (const QueryError& error) {
+    *order.mutable_piece()->mutable_failure() = DescribeFailure(error);
+  }
+  order.mutable_piece()->set_request(request.request());
+  return Seal(order);
 }
 
 bool IsLocal(const Settings& settings) {
@@ -199,7 +211,15 @@ StagePtr Cluster::NewStage(StageSpec spec) {
 }
 
 BlobPtr Cluster::NewBlob(Buffer bytes) {
-  return std::make_shared<const Blob>(shared_from_this(), blobs_->Add(std::move(bytes)));
+  const size_t size = bytes.size();
+  const int64_t id = blobs_->Add({size, [bytes = std::move(bytes)] { return bytes; }});
+  return std::make_shared<const Blob>(shared_from_this(), id);
+}
+
+BlobPtr Cluster::NewBlob(std::shared_ptr<const BlockSet> blocks, size_t block) {
+  const size_t size = blocks->SizeOf(block);
+  const int64_t id = blobs_->Add({size, [blocks = std::move(blocks), block] { return blocks->BytesOf(block); }});
+  return std::make_shared<const Blob>(shared_from_this(), id);
 }
 
 void Cluster::Complete(std::span<const StagePtr> stages, QueryContext& context, const JobOptions& options) {
@@ -259,11 +279,7 @@ void Cluster::OnMessage(ExecutorId executor, std::string_view message) {
   std::vector<Buffer> results;
   Message answer;
   if (report.has_progress()) results = TakeResults(*report.mutable_progress());
-  if (report.has_want()) {
-    messages::Order order;
-    *order.mutable_piece() = blobs_->Read(report.want());
-    answer = Seal(order);
-  }
+  if (report.has_want()) answer = Answer(report.want(), executor, *blobs_);
 
   const std::scoped_lock lock(mutex_);
   const Moment now = Now();
@@ -285,11 +301,11 @@ void Cluster::OnClosed(std::string_view reason) {
 }
 
 Blob::~Blob() {
-  cluster_->blobs_->Remove(id_);
+  const std::set<ExecutorId> readers = cluster_->blobs_->Remove(id_);
   messages::Order order;
   order.set_free_blob(id_);
   const std::scoped_lock lock(cluster_->mutex_);
-  cluster_->scheduler_->SendToAll(Seal(order));
+  for (const ExecutorId reader : readers) cluster_->scheduler_->Send(reader, Seal(order));
 }
 
 Stage::~Stage() {
@@ -305,6 +321,17 @@ StageSizes Stage::Sizes() const {
 uint32_t Stage::AvailableOutputs() const {
   const std::scoped_lock lock(cluster_->mutex_);
   return cluster_->scheduler_->FindStage(id_).done;
+}
+
+void Stage::FreeOutputs() const {
+  const std::scoped_lock lock(cluster_->mutex_);
+  cluster_->scheduler_->FreeOutputs(id_);
+}
+
+void Stage::ForgetInputs() const {
+  std::vector<StageInput> inputs;  // Freeing them takes the lock.
+  const std::scoped_lock lock(cluster_->mutex_);
+  if (cluster_->scheduler_->CutLineage(id_)) inputs.swap(spec_.inputs);
 }
 
 void SetCluster(std::shared_ptr<Cluster> cluster) {

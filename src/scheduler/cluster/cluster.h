@@ -19,6 +19,7 @@
 namespace firesteel::core {
 
 class BlobSource;
+class BlockSet;
 class Scheduler;
 
 struct JobOptions {
@@ -59,6 +60,9 @@ class Cluster final : public ClusterEvents, public std::enable_shared_from_this<
   /// Nothing runs yet.
   StagePtr NewStage(StageSpec spec);
   BlobPtr NewBlob(Buffer bytes);
+
+  /// One block of bytes of a sealed set, which stays free to spill.
+  BlobPtr NewBlob(std::shared_ptr<const BlockSet> blocks, size_t block);
 
   /// A job that leaves all outputs of `stages` on the executors.
   void Complete(std::span<const StagePtr> stages, QueryContext& context, const JobOptions& options = {});

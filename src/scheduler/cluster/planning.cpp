@@ -10,6 +10,7 @@ namespace firesteel::core {
 namespace {
 
 constexpr ErrorClass kInputChanged{"STAGE_INPUT_CHANGED", "40001"};
+constexpr ErrorClass kCheckpointLost{"CHECKPOINT_RDD_BLOCK_ID_NOT_FOUND", "56000"};
 
 }  // namespace
 
@@ -50,6 +51,7 @@ void Scheduler::PlanJob(ScheduledJob& job) {
   for (const int64_t id : needed_before) {
     if (!job.needed.contains(id)) job.entry->SetState(job.shown_stages.at(id), RunState::kSucceeded);
   }
+  if (job.error.has_value()) return;
   job.is_complete = job.needed.empty() && (!job.collected.has_value() || job.wave_end == job.collected->size());
   if (job.is_complete) job.on_change();
 }
@@ -61,6 +63,12 @@ void Scheduler::Want(ScheduledJob& job, StageState& stage, const std::vector<boo
     if (tasks[task] && !stage.tasks[task].is_done) missing.push_back(task);
   }
   if (missing.empty()) return;
+  if (!stage.has_lineage) {
+    needs_plan_ = true;  // Without this job.
+    return job.Fail({kCheckpointLost, Format("Partition {} of a local checkpoint was lost with its executor. Use "
+                                             "checkpoint(), which writes files, to survive that.",
+                                             missing.front())});
+  }
 
   job.needed.insert(stage.id);
   if (stage.owner == nullptr) {
@@ -119,16 +127,19 @@ void Scheduler::Retire(StageState& stage) {
   }
 }
 
+void Scheduler::DropOutput(StageState& stage, uint32_t task) {
+  Discard(stage.tasks[task].executor, stage.id, stage.tasks[task].attempt);
+  stage.Lose(task);
+  needs_plan_ = true;
+}
+
 void Scheduler::DropOutputs(ExecutorId executor) {
   for (const std::unique_ptr<StageState>& stage : std::views::values(stages_)) {
     if (!stage->presence.contains(executor)) continue;
     for (uint32_t task = 0; task < stage->tasks.size(); ++task) {
-      if (stage->tasks[task].executor != executor) continue;
-      Discard(executor, stage->id, stage->tasks[task].attempt);
-      stage->Lose(task);
+      if (stage->tasks[task].executor == executor) DropOutput(*stage, task);
     }
   }
-  needs_plan_ = true;
 }
 
 /// The task has given another output than the one that was lost. Whatever came from that one, at any remove, no longer
@@ -154,8 +165,7 @@ void Scheduler::Invalidate(StageState& origin, uint32_t task) {
                                                origin.spec.name)});
       }
       GiveUp(reader);
-      Discard(reader.executor, id, reader.attempt);
-      stage.Lose(index);
+      DropOutput(stage, index);
       reader.checksum.reset();
       reader.updates.clear();
     }

@@ -29,6 +29,11 @@ Settings TaskSettings(const messages::StageCode& code, const std::string& folder
   return settings;
 }
 
+Settings WithCores(Settings settings, uint32_t cores) {
+  settings.Set(kExecutorCoresKey, std::to_string(cores));
+  return settings;
+}
+
 }  // namespace
 
 StageKind::StageKind(std::string_view kind, Load load) { Kinds().emplace(kind, load); }
@@ -51,7 +56,7 @@ RunningTask::RunningTask(ExecutorParts& executor, std::shared_ptr<LoadedStage> s
       inputs_(std::move(inputs)),
       launch_(std::move(launch)),
       identity_{launch_.shown_stage(), launch_.task(), launch_.earlier_attempts(), launch_.attempt()},
-      context_(stage_->settings),
+      context_(WithCores(stage_->settings, launch_.executor_cores())),
       partition_bytes_(stage_->code.partitions()) {
   for (const messages::Pair& property : launch_.properties()) identity_.properties[property.key()] = property.value();
   report_.mutable_progress()->set_attempt(launch_.attempt());

@@ -25,12 +25,12 @@ constexpr size_t kWaveGrowth = 4;
 
 bool HasPassed(Duration limit, Moment since, Moment now) { return limit > Duration::zero() && now - since >= limit; }
 
-void FailJob(ScheduledJob& job, const QueryError& error) {
-  if (!job.error && !job.is_complete) job.error = error;
-  job.on_change();
-}
-
 }  // namespace
+
+void ScheduledJob::Fail(const QueryError& cause) {
+  if (!error.has_value() && !is_complete) error = cause;
+  on_change();
+}
 
 Scheduler::Scheduler(const Settings& settings, Transport& transport)
     : transport_(transport),
@@ -58,6 +58,20 @@ void Scheduler::RemoveStage(int64_t id) {
   order.set_free_stage(id);
   const Message message = Seal(order);
   for (const ExecutorId executor : std::views::keys(stage.presence)) Send(executor, message);
+}
+
+void Scheduler::FreeOutputs(int64_t id) {
+  StageState& stage = *stages_.at(id);
+  for (uint32_t task = 0; task < stage.tasks.size(); ++task) DropOutput(stage, task);
+}
+
+bool Scheduler::CutLineage(int64_t id) {
+  StageState& stage = *stages_.at(id);
+  const auto uses_it = [&](const ScheduledJob* job) { return job->shown_stages.contains(id); };
+  if (!stage.is_complete() || std::ranges::any_of(jobs_, uses_it)) return false;
+  for (const StageState::Input& input : std::exchange(stage.inputs, {})) input.stage->consumers.erase(&stage);
+  stage.has_lineage = false;
+  return true;
 }
 
 void Scheduler::Submit(ScheduledJob& job) {
@@ -152,13 +166,13 @@ void Scheduler::Close(std::string_view reason) {
   closed_ = reason;
   executors_.clear();
   free_.clear();
-  for (ScheduledJob* job : jobs_) FailJob(*job, {kClusterUnavailable, *closed_});
+  for (ScheduledJob* job : jobs_) job->Fail({kClusterUnavailable, *closed_});
   needs_plan_ = true;
 }
 
 void Scheduler::FailJobs(const StageState& stage, const QueryError& error) {
   for (ScheduledJob* job : jobs_) {
-    if (job->needed.contains(stage.id) || job == stage.collector) FailJob(*job, error);
+    if (job->needed.contains(stage.id) || job == stage.collector) job->Fail(error);
   }
   needs_plan_ = true;
 }
@@ -167,7 +181,7 @@ void Scheduler::Tick(Moment now) {
   if (now - last_tick_ < kTickInterval) return;
   last_tick_ = now;
   CheckExecutors(now);
-  if (needs_plan_) Plan();
+  Dispatch(now);
   Speculate(now);
 }
 
@@ -202,10 +216,6 @@ void Scheduler::Ping(ExecutorState& executor, Moment now) {
 
 void Scheduler::Send(ExecutorId id, Message message) {
   if (executors_.contains(id)) transport_.Send(id, std::move(message));
-}
-
-void Scheduler::SendToAll(const Message& message) {
-  for (const ExecutorId id : std::views::keys(executors_)) transport_.Send(id, message);
 }
 
 std::vector<ExecutorStatus> Scheduler::Executors() const {

@@ -19,6 +19,9 @@ namespace firesteel::core {
 
 /// A job, from Scheduler::Submit() to Scheduler::End().
 struct ScheduledJob {
+  /// Unless it has ended already.
+  void Fail(const QueryError& cause);
+
   // From its caller.
   std::vector<int64_t> targets;
   std::optional<std::vector<uint32_t>> collected;  ///< The tasks of its one target, if it takes their results.
@@ -57,6 +60,10 @@ class Scheduler {
   /// `load` tells an executor what the stage is.
   void AddStage(const Stage& stage, Message load);
   void RemoveStage(int64_t id);
+  void FreeOutputs(int64_t id);
+
+  /// Says whether it could.
+  bool CutLineage(int64_t id);
   const StageState& FindStage(int64_t id) const { return *stages_.at(id); }
 
   /// Each executor is sent it before its next task.
@@ -82,9 +89,8 @@ class Scheduler {
   void Tick(Moment now);
   void Dispatch(Moment now);
 
-  /// These ignore an executor that has gone.
+  /// It ignores an executor that has gone.
   void Send(ExecutorId id, Message message);
-  void SendToAll(const Message& message);
 
   std::vector<ExecutorStatus> Executors() const;
 
@@ -118,6 +124,7 @@ class Scheduler {
   void Show(ScheduledJob& job, const std::set<int64_t>& stages);
   void Requeue(StageState& stage);
   void Retire(StageState& stage);
+  void DropOutput(StageState& stage, uint32_t task);
   void DropOutputs(ExecutorId executor);
   void Invalidate(StageState& origin, uint32_t task);
   void FailJobs(const StageState& stage, const QueryError& error);

@@ -106,10 +106,16 @@ class Stage {
   /// The tasks whose outputs are on a live executor at this moment.
   uint32_t AvailableOutputs() const;
 
+  /// For a cache that is no longer wanted, while later stages still hold it. What is read again is computed again.
+  void FreeOutputs() const;
+
+  /// Lets go of its inputs, if it is complete and no job is using it. A job that needs a lost output then fails.
+  void ForgetInputs() const;
+
  private:
   const std::shared_ptr<Cluster> cluster_;
   const int64_t id_;
-  const StageSpec spec_;
+  mutable StageSpec spec_;  ///< Only its inputs change, under the cluster's lock.
 };
 
 }  // namespace firesteel::core

@@ -114,6 +114,7 @@ struct StageState {
   std::vector<Input> inputs;
   std::set<StageState*> consumers;
   bool inputs_may_change = false;
+  bool has_lineage = true;
 
   std::vector<TaskState> tasks;
   size_t done = 0;
