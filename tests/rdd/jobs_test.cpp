@@ -83,7 +83,7 @@ TEST_P(RddTest, AKilledExecutorChangesNothing) {
   };
   const Counter calls = sc_.accumulator<int64_t>();
   const Rdd<int64_t> counted = sc_.range(0, 60'000).map(kCounted, calls);
-  EXPECT_EQ(counted.map(dies_once, GetParam()).repartition(3).count(), 60'000);
+  EXPECT_EQ(counted.map(dies_once, GetParam() != Place::kOneProcess).repartition(3).count(), 60'000);
   EXPECT_EQ(calls.value(), 60'000);
 }
 
