@@ -1,9 +1,13 @@
+#include <array>
+
 #include "rdd_fixture.h"
 
 namespace firesteel {
 
+constexpr std::array kPlaceNames{"One", "Executors", "Cluster"};
+
 INSTANTIATE_TEST_SUITE_P(Processes, RddTest, testing::Values(Place::kOneProcess, Place::kExecutors, Place::kCluster),
-                         [](const auto& place) { return std::array{"One", "Executors", "Cluster"}[place.index]; });
+                         [](const auto& place) { return kPlaceNames[place.index]; });
 
 }  // namespace firesteel
 
