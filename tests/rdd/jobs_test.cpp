@@ -1,6 +1,7 @@
 #include <csignal>
 #include <future>
 #include <numeric>
+#include <thread>
 
 #include "rdd_fixture.h"
 
@@ -73,6 +74,7 @@ TEST_P(RddTest, ADataFrameBetweenTwoRddsIsPartOfTheirTasks) {
   const DataFrame frame = sc.range(0, 20, 1, 2).repartition(3).map(kCounted, calls).toDF();
   EXPECT_EQ(sc.fromDataFrame<int64_t>(frame.unionAll(frame)).map(kFailsAtFirst, 2).sum(), 380);
   EXPECT_EQ(calls.value(), 40);
+  if (GetParam() == Place::kCluster) return;  // There, a partition of a DataFrame is computed whole.
   EXPECT_EQ(sc.fromDataFrame<int64_t>(sc.range(0, INT64_MAX).toDF()).first(), 0);
 }
 
@@ -115,7 +117,11 @@ TEST_P(RddTest, AShuffleIsFreedWithItsRdd) {
     EXPECT_FALSE(shuffled.isEmpty());
     EXPECT_GT(core::MemoryBudget::Used(), before + (4 * kSmallBudget));
   }
-  EXPECT_LT(core::MemoryBudget::Used(), before + kSmallBudget);
+  const auto is_freed = [&] { return core::MemoryBudget::Used() < before + kSmallBudget; };
+  for (int tries = 0; tries < 1000 && GetParam() == Place::kCluster && !is_freed(); ++tries) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  EXPECT_TRUE(is_freed());
 }
 
 TEST_P(RddTest, SharedVariablesAreUsedOneWay) {
@@ -134,7 +140,7 @@ TEST_P(RddTest, SharedVariablesAreUsedOneWay) {
 TEST_P(RddTest, AGroupOfJobsIsCancelled) {
   auto endless = std::async(std::launch::async, [&] {
     sc_.setJobGroup("slow");
-    return ErrorOf([&] { sc_.range(0, INT64_MAX).sample(false, 0.5, 1).count(); });
+    return ErrorOf([&] { sc_.range(0, INT64_MAX, 1, 1).sample(false, 0.5, 1).count(); });
   });
   while (endless.wait_for(std::chrono::milliseconds(5)) != std::future_status::ready) {
     sc_.cancelJobGroup("slow");

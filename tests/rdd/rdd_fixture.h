@@ -29,6 +29,7 @@ class RddTest : public testing::TestWithParam<Place> {
         .config("spark.firesteel.rdd.executorProcesses", GetParam() == Place::kExecutors)
         .config("spark.firesteel.test.executors", GetParam() == Place::kCluster ? 2 : 0)
         .config("spark.task.maxFailures", 1)
+        .config("spark.shuffle.compress", false)  // Tests of memory use rows that would shrink to nothing.
         .create();
   }
 

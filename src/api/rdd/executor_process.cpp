@@ -158,6 +158,10 @@ void RunAssignment(const Channel& channel) {
   Settings settings;
   for (const auto& [key, text] : assignment.settings) settings.Set(key, text);
   settings.Set(kThreads.key(), "1");
+  // On a cluster, nobody tells this process that a broadcast has been destroyed.
+  static int64_t last_stage = -1;
+  const bool is_new_stage = std::exchange(last_stage, assignment.identity.stage) != assignment.identity.stage;
+  if (is_new_stage && assignment.settings.contains(kExecutorFolderKey)) ForgetBroadcasts();
   QueryContext context(std::move(settings));
   RemoteTask task(channel, assignment, context);
   try {

@@ -22,6 +22,9 @@ void RunInExecutor(const std::string& program, Task& task);
 /// Sends this program to executors from now on. Throws unless it can start as one.
 void ShipProgram();
 
+/// In an executor: they are asked for again when they are next used.
+void ForgetBroadcasts();
+
 /// Frees whatever they hold, such as broadcasts.
 void StopIdleExecutors();
 

@@ -46,6 +46,11 @@ void ApplyUpdate(int64_t accumulator, const std::string& update) {
 
 }  // namespace
 
+void core::ForgetBroadcasts() {
+  const std::scoped_lock lock(All().mutex);
+  All().broadcasts.clear();
+}
+
 detail::Scheduler::Scheduler() : JobScheduler(ApplyUpdate) {}
 
 detail::Scheduler::~Scheduler() {
