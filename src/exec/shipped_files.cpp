@@ -1,5 +1,6 @@
 #include "exec/shipped_files.h"
 
+#include <cstdlib>
 #include <mutex>
 #include <utility>
 
@@ -18,6 +19,11 @@ Registry& Shipped() {
 }
 
 }  // namespace
+
+std::optional<std::filesystem::path> ContextFolder() {
+  const char* folder = std::getenv(kContextFolderVariable);  // NOLINT(concurrency-mt-unsafe): the engine sets none.
+  return folder == nullptr ? std::nullopt : std::optional<std::filesystem::path>(folder);
+}
 
 ShippedFiles::ShippedFiles(std::string name, std::filesystem::path path) : name_(std::move(name)) {
   const std::scoped_lock lock(Shipped().mutex);

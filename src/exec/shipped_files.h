@@ -15,6 +15,10 @@ namespace firesteel::core {
 inline constexpr std::string_view kExecutorCoresKey = "spark.firesteel.executor.cores";
 inline constexpr std::string_view kExecutorFolderKey = "spark.firesteel.executor.folder";
 
+/// Names the private folder of the Python program's SparkContext, if that program started this process.
+inline constexpr const char* kContextFolderVariable = "FIRESTEEL_CONTEXT_FOLDER";
+std::optional<std::filesystem::path> ContextFolder();
+
 /// While this lives, each job's tasks find a copy of the file or folder `path`, as it was when the job started or
 /// later. It need not exist yet. It costs nothing without a cluster.
 class ShippedFiles {

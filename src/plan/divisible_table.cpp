@@ -7,9 +7,8 @@
 namespace firesteel::core {
 
 std::vector<TablePtr> DivideTable(const Scan& scan, std::vector<ExprPtr>& conjuncts, QueryContext& context) {
-  if (const auto* table = dynamic_cast<const DivisibleTable*>(scan.table.get())) {
-    return table->Divide(scan, conjuncts, context);
-  }
+  const auto* table = dynamic_cast<const DivisibleTable*>(scan.table.get());
+  if (table != nullptr && table->IsShared()) return table->Divide(scan, conjuncts, context);
   const std::unique_ptr<Source> source = scan.table->Open(scan.ordinals, context);
   const std::unique_ptr<MorselReader> reader = source->NewReader();
   std::vector<TablePtr> parts;

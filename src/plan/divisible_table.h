@@ -12,6 +12,9 @@ class DivisibleTable {
  public:
   virtual ~DivisibleTable() = default;
 
+  /// False if only the driver can reach these rows after all.
+  virtual bool IsShared() const { return true; }
+
   /// A table for each partition, in order, which saves itself in few bytes. `conjuncts` are as for FiltersRows.
   virtual std::vector<TablePtr> Divide(const Scan& scan, std::vector<ExprPtr>& conjuncts,
                                        QueryContext& context) const = 0;

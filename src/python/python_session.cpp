@@ -1,7 +1,6 @@
 #include "python/python_session.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <deque>
 #include <filesystem>
 #include <unordered_map>
@@ -14,8 +13,6 @@ namespace {
 
 constexpr ErrorClass kSessionEnded{"INVALID_HANDLE.SESSION_CLOSED", "HY000"};
 
-/// Names the folder of the Python program's SparkContext, if that program started this process.
-constexpr const char* kContextVariable = "FIRESTEEL_CONTEXT_FOLDER";
 constexpr std::string_view kShippedContext = "context";
 
 /// An executor is not told when a session ends, so it keeps the idle workers of only the latest.
@@ -25,10 +22,10 @@ std::string ShippedName(int64_t session) { return Format("session-{}", session);
 
 std::list<ShippedFiles> ShipContext() {
   std::list<ShippedFiles> shipped;
-  const char* folder = std::getenv(kContextVariable);  // NOLINT(concurrency-mt-unsafe): the engine sets none.
-  if (folder == nullptr) return shipped;
+  const std::optional<std::filesystem::path> folder = ContextFolder();
+  if (!folder.has_value()) return shipped;
   for (const char* part : {"broadcasts", "files", "task.json"}) {
-    shipped.emplace_back(Format("{}/{}", kShippedContext, part), std::filesystem::path(folder) / part);
+    shipped.emplace_back(Format("{}/{}", kShippedContext, part), *folder / part);
   }
   return shipped;
 }
@@ -80,7 +77,7 @@ std::shared_ptr<PythonSession> PythonSession::Find(int64_t id, const Settings& s
   }
   std::vector<std::string> variables;
   const std::filesystem::path context = *ShippedFiles::FindCopy(kShippedContext, settings);
-  if (std::filesystem::exists(context)) variables.push_back(Format("{}={}", kContextVariable, context.string()));
+  if (std::filesystem::exists(context)) variables.push_back(Format("{}={}", kContextFolderVariable, context.string()));
   if (stand_ins.size() == kMostStandIns) stand_ins.pop_back();
   return stand_ins.emplace_front(std::make_shared<PythonSession>(id, *folder, std::move(variables)));
 }

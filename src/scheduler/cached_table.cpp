@@ -27,6 +27,10 @@ CachedTable::CachedTable(PlanPtr analyzed, StorageLevel level, uint64_t cached_b
       estimate_(EstimateSize(analyzed)),
       plan_(std::move(analyzed)) {}
 
+CachedTable::~CachedTable() {
+  if (staged_.stage != nullptr) staged_.stage->FreeOutputs();
+}
+
 std::shared_ptr<BlockSet> CachedTable::blocks() const {
   const std::scoped_lock lock(mutex_);
   return blocks_;

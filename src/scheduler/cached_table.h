@@ -18,6 +18,7 @@ class CachedTable final : public ResidentTable, public StagedTable {
  public:
   /// `analyzed` reads the entries of the cache that are older than `cached_before`.
   CachedTable(PlanPtr analyzed, StorageLevel level, uint64_t cached_before);
+  ~CachedTable() override;
 
   std::string Describe() const override;
   TableSize Size() const override;

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <set>
 
+#include "exec/shipped_files.h"
 #include "base/file_uri.h"
 #include "column/vector_builder.h"
 #include "eval/evaluator.h"
@@ -194,6 +195,13 @@ class FileTable final : public Table,
     });
     conjuncts.erase(conjuncts.begin(), first_left);
     return std::move(opened.source);
+  }
+
+  /// What a program adds to its context, and the strings of an RDD that a reader is given, lie in a private folder.
+  bool IsShared() const override {
+    const std::optional<std::filesystem::path> folder = ContextFolder();
+    const auto is_private = [&](const ListedFile& file) { return file.path.starts_with((*folder / "").native()); };
+    return !folder.has_value() || std::ranges::none_of(Listed()->read.files, is_private);
   }
 
   std::vector<TablePtr> Divide(const Scan& scan, std::vector<ExprPtr>& conjuncts,
