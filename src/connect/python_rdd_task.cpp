@@ -148,7 +148,10 @@ const TaskRunner kRunner(kKind, RunPython);
 
 TaskFunction PythonRddFunction(std::string_view python_version, const std::vector<uint32_t>& cached_inputs,
                                std::string_view program) {
-  const Json header{{"id", NewUuid()}, {"session", PythonSessionOf(*ContextSession()).id()}, {"python_version", python_version}, {"cached_inputs", cached_inputs}};
+  const Json header{{"id", NewUuid()},
+                    {"session", PythonSessionOf(*ContextSession()).id()},
+                    {"python_version", python_version},
+                    {"cached_inputs", cached_inputs}};
   return {.kind = std::string(kKind), .bytes = header.dump().append("\n").append(program)};
 }
 

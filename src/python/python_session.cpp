@@ -71,7 +71,8 @@ std::shared_ptr<PythonSession> PythonSession::Find(int64_t id, const Settings& s
   if (!folder.has_value()) return Find(id);
   auto& stand_ins = Sessions().stand_ins;
   const std::scoped_lock lock(Sessions().mutex);
-  if (const auto found = std::ranges::find(stand_ins, folder->string(), &PythonSession::folder); found != stand_ins.end()) {
+  if (const auto found = std::ranges::find(stand_ins, folder->string(), &PythonSession::folder);
+      found != stand_ins.end()) {
     std::rotate(stand_ins.begin(), found, found + 1);
     return stand_ins.front();
   }

@@ -76,8 +76,9 @@ void WriteOnExecutors(JobScheduler& scheduler, const JobRequest& request, RddPar
   const RddPtr writers = MakeFunctionRdd(request.rdd->name(), request.rdd->partitions(),
                                          {std::string(RddPart::kName), ToBytes(std::move(part))}, {request.rdd});
   std::vector<std::string> receipts;
-  scheduler.Run({.rdd = writers, .labels = request.labels}, context,
-                [&](uint32_t /*partition*/, const Buffer& block) { receipts.emplace_back(block.data(), block.size()); });
+  scheduler.Run({.rdd = writers, .labels = request.labels}, context, [&](uint32_t /*partition*/, const Buffer& block) {
+    receipts.emplace_back(block.data(), block.size());
+  });
   AcceptAttempts(staged, receipts);
 }
 

@@ -37,11 +37,11 @@ class JobScheduler : public JobBoard, public TaskSite {
 
   explicit JobScheduler(UpdateCallback on_update) : on_update_(std::move(on_update)) {}
 
-  /// Runs the shuffles that are missing and then the chosen partitions, on the cluster or the threads of `context`. `emit`
-  /// gets the blocks of tasks that succeeded, in the order of the request, one call at a time, from any thread.
+  /// Runs the shuffles that are missing and then the chosen partitions, on the cluster or the threads of `context`.
+  /// `emit` gets the blocks of tasks that succeeded, in the order of the request, one call at a time, from any thread.
   ///
-  /// A task that has used up its attempts may cancel `context`, and its last error is thrown as it is. So each job needs
-  /// a context of its own. Cancelling that ends the job with kCancelled.
+  /// A task that has used up its attempts may cancel `context`, and its last error is thrown as it is. So each job
+  /// needs a context of its own. Cancelling that ends the job with kCancelled.
   void Run(const JobRequest& request, QueryContext& context, const ResultCallback& emit);
 
   /// Computes `rdd` now, keeps its blocks in memory or the scratch folder, and forgets its lineage.

@@ -5,10 +5,10 @@
 #include <mutex>
 #include <set>
 
-#include "exec/shipped_files.h"
 #include "base/file_uri.h"
 #include "column/vector_builder.h"
 #include "eval/evaluator.h"
+#include "exec/shipped_files.h"
 #include "formats/option_map.h"
 #include "optimizer/expr_properties.h"
 #include "plan/column_ranges.h"
