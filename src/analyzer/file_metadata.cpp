@@ -5,6 +5,7 @@
 
 #include "analyzer/columns.h"
 #include "catalog/names.h"
+#include "plan/column_ids.h"
 #include "plan/expr_nodes.h"
 #include "plan/file_metadata.h"
 #include "plan/partition_nodes.h"
@@ -14,7 +15,7 @@ namespace {
 
 constexpr std::string_view kColumn = "_metadata";
 /// The id of a scan's _metadata is that of its first column, with this bit.
-constexpr uint64_t kMetadataBit = uint64_t{1} << 62U;
+constexpr uint64_t kMetadataBit = kFirstDerivedColumnId;
 
 ColumnId MetadataIdOf(const Scan& scan) { return ColumnId{std::to_underlying(scan.columns.front().id) | kMetadataBit}; }
 

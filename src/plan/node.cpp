@@ -80,6 +80,7 @@ ColumnId NewColumnId() { return ColumnId{next_column_id.fetch_add(1, std::memory
 
 void ReserveColumnId(ColumnId id) {
   const auto number = static_cast<uint64_t>(id);
+  if (number >= kFirstDerivedColumnId) return;
   uint64_t next = next_column_id.load(std::memory_order_relaxed);
   while (next <= number && !next_column_id.compare_exchange_weak(next, number + 1, std::memory_order_relaxed)) {
   }

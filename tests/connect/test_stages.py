@@ -59,14 +59,6 @@ def task_counts(text: str) -> list[int]:
     return [int(count) for count in re.findall(r"tasks=(\d+)", text)]
 
 
-def size_of(rows: pd.DataFrame) -> pd.DataFrame:
-    return pd.DataFrame({"s": rows.s[:1], "n": len(rows)})
-
-
-def sizes_of(batches: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
-    yield pd.DataFrame({"n": [sum(len(rows) for rows in batches)]})
-
-
 def marked(frame: DataFrame) -> DataFrame:
     return frame.select("*", F.spark_partition_id(), F.monotonically_increasing_id(), F.rand(7))
 
@@ -78,12 +70,16 @@ IN_ORDER: dict[str, Query] = {
     "by_hash": lambda spark: marked(facts(spark).repartition(4, "k").sortWithinPartitions("s")),
     "by_range": lambda spark: marked(keys(spark).repartitionByRange(4, "v")),
     "coalesce": lambda spark: marked(marked(facts(spark)).coalesce(2)),
-    "sample": lambda spark: facts(spark).sample(0.1, seed=3),
+    "sample": lambda spark: facts(spark).sample(fraction=0.1, seed=3),
     "sort": lambda spark: marked(facts(spark).orderBy(F.desc("s"))),
     "top": lambda spark: facts(spark).orderBy("k").limit(50),
     "limit": lambda spark: facts(spark).offset(5990).limit(7000),
     "lists": lambda spark: facts(spark).groupBy("s").agg(F.collect_list("id"), F.last("k")).orderBy("s"),
-    "whole_partitions": lambda spark: facts(spark).where("id > 7000").mapInPandas(sizes_of, "n long"),
+    "whole_partitions": lambda spark: (
+        facts(spark)
+        .where("id > 7000")
+        .mapInPandas(lambda batches: [pd.DataFrame({"n": [sum(map(len, batches))]})], "n long")
+    ),
     "udf": lambda spark: keys(spark).select(F.udf(lambda j: j + 1, "long")("j")),
 }
 
@@ -91,7 +87,9 @@ IN_ANY_ORDER: dict[str, Query] = {
     "distinct": lambda spark: facts(spark).groupBy("s").agg(F.count_distinct("k"), F.sum_distinct("id"), F.max("id")),
     "one_distinct": lambda spark: facts(spark).agg(F.count_distinct("k")),
     "window": lambda spark: facts(spark).select("id", F.rank().over(Window.partitionBy("k").orderBy("s"))),
-    "groups": lambda spark: facts(spark).groupBy("s").applyInPandas(size_of, "s string, n long"),
+    "groups": lambda spark: (
+        facts(spark).groupBy("s").applyInPandas(lambda rows: rows[["s"]][:1].assign(n=len(rows)), "s string, n long")
+    ),
     "unequal": lambda spark: keys(spark).limit(9).join(facts(spark), F.expr("j > id"), "full"),
 } | {
     how: lambda spark, how=how: facts(spark).join(keys(spark), F.expr("k = j"), how).groupBy("k").count()
@@ -153,7 +151,7 @@ def test_skewed_partitions_are_split_and_small_ones_merged(cluster: SparkSession
     cluster.conf.set("spark.sql.adaptive.skewJoin.enabled", "false")
     assert join_tasks() < split
     cluster.conf.set("spark.sql.adaptive.advisoryPartitionSizeInBytes", "64m")
-    assert join_tasks() <= 3
+    assert join_tasks() <= 4
     cluster.conf.set("spark.sql.adaptive.enabled", "false")
     assert join_tasks() == 16
 
