@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from bench.chart import draw_ratios
 from bench.engine_processes import EngineProcesses
 from bench.measure import ENGINE_TITLES, describe_versions, print_table, processor_name, warm_page_cache
 from bench.query_engines import FIRESTEEL_CLUSTER, SPARK_CLUSTER, Rows, started
@@ -24,6 +25,7 @@ def add_options(parser: argparse.ArgumentParser, default_engines: list[str]) -> 
     parser.add_argument("--engines", nargs="+", choices=ENGINES, default=default_engines)
     parser.add_argument("--only", nargs="+", metavar="QUERY", help="queries to run")
     parser.add_argument("--runs", type=int, default=3, help="runs of each query, of which the best counts")
+    parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the ratios, as SVG or PNG")
     parser.add_argument("--memory", metavar="SIZE", help="Firesteel's budget; its peak resident size is then shown")
 
 
@@ -118,6 +120,8 @@ def compare(
             print(*table[-1], sep="  ", file=sys.stderr)
     print(f"{describe_versions(engines)}; {processor_name()}, {core_count()} threads; best of {options.runs}.\n")
     print_table([row + [""] * (len(table[0]) - len(row)) for row in table + _summary(engines, results)])
+    if options.chart:
+        draw_ratios(results, options.chart)
     if any(
         engine not in times for engine in {"firesteel", FIRESTEEL_CLUSTER} & {*engines} for times in results.values()
     ):

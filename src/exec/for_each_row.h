@@ -4,17 +4,27 @@
 #include <cstddef>
 
 #include "base/query_context.h"
+#include "base/threads.h"
 
+// Loops over all rows of a large input, which stop if the query is cancelled.
 namespace firesteel::core {
 
-/// A loop over all rows of a large input, which stops if the query is cancelled.
+/// Calls `visit(first_row, count)` on up to `threads` threads.
+template <typename Visit>
+void ForEachRange(size_t rows, size_t threads, const QueryContext& context, Visit visit) {
+  constexpr size_t kRangeRows = size_t{1} << 15U;
+  ParallelFor(threads, (rows + kRangeRows - 1) / kRangeRows, [&](size_t range) {
+    context.ThrowIfCancelled();
+    visit(range * kRangeRows, std::min(kRangeRows, rows - (range * kRangeRows)));
+  });
+}
+
+/// In order.
 template <typename Visit>
 void ForEachRow(size_t rows, const QueryContext& context, Visit visit) {
-  constexpr size_t kRowsBetweenChecks = size_t{1} << 16U;
-  for (size_t first = 0; first < rows; first += kRowsBetweenChecks) {
-    context.ThrowIfCancelled();
-    for (size_t row = first; row < std::min(rows, first + kRowsBetweenChecks); ++row) visit(row);
-  }
+  ForEachRange(rows, 1, context, [&visit](size_t first, size_t count) {
+    for (size_t row = first; row < first + count; ++row) visit(row);
+  });
 }
 
 }  // namespace firesteel::core

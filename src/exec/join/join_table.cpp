@@ -33,7 +33,7 @@ JoinTable::JoinTable(const JoinShape& shape, std::vector<Batch> batches, size_t 
   for (const size_t place : stored.key_places) keys.push_back(columns_[place].Slice(0, rows));
   columns_.resize(shape.build.plan->output().size());
   BudgetVector<uint32_t> ids(rows);
-  index_ = KeyIndex::Frozen(Batch(std::move(keys), rows), ids.data(), context);
+  index_ = KeyIndex::Frozen(Batch(std::move(keys), rows), ids.data(), threads, context);
   if (index_->size() < rows) GroupRowsByKey(ids, threads, context);
   if (shape.build.lone_rows != LoneRows::kNone) matched_.assign(rows + 1, 0);
 }

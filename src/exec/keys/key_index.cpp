@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "exec/for_each_row.h"
 #include "exec/slices.h"
 
 namespace firesteel::core {
@@ -22,9 +23,8 @@ constexpr size_t kCachedEntries = size_t{1} << 19U;
 /// A join's other side is usually the larger, so this many look-ups are assumed at least.
 constexpr size_t kAssumedProbes = size_t{1} << 18U;
 
-// A bitmap pays if an array would leave the cache and be mostly empty, unless it is larger than a hash table.
+// A bitmap pays if an array would leave the cache, unless it is larger than a hash table.
 constexpr size_t kCachedArray = size_t{1} << 16U;
-constexpr size_t kDenseEntriesPerKey = 2;
 constexpr size_t kSmallBitmap = size_t{1} << 23U;
 constexpr size_t kBitsPerKey = 256;
 
@@ -49,7 +49,7 @@ KeyIndex::KeyIndex(std::span<const DataType> types)
   if (types.size() != 1 || is_ascending_) packer_.emplace(types);
 }
 
-KeyIndex KeyIndex::Frozen(const Batch& keys, uint32_t* ids, const QueryContext& context) {
+KeyIndex KeyIndex::Frozen(const Batch& keys, uint32_t* ids, size_t threads, const QueryContext& context) {
   std::vector<DataType> types;
   for (const Vector& column : keys.columns()) types.push_back(column.type());
   KeyIndex index(types);
@@ -58,7 +58,7 @@ KeyIndex KeyIndex::Frozen(const Batch& keys, uint32_t* ids, const QueryContext& 
   if (index.packer_) {
     ForEachSlice(keys, context, [&](const Batch& slice, size_t /*first*/) { index.NoteKeys(slice); });
     if (index.packer_->Arrange(false) && index.BitmapWouldPay(keys.size())) {
-      index.RankWords(keys, ids, context);
+      index.RankWords(keys, ids, threads, context);
       return index;
     }
     index.size_ = keys.size();  // The table is chosen as if all keys differed.
@@ -164,15 +164,15 @@ bool KeyIndex::ArrayWouldPay() const {
 
 bool KeyIndex::BitmapWouldPay(size_t rows) const {
   const uint64_t words = packer_->word_count();
-  return words > std::max(kCachedArray, kDenseEntriesPerKey * rows) &&
-         words <= std::max(kSmallBitmap, kBitsPerKey * rows);
+  return words > kCachedArray && words <= std::max(kSmallBitmap, kBitsPerKey * rows);
 }
 
-void KeyIndex::RankWords(const Batch& keys, uint32_t* ids, const QueryContext& context) {
+void KeyIndex::RankWords(const Batch& keys, uint32_t* ids, size_t threads, const QueryContext& context) {
   BudgetVector<uint64_t> words(keys.size());
-  ForEachSlice(keys, context,
-               [&](const Batch& slice, size_t first) { packer_->Pack(slice.columns(), slice.size(), &words[first]); });
-  size_ = ranked_words_.emplace(words, packer_->word_count(), ids, context).size();
+  ForEachRange(keys.size(), threads, context, [&](size_t first, size_t count) {
+    packer_->Pack(keys.Slice(first, count).columns(), count, &words[first]);
+  });
+  size_ = ranked_words_.emplace(words, packer_->word_count(), ids, threads, context).size();
 }
 
 void KeyIndex::ChooseTable(bool leave_room) {

@@ -24,8 +24,9 @@ class KeyIndex {
  public:
   explicit KeyIndex(std::span<const DataType> types);
 
-  /// An index of all rows of `keys`, whose ids it writes. It is laid out for many calls of Find, and only those.
-  static KeyIndex Frozen(const Batch& keys, uint32_t* ids, const QueryContext& context);
+  /// An index of all rows of `keys`, whose ids it writes. If all differ, each id is its row; else the ids come in any
+  /// order. It is laid out for many calls of Find, and only those.
+  static KeyIndex Frozen(const Batch& keys, uint32_t* ids, size_t threads, const QueryContext& context);
 
   size_t size() const { return size_; }
 
@@ -53,7 +54,7 @@ class KeyIndex {
   void Rebuild();
   bool ArrayWouldPay() const;
   bool BitmapWouldPay(size_t rows) const;
-  void RankWords(const Batch& keys, uint32_t* ids, const QueryContext& context);
+  void RankWords(const Batch& keys, uint32_t* ids, size_t threads, const QueryContext& context);
 
   bool is_ascending_;
   int64_t last_key_ = 0;

@@ -1,7 +1,9 @@
 #include "exec/keys/ranked_words.h"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
+#include <utility>
 
 #include "exec/for_each_row.h"
 #include "exec/keys/id_table.h"
@@ -50,22 +52,34 @@ namespace firesteel::core {
 HWY_EXPORT(RankBlocks);
 HWY_EXPORT(FindRanks);
 
-RankedWords::RankedWords(std::span<const uint64_t> words, uint64_t limit, uint32_t* ids, const QueryContext& context)
+RankedWords::RankedWords(std::span<const uint64_t> words, uint64_t limit, uint32_t* ids, size_t threads,
+                         const QueryContext& context)
     : limit_(limit), blocks_((limit / Block::kBits) + 1, Block{}) {
-  ForEachRow(words.size(), context, [&](size_t row) {
-    blocks_[words[row] / Block::kBits].bits |= uint32_t{1} << (words[row] % Block::kBits);
-  });
+  ForEachRange(words.size(), threads, context,
+               [&](size_t first, size_t count) { SetBits(words.subspan(first, count)); });
   size_ = HWY_DYNAMIC_DISPATCH(RankBlocks)(blocks_);
-  Find(words, ids);
-  if (std::ranges::is_sorted(words)) return;
+  ForEachRange(words.size(), threads, context,
+               [&](size_t first, size_t count) { Find(words.subspan(first, count), ids + first); });
+  if (size_ < words.size() || std::is_sorted(ids, ids + size_)) return;
 
-  ids_by_rank_.assign(size_, kNoId);
-  uint32_t next_id = 0;
-  ForEachRow(words.size(), context, [&](size_t row) {
-    uint32_t& id = ids_by_rank_[ids[row]];
-    if (id == kNoId) id = next_id++;
-    ids[row] = id;
+  ids_by_rank_.resize(size_);
+  ForEachRange(size_, threads, context, [&](size_t first, size_t count) {
+    for (auto row = static_cast<uint32_t>(first); row < first + count; ++row)
+      ids_by_rank_[std::exchange(ids[row], row)] = row;
   });
+}
+
+/// An atomic write stalls on a miss, so blocks are fetched ahead. Words that share a block share the write.
+void RankedWords::SetBits(std::span<const uint64_t> words) {
+  constexpr size_t kPrefetchDistance = 16;
+  uint32_t bits = 0;
+  for (size_t row = 0; row < words.size(); ++row) {
+    __builtin_prefetch(&blocks_[words[std::min(row + kPrefetchDistance, words.size() - 1)] / Block::kBits], 1);
+    const uint64_t block = words[row] / Block::kBits;
+    bits |= uint32_t{1} << (words[row] % Block::kBits);
+    if (row + 1 < words.size() && words[row + 1] / Block::kBits == block) continue;
+    std::atomic_ref(blocks_[block].bits).fetch_or(std::exchange(bits, 0), std::memory_order_relaxed);
+  }
 }
 
 void RankedWords::Find(std::span<const uint64_t> words, uint32_t* ids) const {

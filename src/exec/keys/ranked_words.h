@@ -20,14 +20,17 @@ class RankedWords {
     uint32_t rank = 0;  ///< The number of set bits in earlier blocks.
   };
 
-  /// Numbers the distinct `words` in the order of their first rows, and writes the id of each.
-  RankedWords(std::span<const uint64_t> words, uint64_t limit, uint32_t* ids, const QueryContext& context);
+  /// Numbers the distinct `words`, and writes the id of each: its row if all differ, else its rank.
+  RankedWords(std::span<const uint64_t> words, uint64_t limit, uint32_t* ids, size_t threads,
+              const QueryContext& context);
 
   size_t size() const { return size_; }
 
   void Find(std::span<const uint64_t> words, uint32_t* ids) const;
 
  private:
+  void SetBits(std::span<const uint64_t> words);
+
   uint64_t limit_;
   BudgetVector<Block> blocks_;
   uint32_t size_ = 0;

@@ -1,6 +1,7 @@
 #include "functions/operators/decimal_operators.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "functions/decimal_arithmetic.h"
 #include "functions/decimal_vectors.h"
@@ -80,6 +81,30 @@ std::optional<Vector> ComputeNarrow(Arithmetic operation, const Vector& left, co
   return DecimalsFromLongs(result, *unscaled);
 }
 
+/// The same for a quotient, rounded half away from zero. A divisor of zero, even under a NULL, is left to the wide
+/// kernel.
+std::optional<Vector> DivideNarrow(const Vector& left, const Vector& right, const DataType& result) {
+  const int scale = result.scale() + right.type().scale();
+  if (scale < left.type().scale() || scale - left.type().scale() >= std::ssize(kPowersOfTen)) return std::nullopt;
+  const std::optional<Vector> first = LongsAtScale(left, scale);
+  const std::optional<Vector> second = UnscaledLongs(right);
+  if (!first || !second) return std::nullopt;
+  const Vector dividends = first->Flatten();
+  const Vector divisors = second->Flatten();
+  const size_t rows = dividends.size();
+  Buffer quotients = Buffer::Allocate<int64_t>(rows);
+  for (size_t row = 0; row < rows; ++row) {
+    const int64_t dividend = dividends.values<int64_t>()[row];
+    const int64_t divisor = divisors.values<int64_t>()[row];
+    if (divisor == 0 || dividend == INT64_MIN || divisor == INT64_MIN) return std::nullopt;
+    const int64_t rest = std::abs(dividend % divisor);
+    const int64_t away = (dividend < 0) == (divisor < 0) ? 1 : -1;
+    quotients.mutable_data<int64_t>()[row] = (dividend / divisor) + (rest >= std::abs(divisor) - rest ? away : 0);
+  }
+  const Buffer nulls = UniteNulls(dividends.null_buffer(), divisors.null_buffer(), rows);
+  return DecimalsFromLongs(result, Vector::Flat(TypeId::kLong, rows, std::move(quotients), nulls));
+}
+
 bool NeverRounds(Arithmetic operation, int left_scale, int right_scale, int result_scale) {
   if (operation == Arithmetic::kMultiply) return result_scale == left_scale + right_scale;
   return operation <= Arithmetic::kSubtract && result_scale == std::max(left_scale, right_scale);
@@ -110,9 +135,11 @@ DataType DecimalResultType(Arithmetic operation, const DataType& left, const Dat
 Kernel MakeDecimalOperator(Arithmetic operation, const DataType& left, const DataType& right, const DataType& result,
                            ErrorMode mode) {
   Kernel wide = MakeWideKernel(operation, left.scale(), right.scale(), result, mode);
-  if (!NeverRounds(operation, left.scale(), right.scale(), result.scale())) return wide;
-  return [operation, result, wide = std::move(wide)](const KernelInput& input) {
-    std::optional<Vector> narrow = ComputeNarrow(operation, input.arguments[0], input.arguments[1], result);
+  const bool divides = operation == Arithmetic::kDivide;
+  if (!divides && !NeverRounds(operation, left.scale(), right.scale(), result.scale())) return wide;
+  return [operation, divides, result, wide = std::move(wide)](const KernelInput& input) {
+    std::optional<Vector> narrow = divides ? DivideNarrow(input.arguments[0], input.arguments[1], result)
+                                           : ComputeNarrow(operation, input.arguments[0], input.arguments[1], result);
     return narrow ? *std::move(narrow) : wide(input);
   };
 }

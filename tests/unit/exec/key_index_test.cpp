@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -55,12 +56,15 @@ TEST(KeyIndex, AFrozenIndexFindsOnlyItsOwnKeys) {
     const Batch keys = RandomKeys(random);
     const size_t held = 1 + (random() % (kRows / 2));
     std::vector<uint32_t> ids(kRows);
-    const KeyIndex index = KeyIndex::Frozen(keys.Slice(0, held), ids.data(), QueryContext(Settings()));
+    const KeyIndex index = KeyIndex::Frozen(keys.Slice(0, held), ids.data(), 2, QueryContext(Settings()));
 
-    std::vector<uint32_t> expected = ExpectedIds(keys);
-    std::ranges::replace_if(expected, [&](uint32_t id) { return id >= index.size(); }, kNoId);
+    const std::vector<uint32_t> by_first_row = ExpectedIds(keys);
+    std::vector<uint32_t> renumbered(kRows, kNoId);
+    for (size_t row = 0; row < held; ++row) renumbered[by_first_row[row]] = index.size() == held ? row : ids[row];
+    ASSERT_EQ(std::set(ids.begin(), ids.begin() + held).size(), index.size()) << "seed " << seed;
+    ASSERT_EQ(std::ranges::count(renumbered, kNoId), kRows - index.size()) << "seed " << seed;
     index.Find(keys.columns(), kRows, ids.data());
-    ASSERT_EQ(ids, expected) << "seed " << seed;
+    for (size_t row = 0; row < kRows; ++row) ASSERT_EQ(ids[row], renumbered[by_first_row[row]]) << "seed " << seed;
   }
 }
 
