@@ -214,7 +214,7 @@ def test_appends_at_the_same_time_are_each_seen_whole(s3: SparkSession, folder: 
 def test_tasks_write_and_read_a_store(s3: SparkSession, folder: StoredFolder) -> None:
     s3.conf.set("spark.firesteel.test.executors", "2")
     try:
-        for mode in ("errorifexists", "overwrite", "append"):
+        for mode in ("error", "overwrite", "append"):
             numbers(s3, 30).write.mode(mode).partitionBy("p").parquet(folder.url)
         with pytest.raises(PySparkException, match="DIVIDE_BY_ZERO"):
             s3.range(0, 30, 1, 6).selectExpr("1 div (id - 29) AS id").write.mode("append").parquet(folder.url)

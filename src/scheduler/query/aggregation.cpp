@@ -68,6 +68,35 @@ bool NeedsAllRows(const Aggregate& aggregate, const Settings& settings) {
          });
 }
 
+/// A task merges its partitions a few at a time, so that each table of groups fits a core's cache.
+DividedRows MergeStates(DividedRows states, Aggregate aggregate, Divider& divider) {
+  constexpr uint64_t kRunBytes = uint64_t{1} << 20U;
+  const std::vector<ExprPtr> keys = ExprsOf(aggregate.keys);
+  if (keys.empty()) return Gather(std::move(states), divider).ThenMake(std::move(aggregate));
+
+  const StoredRows stored = ShuffleByHash(std::move(states), keys, divider);
+  const std::span<const uint64_t> bytes = stored.sizes.partition_bytes;
+  const std::vector<IndexRange> tasks = divider.sizing().TaskRanges(bytes);
+  std::vector<IndexRange> runs;
+  std::vector<uint32_t> task_of_run;
+  for (uint32_t task = 0; task < tasks.size(); ++task) {
+    const auto [first, end] = tasks[task];
+    for (const IndexRange& run : MergeUpTo(kRunBytes, bytes.subspan(first, end - first))) {
+      runs.push_back({first + run.begin, first + run.end});
+      task_of_run.push_back(task);
+    }
+  }
+
+  DividedRows groups = ReadPartitions(stored, runs, divider).ThenMake(std::move(aggregate));
+  for (size_t run = 0; run < runs.size(); ++run) groups.pieces[run].partition = task_of_run[run];
+  groups.partitions = static_cast<uint32_t>(tasks.size());
+  groups = InWholePartitions(std::move(groups), divider);
+  groups.clustering.ranges = tasks;
+  groups.clustering.AddColumns(keys);
+  ChoosePartitions(groups, stored.sizes.bytes, divider);
+  return groups;
+}
+
 DividedRows DivideAggregate(const Plan& node, const ColumnFilters& filters, Divider& divider) {
   return Aggregated(divider.DivideInput(node, filters), *node.As<Aggregate>(), divider);
 }
@@ -92,8 +121,7 @@ DividedRows Aggregated(DividedRows rows, Aggregate aggregate, Divider& divider) 
     for (AggregateCall& call : aggregate.aggregates) call.distinct = false;
     return Aggregated(Aggregated(std::move(rows), std::move(below), divider), std::move(aggregate), divider);
   }
-  DividedRows states = GroupBy(std::move(rows).ThenMake(std::move(below)), ExprsOf(aggregate.keys), divider);
-  return std::move(states).ThenMake(std::move(aggregate));
+  return MergeStates(std::move(rows).ThenMake(std::move(below)), std::move(aggregate), divider);
 }
 
 }  // namespace firesteel::core

@@ -28,7 +28,7 @@ constexpr std::string_view kAdaptiveBroadcastBytes = "spark.sql.adaptive.autoBro
 
 constexpr int64_t kMostPartitions = int64_t{1} << 24U;
 constexpr uint32_t kForcedPartitions = 3;
-constexpr double kPartitionsPerCore = 4;
+constexpr double kPartitionsPerTask = 4;
 
 uint64_t BytesOf(const Setting<ByteSize>& setting, const Settings& settings) {
   return std::max<int64_t>(1, settings.Get(setting).bytes);
@@ -57,9 +57,9 @@ Sizing::Sizing(const PlanPtr& plan, const QueryContext& context)
   // Small partitions would only be merged again, so there are no more than the data may need.
   SizeEstimator sizes;
   const double bytes = LargestBytes(plan, sizes);
-  const double least = kPartitionsPerCore * static_cast<double>(cores_);
+  const double least = kPartitionsPerTask * static_cast<double>(cores_);
   const double count =
-      std::clamp(bytes / static_cast<double>(advised_bytes_), least, std::max<double>(least, shuffle_partitions_));
+      std::clamp(kPartitionsPerTask * bytes / static_cast<double>(advised_bytes_), least, std::max<double>(least, shuffle_partitions_));
   shuffle_partitions_ = bytes < static_cast<double>(least_bytes_) ? 1 : static_cast<uint32_t>(count);
 }
 
@@ -74,18 +74,7 @@ std::vector<IndexRange> Sizing::MergeSmall(std::span<const uint64_t> bytes) cons
   const uint64_t share = (std::reduce(bytes.begin(), bytes.end()) / cores_) + 1;
   const uint64_t target =
       settings_.Get(kParallelismFirst) ? std::min(advised_bytes_, std::max(share, least_bytes_)) : advised_bytes_;
-  std::vector<IndexRange> ranges{{0, 0}};
-  uint64_t filled = 0;
-  for (const uint64_t more : bytes) {
-    // One that is mostly within the target stays, or equal partitions would leave a remainder for one more task.
-    if (filled > 0 && more > 0 && filled + (more / 2) > target) {
-      ranges.push_back({ranges.back().end, ranges.back().end});
-      filled = 0;
-    }
-    ++ranges.back().end;
-    filled += more;
-  }
-  return ranges;
+  return MergeUpTo(target, bytes);
 }
 
 std::vector<IndexRange> Sizing::TaskRanges(std::span<const uint64_t> bytes) const {
@@ -107,6 +96,21 @@ std::vector<IndexRange> Sizing::Split(uint64_t bytes, uint32_t tasks) const {
   std::vector<IndexRange> ranges;
   for (uint64_t part = 0; part < count; ++part) {
     ranges.push_back({static_cast<uint32_t>(part * tasks / count), static_cast<uint32_t>((part + 1) * tasks / count)});
+  }
+  return ranges;
+}
+
+std::vector<IndexRange> MergeUpTo(uint64_t target, std::span<const uint64_t> bytes) {
+  std::vector<IndexRange> ranges{{0, 0}};
+  uint64_t filled = 0;
+  for (const uint64_t more : bytes) {
+    // One that is mostly within the target stays, or equal partitions would leave a remainder for one more task.
+    if (filled > 0 && more > 0 && filled + (more / 2) > target) {
+      ranges.push_back({ranges.back().end, ranges.back().end});
+      filled = 0;
+    }
+    ++ranges.back().end;
+    filled += more;
   }
   return ranges;
 }

@@ -54,6 +54,8 @@ class Sizing {
   uint32_t shuffle_partitions_ = 1;
 };
 
+/// Runs of neighbours that each have about `target` bytes.
+std::vector<IndexRange> MergeUpTo(uint64_t target, std::span<const uint64_t> bytes);
 std::vector<IndexRange> EachAlone(size_t count);
 
 /// As they would take in memory.
