@@ -35,10 +35,11 @@ constexpr auto kSplittableAggregates = std::to_array<std::string_view>({
 });
 
 bool AreAlike(const AggregateCall& one, const AggregateCall& other) {
-  const bool filter_alike =
-      one.filter == nullptr ? other.filter == nullptr : other.filter != nullptr && *one.filter == *other.filter;
-  return filter_alike && one.function == other.function && one.mode == other.mode &&
-         std::ranges::equal(one.arguments, other.arguments, ExprEqual());
+  const auto same = [](const ExprPtr& left, const ExprPtr& right) {
+    return left == nullptr || right == nullptr ? left == right : *left == *right;
+  };
+  return same(one.filter, other.filter) && same(one.states, other.states) && one.function == other.function &&
+         one.mode == other.mode && std::ranges::equal(one.arguments, other.arguments, ExprEqual());
 }
 
 /// Makes `call` merge the states of a call of `lower`.

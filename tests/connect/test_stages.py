@@ -15,6 +15,7 @@ from pyspark.sql.connect.session import SparkSession
 from pyspark.sql.datasource import DataSource, DataSourceReader, InputPartition
 
 from tests.conftest import Server
+from tools.random_queries.queries import random_script
 
 ROWS = 30_000
 Query = Callable[[SparkSession], DataFrame]
@@ -85,6 +86,7 @@ IN_ORDER: dict[str, Query] = {
 
 IN_ANY_ORDER: dict[str, Query] = {
     "distinct": lambda spark: facts(spark).groupBy("s").agg(F.count_distinct("k"), F.sum_distinct("id"), F.max("id")),
+    "rollup": lambda spark: facts(spark).rollup("s", "k").agg(F.sum("id"), F.sum(F.col("id") % 2)),
     "one_distinct": lambda spark: facts(spark).agg(F.count_distinct("k")),
     "window": lambda spark: facts(spark).select("id", F.rank().over(Window.partitionBy("k").orderBy("s"))),
     "groups": lambda spark: (
@@ -124,6 +126,18 @@ def test_rows_survive_merged_and_split_partitions(local: SparkSession, cluster: 
     configure(cluster, SPLITTING)
     found, expected = (sorted(map(str, IN_ANY_ORDER[name](spark).collect())) for spark in (cluster, local))
     assert found == expected
+
+
+@pytest.mark.parametrize(("seed", "forced"), [(2000, "true"), (2001, "false")])
+def test_random_queries_agree(local: SparkSession, cluster: SparkSession, seed: int, forced: str) -> None:
+    script = random_script(seed, query_count=150)
+    cluster.conf.set("spark.firesteel.test.alwaysShuffle", forced)
+    for statement in script.set_up:
+        local.sql(statement)
+        cluster.sql(statement)
+    for sql in script.queries:
+        found, expected = (sorted(map(repr, spark.sql(sql).toArrow().to_pylist())) for spark in (cluster, local))
+        assert found == expected, sql
 
 
 def test_real_sizes_and_hints_choose_broadcasts(cluster: SparkSession) -> None:

@@ -58,8 +58,8 @@ Sizing::Sizing(const PlanPtr& plan, const QueryContext& context)
   SizeEstimator sizes;
   const double bytes = LargestBytes(plan, sizes);
   const double least = kPartitionsPerTask * static_cast<double>(cores_);
-  const double count =
-      std::clamp(kPartitionsPerTask * bytes / static_cast<double>(advised_bytes_), least, std::max<double>(least, shuffle_partitions_));
+  const double count = std::clamp(kPartitionsPerTask * bytes / static_cast<double>(advised_bytes_), least,
+                                  std::max<double>(least, shuffle_partitions_));
   shuffle_partitions_ = bytes < static_cast<double>(least_bytes_) ? 1 : static_cast<uint32_t>(count);
 }
 
