@@ -15,12 +15,13 @@ from tests.cluster.isolated.watching import executor_folders, executors, process
 from tools.standalone import Standalone
 
 
-class TestOneApplication:
-    @pytest.fixture(scope="class")
-    def spark(self, cluster: Standalone) -> Iterator[SparkSession]:
-        with session(cluster.url, sql_autoBroadcastJoinThreshold="-1") as started:
-            yield started
+@pytest.fixture(scope="class")
+def spark(cluster: Standalone) -> Iterator[SparkSession]:
+    with session(cluster.url, sql_autoBroadcastJoinThreshold="-1") as started:
+        yield started
 
+
+class TestOneApplication:
     def test_each_worker_has_an_executor(self, spark: SparkSession, cluster: Standalone) -> None:
         assert spark.sparkContext.defaultParallelism == len(executors()) == 3
         assert len({folder.parent for folder in executor_folders(cluster.folder)}) == 3
@@ -65,5 +66,5 @@ def test_a_killed_driver_leaves_nothing(cluster: Standalone) -> None:
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as driver:
         wait_until(lambda: any(executor.cpu_times().user > 0.3 for executor in executors()))
         driver.kill()
-    words = ("firesteel-server", "firesteel/cluster", "ray::Executor", "firesteel-executor-")
+    words = ("firesteel-server", "python/firesteel/cluster", "ray::Executor", "firesteel-executor-")
     wait_until(lambda: not any(map(processes, words)) and not executor_folders(cluster.folder), seconds=15)
