@@ -27,10 +27,11 @@ class TestOneApplication:
         assert len({folder.parent for folder in executor_folders(cluster.folder)}) == 3
 
     def test_a_join_a_sort_and_a_write(self, spark: SparkSession, tmp_path: Path) -> None:
+        out = str(tmp_path / "out")
         left = spark.range(0, 30_000, 1, 6).withColumn("key", F.col("id") % 100)
         right = spark.range(0, 100, 1, 3).select(F.col("id").alias("key"), (F.col("id") % 7).alias("group"))
-        left.join(right, "key").write.partitionBy("group").parquet("out")
-        counts = spark.read.parquet("out").groupBy("group").count().orderBy("group").collect()
+        left.join(right, "key").write.partitionBy("group").parquet(out)
+        counts = spark.read.parquet(out).groupBy("group").count().orderBy("group").collect()
         assert [tuple(row) for row in counts] == [(group, 300 * len(range(group, 100, 7))) for group in range(7)]
 
     def test_python_runs_in_executors(self, spark: SparkSession, tmp_path: Path) -> None:
