@@ -45,7 +45,7 @@ def race_steps() -> dict[str, Step]:
     """The server's library is left out: ThreadSanitizer cannot see how gRPC and Arrow synchronise."""
     build = ROOT / "build/tsan"
     programs = ["firesteel_tests", "firesteel_rdd_tests", "firesteel_logic_tests"]
-    threaded = "--gtest_filter=ManyThreadsTest.*:CacheTest.*:ParallelFor.*:SerialTimer.*"
+    threaded = "--gtest_filter=ManyThreadsTest.*:*ManyGroupsTest.*:CacheTest.*:Cluster*:ParallelFor.*:SerialTimer.*"
     return {
         "races: configure": command("cmake", "--preset", "tsan"),
         "races: build": command("ninja", "-C", build, f"-j{core_count()}", *programs),

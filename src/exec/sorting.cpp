@@ -31,6 +31,14 @@ constexpr size_t kBucketBits = 8;
 constexpr size_t kBuckets = size_t{1} << kBucketBits;
 constexpr size_t kChunkRows = 65'536;
 
+/// The end of a longer run of ties is found by bisection.
+constexpr size_t kLongestScan = 256;
+
+/// A larger part of `rows` is shared among the threads.
+size_t MostRowsForOneThread(size_t rows, size_t threads) {
+  return threads == 1 ? kMostRowsAtOnce : std::clamp(rows / (2 * threads), kChunkRows, kMostRowsAtOnce);
+}
+
 /// Copies `entries` to `target`, bucket by bucket of the highest bits that vary, and gives where each bucket ends.
 /// Entries keep their order within a bucket, which is often all the sorting that it needs.
 std::array<size_t, kBuckets> Distribute(Entries entries, Entries target, size_t threads, const QueryContext& context) {
@@ -74,7 +82,7 @@ void SortAtOnce(Entries entries) {
 /// Sorts `entries` into `result`, which is either they or `spare`. Buckets need no merge.
 void SortByBuckets(Entries entries, Entries spare, Entries result, size_t threads, const QueryContext& context) {
   const std::array<size_t, kBuckets> ends = Distribute(entries, spare, threads, context);
-  const size_t most_rows = std::clamp(entries.size() / (2 * threads), kChunkRows, kMostRowsAtOnce);
+  const size_t most_rows = MostRowsForOneThread(entries.size(), threads);
   const auto part_of = [&](Entries all, size_t bucket) {
     return all.first(ends[bucket]).subspan(bucket == 0 ? 0 : ends[bucket - 1]);
   };
@@ -107,6 +115,7 @@ class Sorter {
 
   /// `entries` hold their first digits.
   void Sort(Entries entries) {
+    most_rows_alone_ = MostRowsForOneThread(entries.size(), threads_);
     SortLongRun({.entries = entries, .level = 0});
     while (!long_runs_.empty()) {
       const Run run = long_runs_.back();
@@ -126,7 +135,7 @@ class Sorter {
   /// All threads share the run, then each takes some of its ties.
   void SortLongRun(const Run& run) {
     context_.ThrowIfCancelled();
-    if (run.entries.size() <= (threads_ == 1 ? kMostRowsAtOnce : kChunkRows)) {
+    if (run.entries.size() <= most_rows_alone_) {
       SortAtOnce(run.entries);
     } else if (!IsSorted(run.entries)) {
       if (spare_.size() < run.entries.size()) spare_ = BudgetVector<uint64_t>(run.entries.size());
@@ -175,11 +184,13 @@ class Sorter {
     const uint64_t row_mask = digits_.row_mask();
     for (size_t begin = 0, end = 0; begin < sorted.size(); begin = end) {
       const uint64_t last_tie = sorted[begin] | row_mask;
-      while (end < sorted.size() && sorted[end] <= last_tie) ++end;
+      while (end < sorted.size() && sorted[end] <= last_tie) {
+        if (++end - begin == kLongestScan) end = std::ranges::upper_bound(sorted, last_tie) - sorted.begin();
+      }
       if (end - begin == 1 || !digits_.HasDigit(level + 1, sorted[begin])) continue;
 
       const Run run{.entries = sorted.subspan(begin, end - begin), .level = level + 1};
-      if (run.entries.size() < 4 * kPieceRows) {
+      if (run.entries.size() <= most_rows_alone_) {
         short_runs.push_back(run.entries);
       } else {
         const std::scoped_lock lock(mutex_);
@@ -191,6 +202,7 @@ class Sorter {
   const SortDigits& digits_;
   size_t threads_;
   const QueryContext& context_;
+  size_t most_rows_alone_ = 0;
   BudgetVector<uint64_t> spare_;
   std::mutex mutex_;
   std::vector<Run> long_runs_;
