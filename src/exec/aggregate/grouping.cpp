@@ -1,6 +1,7 @@
 #include "exec/aggregate/grouping.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "base/memory_reclaim.h"
@@ -18,6 +19,9 @@ using GroupTables = std::vector<std::unique_ptr<GroupTable>>;
 // A thread deals its rows once it has hashed this many keys, unless each has had more rows than this.
 constexpr size_t kCachedKeys = size_t{1} << 17U;
 constexpr size_t kRowsForEachKey = 6;
+
+/// Ascending keys are never looked up again, so rather than double a table beyond this, a thread starts another.
+constexpr size_t kMostAscendingGroups = size_t{1} << 18U;
 
 /// With fewer groups to move than this, dividing them among threads costs more than it saves.
 constexpr size_t kGroupsForParallelMerge = size_t{1} << 16U;
@@ -71,6 +75,23 @@ bool MergeTables(GroupTables& tables, const QueryContext& context) {
 
 }  // namespace
 
+GroupTables Grouping::ThreadTable::TakeTables() {
+  full.push_back(std::move(groups));
+  return std::exchange(full, {});
+}
+
+void Grouping::ThreadTable::EndDealing() {
+  if (dealer) dealer->Flush();
+  dealer.reset();
+}
+
+bool Grouping::ThreadTable::IsFull() const {
+  const Vector keys = groups->size() >= kMostAscendingGroups ? groups->AscendingKeys() : Vector();
+  if (!keys.exists() || full.empty()) return keys.exists();
+  const Vector earlier = full.back()->AscendingKeys();
+  return earlier.GetValue(earlier.size() - 1).AsInt64() <= keys.GetValue(0).AsInt64();
+}
+
 Grouping::Grouping(std::shared_ptr<const BoundAggregate> aggregate, const QueryContext& context)
     : aggregate_(std::move(aggregate)),
       context_(context),
@@ -97,10 +118,7 @@ void Grouping::Add(ThreadTable& table, const Batch& batch) {
   if (table.dealer) {
     table.dealer->Add(batch);
   } else {
-    table.groups->Add(batch);
-    table.rows += batch.size();
-    const size_t keys = table.groups->HashedKeys();
-    if (table.may_deal && keys > kCachedKeys && keys * kRowsForEachKey > table.rows) StartDealing(table);
+    AddToOwnTable(table, batch);
   }
   const int64_t growth = NetBytesOfThisThread() - before;
   if (growth == 0) return;
@@ -113,6 +131,14 @@ void Grouping::Add(ThreadTable& table, const Batch& batch) {
     has_spilled_ = true;
     Spill(table);
   }
+}
+
+void Grouping::AddToOwnTable(ThreadTable& table, const Batch& batch) {
+  if (table.IsFull()) table.full.push_back(std::exchange(table.groups, std::make_unique<GroupTable>(*aggregate_)));
+  table.groups->Add(batch);
+  table.rows += batch.size();
+  const size_t keys = table.groups->HashedKeys();
+  if (table.may_deal && keys > kCachedKeys && keys * kRowsForEachKey > table.rows) StartDealing(table);
 }
 
 void Grouping::StartDealing(ThreadTable& table) {
@@ -132,12 +158,12 @@ void Grouping::StartDealing(ThreadTable& table) {
 }
 
 void Grouping::Spill(ThreadTable& table) {
-  on_disk_.Add(*table.groups, table.rank);
+  for (std::unique_ptr<GroupTable>& groups : table.TakeTables())
+    on_disk_.Add(*std::exchange(groups, nullptr), table.rank);
   table.groups = std::make_unique<GroupTable>(*aggregate_);
   table.bytes = 0;
   if (!table.dealer) return;
-  table.dealer->Flush();
-  table.dealer.reset();
+  table.EndDealing();
   for (uint32_t partition = 0; partition < PartitionedGroups::kCount; ++partition) {
     on_disk_.Add(*partitions_->Take(partition), table.rank);
   }
@@ -149,7 +175,7 @@ Stream Grouping::Finish() {
     return on_disk_.Finish();
   }
   GroupTables tables;
-  for (ThreadTable& table : tables_) tables.push_back(std::move(table.groups));
+  for (ThreadTable& table : tables_) std::ranges::move(table.TakeTables(), std::back_inserter(tables));
   if (tables.empty()) tables.push_back(std::make_unique<GroupTable>(*aggregate_));
   if (partitions_ == nullptr && (aggregate_->node.partial || MergeTables(tables, context_))) {
     return StreamOfTables(aggregate_, std::move(tables));
@@ -158,9 +184,9 @@ Stream Grouping::Finish() {
     partitions_ =
         std::make_shared<PartitionedGroups>(*aggregate_, PartitionedGroups::PlaceByAllKeys(*aggregate_), context_);
   }
-  ParallelFor(context_.threads(), tables_.size(), [&](size_t rank) {
-    if (std::optional<PartitionedGroups::Dealer>& dealer = tables_[rank].dealer) dealer->Flush();
+  ParallelFor(context_.threads(), tables.size(), [&](size_t rank) {
     partitions_->Add(*std::exchange(tables[rank], nullptr), rank);
+    if (rank < tables_.size()) tables_[rank].EndDealing();
   });
   return StreamOfPartitions();
 }

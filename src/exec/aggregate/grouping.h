@@ -31,9 +31,16 @@ class Grouping {
     int64_t bytes = 0;
     bool may_deal = false;
     std::optional<PartitionedGroups::Dealer> dealer;
+    std::vector<std::unique_ptr<GroupTable>> full;  ///< Earlier tables, whose keys ascended.
+
+    /// All, in the order of their rows.
+    std::vector<std::unique_ptr<GroupTable>> TakeTables();
+    void EndDealing();
+    bool IsFull() const;
   };
 
   void Add(ThreadTable& table, const Batch& batch);
+  void AddToOwnTable(ThreadTable& table, const Batch& batch);
   void StartDealing(ThreadTable& table);
   void Spill(ThreadTable& table);
   Stream StreamOfPartitions() const;

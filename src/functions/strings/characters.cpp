@@ -16,19 +16,21 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// Compares only where both the first and the last byte of `part` are in place.
+/// Compares only where the first, the middle and the last byte of `part` are in place.
 size_t FindShortPart(std::string_view text, std::string_view part, size_t from) {
   const hn::CappedTag<uint8_t, 64> lanes;
-  const auto* const firsts = reinterpret_cast<const uint8_t*>(text.data());
-  const auto* const lasts = firsts + part.size() - 1;
+  const auto* const bytes = reinterpret_cast<const uint8_t*>(text.data());
   for (const size_t end = text.size() - part.size() + 1; from < end; from += hn::Lanes(lanes)) {
     const size_t count = std::min(hn::Lanes(lanes), end - from);
-    const auto is_first = hn::Eq(hn::LoadN(lanes, firsts + from, count), hn::Set(lanes, part.front()));
-    const auto is_last = hn::Eq(hn::LoadN(lanes, lasts + from, count), hn::Set(lanes, part.back()));
-    uint64_t candidates = hn::BitsFromMask(lanes, hn::And(hn::And(is_first, is_last), hn::FirstN(lanes, count)));
+    auto may_start = hn::FirstN(lanes, count);
+    for (const size_t place : {size_t{0}, part.size() / 2, part.size() - 1}) {
+      may_start =
+          hn::And(may_start, hn::Eq(hn::LoadN(lanes, bytes + from + place, count), hn::Set(lanes, part[place])));
+    }
+    uint64_t candidates = hn::BitsFromMask(lanes, may_start);
     for (; candidates != 0; candidates &= candidates - 1) {
       const size_t start = from + std::countr_zero(candidates);
-      if (std::memcmp(firsts + start, part.data(), part.size()) == 0) return start;
+      if (std::memcmp(bytes + start, part.data(), part.size()) == 0) return start;
     }
   }
   return std::string_view::npos;

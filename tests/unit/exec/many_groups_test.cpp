@@ -47,6 +47,21 @@ TEST_P(ManyGroupsTest, SpillFromPartitions) {
   MemoryBudget::SetLimit(limit);
 }
 
+TEST(AscendingGroups, FillSeveralTablesOnOneThread) {
+  Settings settings;
+  settings.Set("spark.firesteel.catalog.path", ":memory:");
+  settings.Set(kThreads.key(), "1");
+  Session session(settings);
+  for (const std::string_view key : {"id div 3", "id div 2 % 400000"}) {
+    const auto by = [&](std::string_view type) {
+      return Digest(session, Format("SELECT bigint(k), sum(id), first(id), last(id) "
+                                    "FROM (SELECT id, {}({}) AS k FROM range(1700000)) GROUP BY k",
+                                    type, key));
+    };
+    EXPECT_EQ(by("bigint"), by("double")) << key;
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Keys, ManyGroupsTest, testing::Values("scattered", "two, text", "few", "two"));
 
 }  // namespace
