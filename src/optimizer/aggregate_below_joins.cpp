@@ -19,7 +19,11 @@ constexpr double kTextKeyCost = 1.5;
 /// For each group of the lower aggregation, which makes its states for the upper one to merge.
 constexpr double kStateCost = 2;
 /// Estimates are rough, so it must save this share of the work above.
-constexpr double kLeastSaving = 0.2;
+constexpr double kLeastSaving = 0.15;
+/// With more groups than fit in the cache, grouping a row costs more than joining it. That pays only if the upper
+/// aggregation is spared the same, by having at least this share of as many.
+constexpr double kMostCachedGroups = 100'000;
+constexpr double kLeastShareOfGroups = 0.25;
 constexpr size_t kMostSteps = 16;
 
 double GroupingCost(std::span<const ExprPtr> keys) {
@@ -77,9 +81,8 @@ class EarlyAggregator {
     if (!AllOperands(aggregate_, [](const Expr& operand) { return !MayFail(operand); })) return nullptr;
     Place top{.rows = input, .fewest_rows = sizes_.Of(input).rows};
     if (!sizes_.AreMany(top.fewest_rows)) return nullptr;
-    std::vector<ExprPtr> keys;
-    for (const NamedExpr& key : aggregate_.keys) CollectColumns(*keys.emplace_back(key.expr), top.needed);
-    top.work_above = top.fewest_rows * GroupingCost(keys);
+    for (const NamedExpr& key : aggregate_.keys) CollectColumns(*upper_keys_.emplace_back(key.expr), top.needed);
+    top.work_above = top.fewest_rows * GroupingCost(upper_keys_);
     SearchBelow(top);
     return best_.has_value() ? Build(*best_) : nullptr;
   }
@@ -153,12 +156,19 @@ class EarlyAggregator {
     const double saving =
         (place.work_above * (1 - groups_per_row)) - cost - (place.fewest_rows * groups_per_row * kStateCost);
     if (saving <= least_saving) return;
+    const double groups = place.fewest_rows * groups_per_row;
+    const PlanPtr& joined = place.path.front().node;
+    if (groups > kMostCachedGroups && sizes_.DistinctValues(joined, upper_keys_) < groups * kLeastShareOfGroups) return;
     best_saving_ = saving;
     best_ = place;
   }
 
   PlanPtr Build(const Place& place) {
     const Aggregate lower = Split(aggregate_, GroupingColumns(*place.rows, place.needed), *place.rows, settings_);
+    ColumnSet filtered_by;
+    for (const AggregateCall& call : aggregate_.aggregates) {
+      if (call.filter != nullptr) CollectColumns(*call.filter, filtered_by);
+    }
     PlanPtr plan = MakePlan(lower, {place.rows});
     for (auto step = place.path.rbegin(); step != place.path.rend(); ++step) {
       Inputs inputs = step->node->inputs();
@@ -168,7 +178,9 @@ class EarlyAggregator {
         continue;
       }
       Project project = *step->node->As<Project>();
-      std::erase_if(project.columns, [&](const NamedExpr& named) { return !step->needed.contains(named.column.id); });
+      std::erase_if(project.columns, [&](const NamedExpr& named) {
+        return !step->needed.contains(named.column.id) && !filtered_by.contains(named.column.id);
+      });
       for (const AggregateCall& call : lower.aggregates) project.columns.push_back(PassThrough(call.column));
       plan = MakePlan(std::move(project), std::move(inputs));
     }
@@ -181,6 +193,7 @@ class EarlyAggregator {
   }
 
   Aggregate aggregate_;
+  std::vector<ExprPtr> upper_keys_;
   SizeEstimator& sizes_;
   const Settings& settings_;
   std::optional<Place> best_;

@@ -61,6 +61,14 @@ void EqualColumns::AddImplied(std::span<const ExprPtr> members, const Expr& mode
   }
 }
 
+std::vector<ColumnSet> EqualColumns::AllClasses() const {
+  std::map<ColumnId, ColumnSet> by_root;
+  for (const ExprPtr& equality : written_) CollectColumns(*equality, by_root[classes_.RootOf(IdOf(*equality, 0))]);
+  std::vector<ColumnSet> all;
+  for (auto& [root, columns] : by_root) all.push_back(std::move(columns));
+  return all;
+}
+
 ColumnSet EqualColumns::ClassOf(const Expr& equality) const {
   const ColumnId root = classes_.RootOf(IdOf(equality, 0));
   ColumnSet columns;

@@ -16,6 +16,8 @@ class EqualColumns {
   /// The equalities that follow but are not written. A class of very many columns has none.
   const std::vector<ExprPtr>& implied() const { return implied_; }
 
+  std::vector<ColumnSet> AllClasses() const;
+
   /// All columns that equal those of `equality`.
   ColumnSet ClassOf(const Expr& equality) const;
 

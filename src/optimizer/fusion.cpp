@@ -7,7 +7,10 @@
 
 #include "eval/binding.h"
 #include "optimizer/expr_properties.h"
+#include "optimizer/python_calls.h"
+#include "plan/column_ranges.h"
 #include "plan/fingerprint.h"
+#include "plan/table.h"
 
 // The plans are walked in step. A projection, filter or window that only some of them have is a step for those alone.
 namespace firesteel::core {
@@ -41,7 +44,10 @@ Payload Nameless(WindowCall call) {
 
 template <typename Call>
 auto FindCall(const std::vector<Call>& calls, const Call& call) {
-  return std::ranges::find(calls, Nameless(call), [](const Call& other) { return Nameless(other); });
+  return std::ranges::find_if(calls, [&](const Call& other) {
+    // There may be thousands, and the first test is far quicker.
+    return std::ranges::equal(call.arguments, other.arguments, ExprEqual()) && Nameless(call) == Nameless(other);
+  });
 }
 
 /// The column of the call among `calls`, to which it is added if it is new.
@@ -58,6 +64,12 @@ Inputs Below(Plans plans, size_t input = 0) {
   Inputs inputs;
   for (const PlanPtr& plan : plans) inputs.push_back(plan->Is<T>() ? plan->input(input) : plan);
   return inputs;
+}
+
+/// Whether a record of text counts as malformed, and is perhaps dropped, depends on which of its fields are read.
+bool RowsMayDependOnColumns(const Table& table) {
+  const auto* files = dynamic_cast<const HasColumnRanges*>(&table);
+  return files != nullptr && !files->IsStoredByColumn();
 }
 
 size_t ScannedColumns(const Plan& node) {
@@ -136,6 +148,8 @@ class Fuser {
       if (scan.table != fused.table && FingerprintOf(*MakeScan(scan.table)) != FingerprintOf(*MakeScan(fused.table))) {
         return std::nullopt;
       }
+      if (scan.ordinals != plans.front()->As<Scan>()->ordinals && RowsMayDependOnColumns(*scan.table))
+        return std::nullopt;
       Member& member = fusion.members.emplace_back();
       for (size_t place = 0; place < scan.columns.size(); ++place) {
         const Attribute& own = scan.columns[place];
@@ -339,6 +353,13 @@ class Fuser {
 };
 
 }  // namespace
+
+bool IsRepeatable(const Plan& node) {
+  bool repeats = node.Is<Scan>() || node.Is<Project>() || node.Is<Filter>() || node.Is<Join>() ||
+                 node.Is<Aggregate>() || node.Is<Union>() || node.Is<Expand>() || node.Is<Window>();
+  ForEachExpr(node, [&](const ExprPtr& expr) { repeats = repeats && expr->deterministic() && !CallsPython(*expr); });
+  return repeats;
+}
 
 std::optional<Fusion> Fuse(std::span<const PlanPtr> plans, const Settings& settings) {
   return Fuser(settings).FuseWhole(plans);

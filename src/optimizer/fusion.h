@@ -9,6 +9,9 @@
 
 namespace firesteel::core {
 
+/// Whether the node gives the same rows wherever and however often it runs, and does nothing else.
+bool IsRepeatable(const Plan& node);
+
 /// One plan, with new column ids, from which the rows of several can be picked.
 struct Fusion {
   struct Member {
@@ -20,8 +23,9 @@ struct Fusion {
   std::vector<Member> members;
 };
 
-/// Fuses deterministic plans that differ only in their columns and filters. It gives nothing where the fused plan would
-/// compute a row that none of them does, could raise an error that none of them does, or would skip less of a table.
+/// Fuses plans of repeatable nodes that differ only in their columns and filters. It gives nothing where the fused plan
+/// would compute a row that none of them does, could raise an error that none of them does, or would skip less of a
+/// table.
 std::optional<Fusion> Fuse(std::span<const PlanPtr> plans, const Settings& settings);
 
 }  // namespace firesteel::core

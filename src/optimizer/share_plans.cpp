@@ -5,7 +5,7 @@
 
 #include "optimizer/expr_properties.h"
 #include "optimizer/fusion.h"
-#include "optimizer/python_calls.h"
+#include "optimizer/narrowed_scans.h"
 #include "optimizer/rules.h"
 #include "optimizer/subqueries/shared_plan.h"
 #include "plan/table.h"
@@ -15,12 +15,10 @@
 namespace firesteel::core {
 namespace {
 
-/// Each new member of a group fuses the group again.
-constexpr size_t kMostMembers = 32;
+/// Each member tests every row of its group, where by itself it might have skipped the others'.
+constexpr size_t kMostMembers = 16;
 /// The input of aggregations is held if it has at most this share of the rows of its largest table.
 constexpr double kMostHeldShare = 0.25;
-/// A join that wants one group in this many spares an aggregation more than sharing would.
-constexpr double kFewKeys = 50;
 
 /// What plans that can be fused have in common: their nodes, but for projections, filters and windows.
 struct Shape {
@@ -30,14 +28,6 @@ struct Shape {
 
   auto operator<=>(const Shape&) const = default;
 };
-
-/// Whether the node gives the same rows wherever and however often it runs, and does nothing else.
-bool IsPure(const Plan& node) {
-  bool is_pure = node.Is<Scan>() || node.Is<Project>() || node.Is<Filter>() || node.Is<Join>() ||
-                 node.Is<Aggregate>() || node.Is<Union>() || node.Is<Expand>() || node.Is<Window>();
-  ForEachExpr(node, [&](const ExprPtr& expr) { is_pure = is_pure && expr->deterministic() && !CallsPython(*expr); });
-  return is_pure;
-}
 
 bool IsOptionalStep(const Plan& node) { return node.Is<Project>() || node.Is<Filter>() || node.Is<Window>(); }
 
@@ -63,14 +53,11 @@ class PlanSharer {
     FindCandidates(root, /*is_under_window=*/false);
     while (!candidates_.empty()) {
       auto largest = candidates_.extract(candidates_.begin());
-      Inputs& plans = largest.mapped();
-      if (plans.size() < 2) continue;
-      std::erase_if(plans, [&](const PlanPtr& plan) { return replaced_.contains(plan) || IsNarrowedByJoin(plan); });
-      if (ShareResults(plans)) {
-        std::ranges::copy(plans, std::back_inserter(candidates_[largest.key()]));
-      } else if (!largest.key().is_window) {
-        ShareInputs(plans);
-      }
+      if (largest.mapped().size() > 1) ShareAmong(std::move(largest.mapped()));
+    }
+    for (const NarrowedScans& narrowed : FindNarrowedScans(root, sizes_, settings_)) {
+      const auto is_replaced = [&](const PlanPtr& scan) { return replaced_.contains(scan); };
+      if (std::ranges::none_of(narrowed.scans, is_replaced)) Define(narrowed.scans, narrowed.fusion);
     }
     PlanPtr plan = WithLeaves(root);
     // An earlier definition may read a later one, which is smaller, so the later stands above it.
@@ -84,9 +71,9 @@ class PlanSharer {
     std::optional<Fusion> fusion;
   };
 
-  /// Nothing unless the whole plan is pure.
+  /// Nothing unless the whole plan is repeatable.
   std::optional<Shape> FindCandidates(const PlanPtr& node, bool is_under_window) {
-    std::optional<Shape> shape = IsPure(*node) ? std::optional(OwnShape(*node)) : std::nullopt;
+    std::optional<Shape> shape = IsRepeatable(*node) ? std::optional(OwnShape(*node)) : std::nullopt;
     for (const PlanPtr& input : node->inputs()) {
       parents_[input] = node;
       const auto below = FindCandidates(input, node->Is<Window>() || (is_under_window && IsOptionalStep(*node)));
@@ -143,17 +130,15 @@ class PlanSharer {
     return groups;
   }
 
-  /// Whether any were fused. It leaves the others in `plans`.
-  bool ShareResults(Inputs& plans) {
-    const size_t count = plans.size();
-    for (const Group& group : FuseInGroups(std::exchange(plans, {}))) {
-      if (group.fusion.has_value()) {
-        Define(group.plans, *group.fusion);
-      } else {
-        plans.push_back(group.plans.front());
-      }
+  /// The plans have one shape.
+  void ShareAmong(Inputs plans) {
+    std::erase_if(plans, [&](const PlanPtr& plan) { return replaced_.contains(plan) || IsNarrowedByJoin(plan); });
+    Inputs computed;
+    for (const Group& group : FuseInGroups(plans)) {
+      if (group.fusion.has_value()) Define(group.plans, *group.fusion);
+      computed.push_back(group.fusion.has_value() ? group.fusion->plan : group.plans.front());
     }
-    return plans.size() < count;
+    if (computed.size() > 1 && plans.size() <= kMostMembers && computed.front()->Is<Aggregate>()) ShareInputs(computed);
   }
 
   void ShareInputs(const Inputs& aggregates) {
@@ -181,7 +166,7 @@ class PlanSharer {
       leaves_.emplace(plans[index], MakePlan(std::move(own), {FilterBy(mask, leaf)}));
       MarkReplaced(plans[index]);
     }
-    FindCandidates(fusion.plan, /*is_under_window=*/false);
+    for (const PlanPtr& input : fusion.plan->inputs()) FindCandidates(input, fusion.plan->Is<Window>());
   }
 
   void MarkReplaced(const PlanPtr& node) {

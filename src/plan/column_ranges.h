@@ -8,7 +8,7 @@
 // What footers say about the values of integer and date columns. It serves only for estimates, so it may be too narrow.
 namespace firesteel::core {
 
-/// A Table that may be stored by column.
+/// A Table of files.
 class HasColumnRanges {
  public:
   virtual ~HasColumnRanges() = default;

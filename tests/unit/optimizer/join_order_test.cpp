@@ -81,6 +81,19 @@ TEST_F(JoinOrderTest, EstimatesGroupsOfScatteredAndOfSortedKeys) {
   EXPECT_NEAR(EstimatedRows("SELECT DISTINCT id % 7 FROM range(5000000)"), 7, 0.1);
 }
 
+TEST_F(JoinOrderTest, EstimatesAJoinWithPartOfACalendar) {
+  const std::filesystem::path folder = std::filesystem::path(testing::TempDir()) / Format("calendar-{}", getpid());
+  const auto store = [&](std::string_view name, std::string_view rows) {
+    const std::string path = (folder / name).string();
+    Analyze(Format("INSERT OVERWRITE DIRECTORY '{}' USING parquet {}", path, rows));
+    Analyze(Format("CREATE TEMP VIEW {} USING parquet OPTIONS (path '{}')", name, path));
+  };
+  store("days", "SELECT id AS day, id div 365 AS year FROM range(0, 73000, 1, 1)");
+  store("visits", "SELECT 36500 + pmod(hash(id), 1825) AS day FROM range(0, 200000, 1, 1)");
+  EXPECT_NEAR(EstimatedRows("SELECT * FROM visits JOIN days USING (day) WHERE year = 102"), 40'000, 2000);
+  std::filesystem::remove_all(folder);
+}
+
 TEST_F(JoinOrderTest, SamplesAllPartsOfASortedFile) {
   const std::filesystem::path path = std::filesystem::path(testing::TempDir()) / Format("sorted-{}.csv", getpid());
   std::ofstream file(path);

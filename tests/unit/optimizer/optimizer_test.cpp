@@ -163,5 +163,25 @@ TEST_F(OptimizerTest, ComputesARepeatedAggregationOnceUnlessItIsRandom) {
               Not(HasSubstr("Share")));
 }
 
+TEST_F(OptimizerTest, FusesAggregationsThatDifferInOneFilter) {
+  const auto both = [&](std::string_view first, std::string_view second) {
+    return Shape(
+        Format("SELECT sum(v) FROM facts WHERE {} UNION ALL SELECT max(v) FROM facts WHERE {}", first, second));
+  };
+  EXPECT_EQ(both("k = 1", "k = 2"), "ShareRows(Aggregate(Filter(Scan)), Union(ReadShared, ReadShared))");
+  EXPECT_THAT(both("k = 1", "7 div k = 2"), Not(HasSubstr("Share")));
+}
+
+TEST_F(OptimizerTest, ReadsNothingForAPartOfAUnionThatAConstantRulesOut) {
+  EXPECT_EQ(
+      Shape("SELECT * FROM (SELECT 1 AS part, a FROM t JOIN u USING (a) UNION ALL SELECT 2, d FROM u) WHERE part = 2"),
+      "Scan");
+}
+
+TEST_F(OptimizerTest, ComputesEachLevelOfALargeRollupFromTheOneBefore) {
+  EXPECT_THAT(Shape("SELECT count(*) FROM range(1000000) GROUP BY ROLLUP (id % 2, id % 3, id % 5, id)"),
+              HasSubstr("ShareRows(Aggregate(ReadShared)"));
+}
+
 }  // namespace
 }  // namespace firesteel::core
