@@ -7,6 +7,7 @@ import os
 import select
 import shutil
 import signal
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -33,6 +34,7 @@ def main(options_text: str) -> None:
         last_of_all = cleanup.enter_context(contextlib.ExitStack())
         try:
             folder = _enter_folder(options, cleanup)
+            _end_group_with_this_process()
             node = _start_ray(options, folder)
             cleanup.callback(node.kill_all_processes, check_alive=False, allow_graceful=not options.is_temporary)
             if not options.is_temporary:
@@ -53,6 +55,14 @@ def main(options_text: str) -> None:
 def _exit_once(number: int, frame: object) -> None:
     signal.signal(number, signal.SIG_IGN)
     sys.exit()
+
+
+def _end_group_with_this_process() -> None:
+    """Ray's agents sometimes hang as they exit. This process leads its group, which holds only what it has started."""
+    assert os.getpgrp() == os.getpid()
+    watched, _held_until_exit = os.pipe()
+    subprocess.Popen(["sh", "-c", "read -r _; kill -KILL 0"], stdin=watched)
+    os.close(watched)
 
 
 def _enter_folder(options: NodeOptions, cleanup: contextlib.ExitStack) -> Path:
