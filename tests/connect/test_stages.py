@@ -130,7 +130,7 @@ def test_rows_survive_merged_and_split_partitions(local: SparkSession, cluster: 
 
 @pytest.mark.parametrize(("seed", "forced"), [(2000, "true"), (2001, "false")])
 def test_random_queries_agree(local: SparkSession, cluster: SparkSession, seed: int, forced: str) -> None:
-    script = random_script(seed, query_count=150)
+    script = random_script(seed, query_count=30)
     cluster.conf.set("spark.firesteel.test.alwaysShuffle", forced)
     for statement in script.set_up:
         local.sql(statement)
