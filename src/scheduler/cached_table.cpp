@@ -20,10 +20,11 @@ TableSize EstimateSize(const PlanPtr& plan) {
 
 }  // namespace
 
-CachedTable::CachedTable(PlanPtr analyzed, StorageLevel level, uint64_t cached_before)
+CachedTable::CachedTable(PlanPtr analyzed, StorageLevel level, uint64_t cached_before, bool in_driver)
     : ResidentTable(SchemaOf(analyzed->output())),
       level_(level),
       cached_before_(cached_before),
+      in_driver_(in_driver),
       estimate_(EstimateSize(analyzed)),
       plan_(std::move(analyzed)) {}
 
@@ -71,14 +72,23 @@ std::unique_ptr<Source> CachedTable::Open(std::span<const size_t> ordinals, Quer
 
 StagedRows CachedTable::ToStage(Cluster& cluster, QueryContext& context) const {
   const std::unique_lock turn = WaitForTurn(filling_, context);
+  if (in_driver_ || plan_ == nullptr) return {};
   if (cluster_ != &cluster) {
-    Check(plan_ != nullptr, "rows that were cached in this process are read in it");
     StagedRows staged = CacheOnCluster(PreparePlan(plan_, context, cached_before_), level_, cluster, context);
     cluster_ = &cluster;
     const std::scoped_lock lock(mutex_);
     std::swap(staged_, staged);
   }
   return staged_;
+}
+
+void CachedTable::Compute(QueryContext& context) const {
+  const std::shared_ptr<Cluster> cluster = FindCluster(context.settings());
+  if (const StagePtr kept = cluster != nullptr ? ToStage(*cluster, context).stage : nullptr) {
+    cluster->Complete({&kept, 1}, context);
+  } else {
+    Fill(context);
+  }
 }
 
 BlockSet::Lease CachedTable::Fill(QueryContext& context) const {

@@ -16,14 +16,18 @@ namespace firesteel::core {
 /// of memory, the next query computes them again. On a cluster they are the outputs of a stage.
 class CachedTable final : public ResidentTable, public StagedTable {
  public:
-  /// `analyzed` reads the entries of the cache that are older than `cached_before`.
-  CachedTable(PlanPtr analyzed, StorageLevel level, uint64_t cached_before);
+  /// `analyzed` reads the entries of the cache that are older than `cached_before`. Rows that stay `in_driver` are not
+  /// lost with an executor.
+  CachedTable(PlanPtr analyzed, StorageLevel level, uint64_t cached_before, bool in_driver = false);
   ~CachedTable() override;
 
   std::string Describe() const override;
   TableSize Size() const override;
   std::unique_ptr<Source> Open(std::span<const size_t> ordinals, QueryContext& context) const override;
   StagedRows ToStage(Cluster& cluster, QueryContext& context) const override;
+
+  /// Computes all rows now.
+  void Compute(QueryContext& context) const;
 
  private:
   BlockSet::Lease Fill(QueryContext& context) const;
@@ -32,6 +36,7 @@ class CachedTable final : public ResidentTable, public StagedTable {
 
   const StorageLevel level_;
   const uint64_t cached_before_;
+  const bool in_driver_;
   const TableSize estimate_;
 
   mutable std::timed_mutex filling_;

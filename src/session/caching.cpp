@@ -26,10 +26,11 @@ StorageLevel StorageLevelOf(const AnalyzedPlan& frame) {
 
 AnalyzedPlan Checkpoint(const AnalyzedPlan& frame, bool eager, StorageLevel level, QueryContext& context) {
   level.use_disk = true;  // Without a history, the rows could not be computed again.
-  TablePtr table;
+  std::shared_ptr<CachedTable> table;
   RunOnDeepStack([&] {
-    table = std::make_shared<CachedTable>(frame.plan, level, std::numeric_limits<uint64_t>::max());
-    if (eager) table->Open({}, context);
+    table = std::make_shared<CachedTable>(frame.plan, level, std::numeric_limits<uint64_t>::max(),
+                                          /*in_driver=*/!level.use_memory);
+    if (eager) table->Compute(context);
   });
   const PlanPtr scan = MakeScan(table);
   Columns columns;

@@ -195,6 +195,15 @@ def test_a_cache_is_computed_once_and_keeps_its_partitions(cluster: SparkSession
     cached.unpersist()
 
 
+@pytest.mark.parametrize("method", ["checkpoint", "localCheckpoint"])
+def test_a_checkpoint_outlives_its_files(cluster: SparkSession, tmp_path: Path, method: str) -> None:
+    path = str(tmp_path / "out")
+    keys(cluster).write.parquet(path)
+    kept = getattr(cluster.read.parquet(path), method)()
+    kept.limit(1).write.mode("overwrite").parquet(path)
+    assert kept.agg(F.count_distinct("j")).first() == (600,)
+
+
 def test_observations_count_each_row_once(cluster: SparkSession) -> None:
     observation = Observation()
     facts(cluster).observe(observation, F.count("*").alias("n")).groupBy("s").count().collect()

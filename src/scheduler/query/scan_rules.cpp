@@ -21,9 +21,8 @@ void GuessPieces(DividedRows& rows, const Scan& scan, const Divider& divider) {
   NumberPieces(rows);
 }
 
-DividedRows ReadStaged(const Scan& scan, const StagedTable& table, Divider& divider) {
+DividedRows ReadStaged(const Scan& scan, const StagedRows& staged, Divider& divider) {
   StageBuilder& stages = divider.stages();
-  const StagedRows staged = table.ToStage(stages.cluster(), divider.context());
   const uint32_t stage = stages.AddStage(staged.stage);
   const uint32_t hole = stages.NewHole();
   stages.Show(hole, [&] { return MakePlan(scan); });
@@ -70,9 +69,11 @@ DividedRows ReadParts(const Scan& scan, std::vector<ExprPtr> conjuncts, const Co
 /// The rows that pass deterministic conjuncts.
 DividedRows ReadScan(const Scan& scan, const std::vector<ExprPtr>& conjuncts, const ColumnFilters& filters,
                      Divider& divider) {
-  const auto* staged = dynamic_cast<const StagedTable*>(scan.table.get());
-  if (staged == nullptr || !divider.stages().runs()) return ReadParts(scan, conjuncts, filters, divider);
-  DividedRows rows = ReadStaged(scan, *staged, divider);
+  const auto* table = divider.stages().runs() ? dynamic_cast<const StagedTable*>(scan.table.get()) : nullptr;
+  const StagedRows staged =
+      table != nullptr ? table->ToStage(divider.stages().cluster(), divider.context()) : StagedRows();
+  if (staged.stage == nullptr) return ReadParts(scan, conjuncts, filters, divider);
+  DividedRows rows = ReadStaged(scan, staged, divider);
   rows.Extend(FilterBy(conjuncts, rows.plan));
   return rows;
 }

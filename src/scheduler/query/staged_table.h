@@ -23,6 +23,8 @@ struct StagedRows {
 class StagedTable {
  public:
   virtual ~StagedTable() = default;
+
+  /// Without a stage, the table is read in the driver like any other.
   virtual StagedRows ToStage(Cluster& cluster, QueryContext& context) const = 0;
 };
 
