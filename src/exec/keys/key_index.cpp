@@ -32,10 +32,9 @@ constexpr size_t kBitsPerKey = 256;
 Selection FirstRows(const uint32_t* ids, size_t first_id, size_t count) {
   Buffer buffer = Buffer::Allocate<uint32_t>(count);
   auto* rows = buffer.mutable_data<uint32_t>();
-  const uint32_t* next = ids;
-  for (size_t found = 0; found < count; ++found, ++next) {
-    while (*next != first_id + found) ++next;
-    rows[found] = static_cast<uint32_t>(next - ids);
+  for (uint32_t row = 0, found = 0; found < count; ++row) {  // A branch for each row would be mispredicted.
+    rows[found] = row;
+    found += ids[row] == first_id + found ? 1 : 0;
   }
   return {std::move(buffer), count};
 }

@@ -16,6 +16,16 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+/// A call of memcmp would make the caller save its vectors.
+HWY_INLINE bool StartsWithPart(const uint8_t* bytes, std::string_view part) {
+  const hn::CappedTag<uint8_t, 32> lanes;
+  for (size_t done = 0; done < part.size(); done += hn::Lanes(lanes)) {
+    const auto wanted = hn::LoadN(lanes, reinterpret_cast<const uint8_t*>(part.data()) + done, part.size() - done);
+    if (!hn::AllTrue(lanes, hn::Eq(hn::LoadN(lanes, bytes + done, part.size() - done), wanted))) return false;
+  }
+  return true;
+}
+
 /// Compares only where the first, the middle and the last byte of `part` are in place.
 size_t FindShortPart(std::string_view text, std::string_view part, size_t from) {
   const hn::CappedTag<uint8_t, 64> lanes;
@@ -30,7 +40,7 @@ size_t FindShortPart(std::string_view text, std::string_view part, size_t from) 
     uint64_t candidates = hn::BitsFromMask(lanes, may_start);
     for (; candidates != 0; candidates &= candidates - 1) {
       const size_t start = from + std::countr_zero(candidates);
-      if (std::memcmp(bytes + start, part.data(), part.size()) == 0) return start;
+      if (StartsWithPart(bytes + start, part)) return start;
     }
   }
   return std::string_view::npos;
