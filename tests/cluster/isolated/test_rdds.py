@@ -43,7 +43,7 @@ def test_files_and_broadcasts_are_copies(sc: SparkContext, spark: SparkSession) 
         return f"{Path(SparkFiles.get('words.txt')).read_text()}{zipped_module.SUFFIX}{len(large.value) >> 20}"
 
     assert set(sc.range(6, numSlices=6).map(describe).collect()) == {"amber!20"}
-    assert {row[0] for row in spark.range(6).select(F.udf(describe)("id")).collect()} == {"amber!20"}
+    assert {row[0] for row in spark.range(6).select(F.udf(lambda number: describe(number))("id")).collect()} == {"amber!20"}
     roots = sc.range(6, numSlices=6).map(lambda _: SparkFiles.getRootDirectory()).collect()
     assert SparkFiles.getRootDirectory() not in roots
 
@@ -77,10 +77,11 @@ def test_keys_that_differ_each_time_lose_no_row(sc: SparkContext, tmp_path: Path
             yield number
 
     keyed = sc.range(3000, numSlices=6).keyBy(lambda _: random.SystemRandom().randrange(100))
-    keyed.partitionBy(9).mapPartitions(kill_once).saveAsTextFile("out")
-    assert sorted(map(int, sc.textFile("out").collect())) == list(range(3000))
+    out = tmp_path / "out"
+    keyed.partitionBy(9).mapPartitions(kill_once).saveAsTextFile(str(out))
+    assert sorted(map(int, sc.textFile(str(out)).collect())) == list(range(3000))
     assert seen.value == 3000
-    assert {file.name for file in Path("out").iterdir()} == {"_SUCCESS", *(f"part-0000{part}" for part in range(9))}
+    assert {file.name for file in out.iterdir()} == {"_SUCCESS", *(f"part-0000{part}" for part in range(9))}
 
 
 def test_only_a_checkpoint_in_files_survives_its_executor(sc: SparkContext) -> None:
