@@ -1,12 +1,12 @@
 // Drives the real scheduler through a shuffle on executors that exist only as messages. Each task ends at once, and
 // reports a size for every partition. Usage: scheduler-simulation EXECUTORS CORES MAPS REDUCERS LOSSES
 
-#include <sys/resource.h>
-
 #include <chrono>
 #include <condition_variable>
 #include <cstdio>
+#include <fstream>
 #include <mutex>
+#include <string>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -100,6 +100,16 @@ class SimulatedExecutors final : public Transport {
   std::jthread thread_;
 };
 
+/// getrusage() would count what the parent had before this program replaced it.
+size_t PeakMebibytes() {
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word && word != "VmHWM:";) {
+  }
+  size_t kibibytes = 0;
+  status >> kibibytes;
+  return kibibytes / 1024;
+}
+
 void Simulate(const Shape& shape) {
   auto transport = std::make_unique<SimulatedExecutors>(shape);
   const SimulatedExecutors& executors = *transport;
@@ -112,9 +122,7 @@ void Simulate(const Shape& shape) {
   cluster->Collect(reducers, context, [](uint32_t /*task*/, const Buffer& /*block*/) { return Flow::kMore; });
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
 
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  std::printf("%zu %f %ld\n", executors.launches(), time.count(), usage.ru_maxrss / 1024);
+  std::printf("%zu %f %zu\n", executors.launches(), time.count(), PeakMebibytes());
   cluster->Stop();
 }
 

@@ -2,7 +2,6 @@
 
 #include <chrono>
 #include <condition_variable>
-#include <numeric>
 #include <utility>
 
 #include "exec/shipped_files.h"
@@ -54,7 +53,6 @@ Message LoadOrder(const Stage& stage, const BlobSource& blobs) {
   code.set_partitions(spec.partitions);
   code.set_keeps_in_memory(spec.level.use_memory);
   code.set_compresses(spec.compresses && spec.settings.Get(kCompressShuffles));
-  code.set_needs_checksum(!spec.is_repeatable);
   return Seal(order);
 }
 
@@ -132,9 +130,9 @@ class Cluster::RunningJob {
     Wait([&] { return job_.is_complete; });
   }
 
-  BlockSet::Lease WaitForResult() {
+  BlockSet::Lease WaitForResult(uint32_t task) {
     BlockSet::Lease result;
-    Wait([&] { return (result = cluster_.scheduler_->TakeResult(job_)) != nullptr; });
+    Wait([&] { return (result = cluster_.scheduler_->TakeResult(job_, task)) != nullptr; });
     return result;
   }
 
@@ -235,20 +233,11 @@ void Cluster::Complete(std::span<const StagePtr> stages, QueryContext& context, 
 void Cluster::Collect(const StagePtr& stage, QueryContext& context, const ResultCallback& emit,
                       const JobOptions& options) {
   Check(stage->spec().partitions == 0, "a stage that is collected sends its outputs");
-  std::vector<uint32_t> tasks(stage->task_count());
-  std::ranges::iota(tasks, 0U);
-  if (options.tasks.has_value()) tasks = *options.tasks;
-  for (const uint32_t task : tasks) Check(task < stage->task_count(), "a job collects tasks that exist");
-
-  RunningJob running(*this,
-                     {.targets = {stage->id()},
-                      .collected = tasks,
-                      .may_stop_early = options.may_stop_early,
-                      .file = std::make_shared<ScratchFile>(context.settings())},
+  RunningJob running(*this, {.targets = {stage->id()}, .file = std::make_shared<ScratchFile>(context.settings())},
                      context, options);
   running.Run([&] {
-    for (const uint32_t task : tasks) {
-      const Flow flow = running.WaitForResult()->ReadBytes(0, [&](Buffer block) {
+    for (uint32_t task = 0; task < stage->task_count(); ++task) {
+      const Flow flow = running.WaitForResult(task)->ReadBytes(0, [&](Buffer block) {
         context.ThrowIfCancelled();
         return emit(task, std::move(block));
       });

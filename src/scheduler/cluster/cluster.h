@@ -5,7 +5,6 @@
 #include <functional>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -25,15 +24,6 @@ class Scheduler;
 struct JobOptions {
   JobLabels labels;
   JobBoard* board = nullptr;  ///< Where its status is shown, if not on the cluster's own.
-
-  // For Collect():
-
-  std::optional<std::vector<uint32_t>> tasks;  ///< Distinct. All, if it is not set.
-
-  /// For a limit. Tasks start in growing waves, and each result is handed over as soon as its turn comes. If an input
-  /// that it came from then changes (see StageSpec::is_repeatable), the job fails. Without this, results that could
-  /// change are held back until all are there.
-  bool may_stop_early = false;
 };
 
 struct ExecutorStatus {
@@ -68,7 +58,8 @@ class Cluster final : public ClusterEvents, public std::enable_shared_from_this<
   void Complete(std::span<const StagePtr> stages, QueryContext& context, const JobOptions& options = {});
 
   /// A job for a stage whose output goes to the driver. `emit` gets the blocks of one attempt of each task, in the
-  /// order of the tasks, on this thread. Blocks that wait for their turn spill when memory runs short.
+  /// order of the tasks, on this thread. If the stage has inputs, which may be lost and change, it gets none until all
+  /// are there. Blocks that wait spill when memory runs short.
   using ResultCallback = std::function<Flow(uint32_t task, Buffer block)>;
   void Collect(const StagePtr& stage, QueryContext& context, const ResultCallback& emit,
                const JobOptions& options = {});

@@ -9,7 +9,6 @@
 namespace firesteel::core {
 namespace {
 
-constexpr ErrorClass kInputChanged{"STAGE_INPUT_CHANGED", "40001"};
 constexpr ErrorClass kCheckpointLost{"CHECKPOINT_RDD_BLOCK_ID_NOT_FOUND", "56000"};
 
 }  // namespace
@@ -29,7 +28,7 @@ void Scheduler::Plan() {
   for (StageState* stage : before) {
     if (stage->owner != nullptr) continue;
     Requeue(*stage);
-    if (stage->collector == nullptr) Retire(*stage);
+    Retire(*stage);
   }
 }
 
@@ -38,8 +37,7 @@ void Scheduler::PlanJob(ScheduledJob& job) {
   if (job.error.has_value() || job.is_complete) return;
 
   TaskMarks marks;
-  for (const int64_t id : job.targets) marks[id].assign(stages_.at(id)->tasks.size(), !job.collected.has_value());
-  for (size_t index = 0; index < job.wave_end; ++index) marks.begin()->second[(*job.collected)[index]] = true;
+  for (const int64_t id : job.targets) marks[id].assign(stages_.at(id)->tasks.size(), true);
   std::set<int64_t> met;
   while (!marks.empty()) {
     const auto next = marks.extract(marks.begin());
@@ -52,7 +50,7 @@ void Scheduler::PlanJob(ScheduledJob& job) {
     if (!job.needed.contains(id)) job.entry->SetState(job.shown_stages.at(id), RunState::kSucceeded);
   }
   if (job.error.has_value()) return;
-  job.is_complete = job.needed.empty() && (!job.collected.has_value() || job.wave_end == job.collected->size());
+  job.is_complete = job.needed.empty();
   if (job.is_complete) job.on_change();
 }
 
@@ -96,8 +94,7 @@ void Scheduler::Show(ScheduledJob& job, const std::set<int64_t>& stages) {
   for (const int64_t id : stages) {
     if (job.shown_stages.contains(id)) continue;
     const StageState& stage = *stages_.at(id);
-    const size_t tasks = stage.collector == &job ? job.collected->size() : stage.tasks.size();
-    job.shown_stages.emplace(id, job.entry->AddStage(stage.spec.name, tasks));
+    job.shown_stages.emplace(id, job.entry->AddStage(stage.spec.name, stage.tasks.size()));
   }
 }
 
@@ -158,12 +155,6 @@ void Scheduler::Invalidate(StageState& origin, uint32_t task) {
     for (uint32_t index = 0; index < marks.size(); ++index) {
       if (!marks[index]) continue;
       TaskState& reader = stage.tasks[index];
-      if (reader.is_taken) {
-        FailJobs(stage, {kInputChanged, Format("The output of the stage '{}' was lost, and came out differently when "
-                                               "it was computed again, after some results had been delivered. Run the "
-                                               "query again.",
-                                               origin.spec.name)});
-      }
       GiveUp(reader);
       DropOutput(stage, index);
       reader.checksum.reset();

@@ -126,10 +126,8 @@ void RunningTask::Write(uint32_t partition, Buffer bytes, uint64_t rows) {
 void RunningTask::Keep(uint32_t partition, Buffer bytes) {
   Check(partition < partition_bytes_.size(), "a block goes to a partition of its stage");
   partition_bytes_[partition] += bytes.size();
-  if (stage_->code.needs_checksum()) {
-    const uint64_t hash = CombineHashes(partition, HashBytes({bytes.data(), bytes.size()}));
-    success_.set_checksum(CombineHashes(success_.checksum(), hash));
-  }
+  const uint64_t hash = CombineHashes(partition, HashBytes({bytes.data(), bytes.size()}));
+  success_.set_checksum(CombineHashes(success_.checksum(), hash));
   output_->Add(StoredBlock::Of(partition, std::move(bytes), stage_->code.compresses()));
 }
 

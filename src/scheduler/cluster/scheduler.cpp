@@ -20,9 +20,6 @@ const DurationSetting kVacancyLimit{"spark.firesteel.cluster.executorWait", "10m
 
 constexpr Duration kTickInterval = 20ms;
 
-/// Each wave of a job that may stop early brings it to this many times the tasks so far.
-constexpr size_t kWaveGrowth = 4;
-
 bool HasPassed(Duration limit, Moment since, Moment now) { return limit > Duration::zero() && now - since >= limit; }
 
 }  // namespace
@@ -43,7 +40,6 @@ void Scheduler::AddStage(const Stage& stage, Message load) {
   for (const StageInput& declared : stage.spec().inputs) {
     StageState& input = *stages_.at(declared.stage->id());
     state->inputs.push_back({&input, declared.is_narrow});
-    state->inputs_may_change |= input.inputs_may_change || !input.spec.is_repeatable;
     input.consumers.insert(state.get());
   }
   stages_.emplace(stage.id(), std::move(state));
@@ -76,28 +72,19 @@ bool Scheduler::CutLineage(int64_t id) {
 
 void Scheduler::Submit(ScheduledJob& job) {
   if (closed_) throw QueryError(kClusterUnavailable, *closed_);
-  if (job.collected.has_value()) {
+  if (job.collects()) {
     StageState& stage = *stages_.at(job.targets.front());
     Check(stage.collector == nullptr, "one job at a time collects a stage");
     stage.collector = &job;
-    job.wave_end = job.may_stop_early ? std::min<size_t>(job.collected->size(), 1) : job.collected->size();
   }
   jobs_.push_back(&job);
   needs_plan_ = true;
 }
 
-BlockSet::Lease Scheduler::TakeResult(ScheduledJob& job) {
+BlockSet::Lease Scheduler::TakeResult(const ScheduledJob& job, uint32_t task) {
   StageState& stage = *stages_.at(job.targets.front());
-  if (stage.inputs_may_change && !job.may_stop_early && !job.is_complete) return nullptr;
-  if (job.taken == job.wave_end) {
-    job.wave_end = std::min(job.wave_end * kWaveGrowth, job.collected->size());
-    needs_plan_ = true;
-  }
-  TaskState& task = stage.tasks[(*job.collected)[job.taken]];
-  if (!task.is_done) return nullptr;
-  task.is_taken = true;
-  ++job.taken;
-  return std::move(task.result);
+  if (!stage.inputs.empty() && !job.is_complete) return nullptr;
+  return std::move(stage.tasks[task].result);
 }
 
 std::vector<TaskUpdate> Scheduler::End(ScheduledJob& job) {
@@ -118,11 +105,10 @@ std::vector<TaskUpdate> Scheduler::End(ScheduledJob& job) {
       }
     }
   }
-  if (job.collected.has_value()) {
+  if (job.collects()) {
     StageState& stage = *stages_.at(job.targets.front());
     stage.collector = nullptr;
-    for (const uint32_t task : *job.collected) stage.Lose(task);
-    Retire(stage);
+    for (uint32_t task = 0; task < stage.tasks.size(); ++task) stage.Lose(task);
   }
   Plan();  // Now, since its stages may be about to go.
   return updates;
@@ -172,7 +158,7 @@ void Scheduler::Close(std::string_view reason) {
 
 void Scheduler::FailJobs(const StageState& stage, const QueryError& error) {
   for (ScheduledJob* job : jobs_) {
-    if (job->needed.contains(stage.id) || job == stage.collector) job->Fail(error);
+    if (job->needed.contains(stage.id)) job->Fail(error);
   }
   needs_plan_ = true;
 }

@@ -22,21 +22,19 @@ struct ScheduledJob {
   /// Unless it has ended already.
   void Fail(const QueryError& cause);
 
+  bool collects() const { return file != nullptr; }
+
   // From its caller.
   std::vector<int64_t> targets;
-  std::optional<std::vector<uint32_t>> collected;  ///< The tasks of its one target, if it takes their results.
-  bool may_stop_early = false;
   JobBoard::Entry* entry = nullptr;
-  std::shared_ptr<ScratchFile> file;  ///< For results that wait.
+  std::shared_ptr<ScratchFile> file;  ///< For results that wait. Set if it collects those of its one target.
   std::function<void()> on_change;    ///< It has failed or is complete, or a result has come.
 
   // For its caller.
   std::optional<QueryError> error;
   bool is_complete = false;  ///< No task of it has to run any more.
-  size_t taken = 0;
 
   // The scheduler's own.
-  size_t wave_end = 0;                      ///< How many of `collected` may run.
   std::set<int64_t> needed;                 ///< The stages that it waits for now.
   std::map<int64_t, int64_t> shown_stages;  ///< Every stage that it has met, with its id on the board.
 };
@@ -71,8 +69,8 @@ class Scheduler {
 
   void Submit(ScheduledJob& job);
 
-  /// The blocks of the next task of a job that collects, or nullptr if they are not ready.
-  BlockSet::Lease TakeResult(ScheduledJob& job);
+  /// The blocks of a task of a job that collects, or nullptr if they are not ready.
+  BlockSet::Lease TakeResult(const ScheduledJob& job, uint32_t task);
 
   /// Stops what only this job needed. Gives the updates of its stages that have not been given before.
   std::vector<TaskUpdate> End(ScheduledJob& job);

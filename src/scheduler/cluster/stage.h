@@ -52,6 +52,8 @@ struct TaskSpec {
   std::vector<TaskOfInput> reads;
 };
 
+/// A task need not be deterministic. When a lost output is computed again and its bytes differ, everything that was
+/// computed from it is computed again too.
 struct StageSpec {
   std::string name;  ///< For people.
   std::string kind;  ///< Of its program: see StageKind in stage_task.h.
@@ -68,18 +70,13 @@ struct StageSpec {
   /// With LZ4, unless spark.shuffle.compress is off. Leave it out where blocks are compact already.
   bool compresses = true;
 
-  /// Promises that a task which runs again puts the same rows in the same partitions, even if the rows of its inputs
-  /// come in another order. Otherwise, when a lost output is computed again and its bytes differ, everything that was
-  /// computed from it is computed again too.
-  bool is_repeatable = false;
-
   /// Gets what one attempt of each task gave to StageTask::Update(), however often the task runs. It is called before
   /// the job that ran the task returns, one call at a time, on the thread of any job.
   std::function<void(uint32_t task, int64_t key, std::string update)> on_update;
 };
 
-/// What the tasks of a stage wrote, before compression. It is measured when each first succeeds, so unless the stage
-/// and its inputs are repeatable, it is only a guide to what a later stage will read.
+/// What the tasks of a stage wrote, before compression. It is measured when each first succeeds, so it is only a
+/// guide to what a later stage will read.
 struct StageSizes {
   uint64_t rows = 0;
   uint64_t bytes = 0;

@@ -119,7 +119,6 @@ void StageState::Lose(uint32_t task) {
   state.executor = kNowhere;
   state.attempt = kNoAttempt;
   state.result = nullptr;
-  state.is_taken = false;
   locations = nullptr;
 }
 

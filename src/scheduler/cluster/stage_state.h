@@ -65,7 +65,6 @@ struct TaskState {
   int64_t attempt = kNoAttempt;
   std::optional<uint64_t> checksum;  ///< It outlasts the output, for as long as anything was computed from that.
   BlockSet::Lease result;            ///< Until its job takes it.
-  bool is_taken = false;
   std::vector<std::pair<int64_t, std::string>> updates;  ///< Until a job ends.
 
   // These happen once, however often the task runs.
@@ -113,7 +112,6 @@ struct StageState {
   const StagePolicy policy;
   std::vector<Input> inputs;
   std::set<StageState*> consumers;
-  bool inputs_may_change = false;
   bool has_lineage = true;
 
   std::vector<TaskState> tasks;

@@ -94,7 +94,6 @@ class FaultyRun {
         TestCluster::Write(task, Place(task, number, partitions, is_erratic), number);
       }
     });
-    spec.is_repeatable = !is_erratic && Choose(2) == 0;
     return test_.cluster().NewStage(std::move(spec));
   }
 

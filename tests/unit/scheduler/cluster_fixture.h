@@ -51,14 +51,14 @@ class TestCluster {
     cluster().Complete({&stage, 1}, context);
   }
 
-  Numbers Collect(const StagePtr& stage, const JobOptions& options = {}) {
+  Numbers Collect(const StagePtr& stage) {
     Numbers all;
     QueryContext context(settings_);
     const auto add = [&](uint32_t /*task*/, const Buffer& block) {
       all.push_back(*block.data<int64_t>());
       return Flow::kMore;
     };
-    cluster().Collect(stage, context, add, options);
+    cluster().Collect(stage, context, add);
     return all;
   }
 

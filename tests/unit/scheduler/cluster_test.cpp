@@ -131,19 +131,22 @@ TEST(Cluster, StartsASecondAttemptBesideAStraggler) {
 TEST(Cluster, ComputesOnlyWhatIsReadOfANarrowInputAndGoesToIt) {
   std::mutex mutex;
   std::map<uint32_t, std::set<std::string>> folders;
-  const auto note = [&](StageTask& task) {
+  const auto note = [&](StageTask& task, uint32_t part) {
     const std::scoped_lock lock(mutex);
-    folders[IndexOf(task)].insert(*task.context().settings().Find(kExecutorFolderKey));
-    TestCluster::Write(task, 0, IndexOf(task));
+    folders[part].insert(*task.context().settings().Find(kExecutorFolderKey));
+    TestCluster::Write(task, 0, part);
   };
   TestCluster test(3, {{"spark.locality.wait", "1h"}});
-  const StagePtr cache = test.NewStage(7, 1, {}, note);
-  StageSpec spec = test.Spec(7, 0, {{cache, /*is_narrow=*/true}}, note);
-  for (uint32_t task = 0; task < 7; ++task) spec.tasks[task].reads = {{0, task}};
-  const StagePtr reader = test.cluster().NewStage(std::move(spec));
-  EXPECT_THAT(test.Collect(reader, {.tasks = {{5, 2}}}), ElementsAre(5, 2));
+  const StagePtr cache = test.NewStage(7, 1, {}, [&](StageTask& task) { note(task, IndexOf(task)); });
+  const auto read = [&](const std::vector<uint32_t>& parts) {
+    StageSpec spec = test.Spec(parts.size(), 0, {{cache, /*is_narrow=*/true}},
+                               [=](StageTask& task) { note(task, parts[IndexOf(task)]); });
+    for (size_t task = 0; task < parts.size(); ++task) spec.tasks[task].reads = {{0, parts[task]}};
+    return test.Collect(test.cluster().NewStage(std::move(spec)));
+  };
+  EXPECT_THAT(read({5, 2}), ElementsAre(5, 2));
   EXPECT_EQ(cache->AvailableOutputs(), 2);
-  EXPECT_EQ(test.Collect(reader).size(), 7);
+  EXPECT_THAT(read({6, 5, 4, 3, 2, 1, 0}), ElementsAre(6, 5, 4, 3, 2, 1, 0));
   for (const auto& [task, used] : folders) EXPECT_EQ(used.size(), 1);
 }
 
@@ -154,28 +157,30 @@ TEST(Cluster, ComputesWhatATaskReadsWithoutHavingSaidSo) {
   EXPECT_THAT(test.Collect(reader), ElementsAre(0, 10, 20));
 }
 
-TEST(Cluster, StopsEarlyAndRefusesToMixResultsOfAnInputThatChanged) {
-  std::atomic<int> runs = 0;
+TEST(Cluster, DoesNotMixResultsOfAnInputThatChanged) {
   TestCluster test(1);
-  const StagePtr maps = test.NewStage(1, 50, {}, [](StageTask& task) {
-    for (uint32_t part = 0; part < 50; ++part) TestCluster::Write(task, part, task.identity().attempt_id);
+  const StagePtr maps = test.NewStage(1, 3, {}, [](StageTask& task) {
+    for (uint32_t part = 0; part < 3; ++part) TestCluster::Write(task, part, task.identity().attempt_id);
   });
-  const StagePtr reader = test.NewStage(50, 0, {{maps}}, [&](StageTask& task) {
-    ++runs;
+  std::once_flag replaced;
+  const TestCluster::Numbers attempts = test.Collect(test.NewStage(3, 0, {{maps}}, [&](StageTask& task) {
+    if (IndexOf(task) == 2) std::call_once(replaced, [&] { test.machines().Kill(test.machines().Add(1) - 1); });
     TestCluster::Forward(task);
+  }));
+  ASSERT_EQ(attempts.size(), 3);
+  EXPECT_GT(attempts.back(), 0);
+  EXPECT_THAT(attempts, testing::Each(attempts.back()));
+}
+
+TEST(Cluster, StreamsResultsUntilThereAreEnough) {
+  TestCluster test(2);
+  const StagePtr stage = test.NewStage(5, 0, {}, [](StageTask& task) {
+    if (IndexOf(task) > 0) WaitUntilGivenUp(task);
+    TestCluster::Write(task, 0, 0);
   });
   QueryContext context(test.settings());
-  const auto collect = [&](const Cluster::ResultCallback& emit) {
-    test.cluster().Collect(reader, context, emit, {.may_stop_early = true});
-  };
-  collect([](uint32_t /*task*/, const Buffer& /*block*/) { return Flow::kEnough; });
-  EXPECT_EQ(runs, 1);
-
-  const auto replace_executor = [&](uint32_t /*task*/, const Buffer& /*block*/) {
-    test.machines().Kill(test.machines().Add(1) - 1);
-    return Flow::kMore;
-  };
-  EXPECT_THAT([&] { collect(replace_executor); }, ThrowsMessage<QueryError>(HasSubstr("STAGE_INPUT_CHANGED")));
+  test.cluster().Collect(stage, context, [](uint32_t /*task*/, const Buffer& /*block*/) { return Flow::kEnough; });
+  EXPECT_EQ(test.cluster().board().Jobs().back().state, RunState::kSucceeded);
 }
 
 TEST(Cluster, CancellingAJobFreesItsSlots) {
