@@ -1,9 +1,11 @@
 #include "scheduler/cluster/output_reader.h"
 
 #include <algorithm>
+#include <chrono>
 #include <future>
 #include <map>
 #include <optional>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -14,11 +16,29 @@ namespace {
 
 /// About how much a task holds of the outputs that it has fetched and not yet read.
 const Setting<ByteSize> kBytesInFlight{"spark.reducer.maxSizeInFlight", "48m"};
+const Setting<int64_t> kFetchRetries{"spark.shuffle.io.maxRetries", "3"};
 
 constexpr uint64_t kLeastPageBytes = uint64_t{16} << 10U;
 constexpr uint64_t kMostPageBytes = uint64_t{2} << 20U;
 constexpr size_t kMostAttemptsInRequest = 1024;
 constexpr size_t kPeersAhead = 8;
+
+/// A peer that refuses at once may only be short of memory for a moment. One that took long to fail is not asked again.
+Buffer FetchPatiently(const OutputReader& reader, const std::string& address, const std::string& request) {
+  constexpr std::chrono::milliseconds kPause{50};
+  constexpr std::chrono::milliseconds kQuickFailure{500};
+  for (int64_t retries = 0;; ++retries) {
+    const auto start = std::chrono::steady_clock::now();
+    try {
+      return reader.peers.Fetch(address, request, reader.context);
+    } catch (const std::exception&) {
+      reader.context.ThrowIfCancelled();
+      const bool was_quick = std::chrono::steady_clock::now() - start < kQuickFailure;
+      if (!was_quick || retries >= reader.context.settings().Get(kFetchRetries)) throw;
+    }
+    std::this_thread::sleep_for(kPause);
+  }
+}
 
 /// The blocks that one peer has for a reader, in order. The next page is on its way while one is read.
 class PeerBlocks {
@@ -54,7 +74,7 @@ class PeerBlocks {
     const size_t end = std::min(attempts_.size(), first_attempt_ + kMostAttemptsInRequest);
     request_.mutable_attempts()->Assign(attempts_.data() + first_attempt_, attempts_.data() + end);
     const auto fetch = std::make_shared<std::packaged_task<Buffer()>>(
-        [this, request = Serialize(request_)] { return reader_.peers.Fetch(address_, request, reader_.context); });
+        [this, request = Serialize(request_)] { return FetchPatiently(reader_, address_, request); });
     std::future<Buffer> coming = fetch->get_future();
     StartInBackground([fetch] { (*fetch)(); });
     coming_ = std::move(coming);

@@ -113,7 +113,7 @@ void Scheduler::Requeue(StageState& stage) {
   if (stage.queue.empty()) stage.last_near_launch.reset();
 }
 
-/// No job is running it any more.
+/// The executors free its programs, and load them anew if it runs again.
 void Scheduler::Retire(StageState& stage) {
   stage.times = {};
   messages::Order order;
@@ -132,7 +132,8 @@ void Scheduler::DropOutput(StageState& stage, uint32_t task) {
 
 void Scheduler::DropOutputs(ExecutorId executor) {
   for (const std::unique_ptr<StageState>& stage : std::views::values(stages_)) {
-    if (!stage->presence.contains(executor)) continue;
+    // What cannot be computed again is not given up while its executor lives.
+    if (!stage->presence.contains(executor) || (!stage->has_lineage && executors_.contains(executor))) continue;
     for (uint32_t task = 0; task < stage->tasks.size(); ++task) {
       if (stage->tasks[task].executor == executor) DropOutput(*stage, task);
     }
@@ -152,6 +153,7 @@ void Scheduler::Invalidate(StageState& origin, uint32_t task) {
     const bool has_all_results = stage.collector != nullptr && stage.collector->is_complete;
     if (&stage == &origin || has_all_results) continue;
 
+    Retire(stage);  // Its programs may hold something that they made of the old input.
     for (uint32_t index = 0; index < marks.size(); ++index) {
       if (!marks[index]) continue;
       TaskState& reader = stage.tasks[index];

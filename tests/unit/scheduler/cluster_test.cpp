@@ -172,6 +172,38 @@ TEST(Cluster, DoesNotMixResultsOfAnInputThatChanged) {
   EXPECT_THAT(attempts, testing::Each(attempts.back()));
 }
 
+/// Like a join that builds its table once on each executor.
+class RemembersItsInput final : public StageProgram {
+ public:
+  static inline std::function<void(StageTask&)> before_each;
+
+  explicit RemembersItsInput(StageTask& first) : number_(TestCluster::Read(first, 0, {}, {}).front()) {}
+
+  void Run(StageTask& task) override {
+    before_each(task);
+    TestCluster::Write(task, 0, number_);
+  }
+
+ private:
+  const int64_t number_;
+};
+
+const StageKind kRemembers("remembers", [](const std::string&, StageTask& first) -> std::unique_ptr<StageProgram> {
+  return std::make_unique<RemembersItsInput>(first);
+});
+
+TEST(Cluster, LoadsAProgramAnewWhenItsInputHasChanged) {
+  std::atomic<int64_t> runs = 0;
+  TestCluster test(1);
+  const StagePtr input = test.NewStage(1, 1, {}, [&](StageTask& task) { TestCluster::Write(task, 0, ++runs); });
+  RemembersItsInput::before_each = [&](StageTask& task) {
+    if (IndexOf(task) == 1 && runs == 1) input->FreeOutputs();
+  };
+  StageSpec spec = test.Spec(3, 0, {{input}}, nullptr);
+  spec.kind = "remembers";
+  EXPECT_THAT(test.Collect(test.cluster().NewStage(std::move(spec))), ElementsAre(2, 2, 2));
+}
+
 TEST(Cluster, StreamsResultsUntilThereAreEnough) {
   TestCluster test(2);
   const StagePtr stage = test.NewStage(5, 0, {}, [](StageTask& task) {
