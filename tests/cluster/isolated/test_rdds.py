@@ -43,7 +43,9 @@ def test_files_and_broadcasts_are_copies(sc: SparkContext, spark: SparkSession) 
         return f"{Path(SparkFiles.get('words.txt')).read_text()}{zipped_module.SUFFIX}{len(large.value) >> 20}"
 
     assert set(sc.range(6, numSlices=6).map(describe).collect()) == {"amber!20"}
-    assert {row[0] for row in spark.range(6).select(F.udf(lambda number: describe(number))("id")).collect()} == {"amber!20"}
+    assert {row[0] for row in spark.range(6).select(F.udf(lambda number: describe(number))("id")).collect()} == {
+        "amber!20"
+    }
     roots = sc.range(6, numSlices=6).map(lambda _: SparkFiles.getRootDirectory()).collect()
     assert SparkFiles.getRootDirectory() not in roots
 

@@ -129,7 +129,7 @@ class FaultyRun {
                     {{"spark.task.maxFailures", "20"},
                      {"spark.stage.maxConsecutiveAttempts", "20"},
                      {"spark.locality.wait", "1ms"},
-{"spark.shuffle.io.maxRetries", "0"},
+                     {"spark.shuffle.io.maxRetries", "0"},
                      {"spark.speculation", "true"},
                      {"spark.speculation.quantile", "0.3"},
                      {"spark.speculation.minTaskRuntime", "1ms"},
