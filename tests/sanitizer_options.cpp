@@ -8,3 +8,6 @@ extern "C" const char* __lsan_default_suppressions() { return "leak:orc::convert
 extern "C" const char* __lsan_default_options() { return "print_suppressions=0"; }
 
 extern "C" const char* __ubsan_default_options() { return "print_stacktrace=1"; }
+
+// The standard library counts an exception's owners in code that is not compiled with ThreadSanitizer.
+extern "C" const char* __tsan_default_suppressions() { return "race:exception_ptr::_M_release"; }

@@ -29,6 +29,7 @@ def check_layering() -> bool:
 def standard_steps() -> dict[str, Step]:
     return {
         "layering": check_layering,
+        "type names": command("python", "-m", "tools.type_names"),
         "clang-format": command("clang-format", "--dry-run", "--Werror", *cpp_files()),
         "ruff check": command("ruff", "check"),
         "ruff format": command("ruff", "format", "--check"),
