@@ -21,12 +21,11 @@ constexpr int kBridgeSocket = 3;
 /// For the bridge to end its executors, and a throw-away cluster's nodes. They end without it too, only later.
 constexpr std::chrono::seconds kStoppingPatience{4};
 
-/// Wherever Firesteel is installed, `worker` beside the folder of the libraries is, or leads into, the Python package.
-std::string BridgeFolder() {
+/// What lies beside the folder of the libraries.
+std::string Installed(std::string_view path) {
   Dl_info library{};
   Check(dladdr(&kBridgeSocket, &library) != 0, "the library knows its own path");
-  return std::filesystem::weakly_canonical(
-      std::filesystem::path(library.dli_fname).replace_filename("../worker/../cluster"));
+  return std::filesystem::weakly_canonical(std::filesystem::path(library.dli_fname).replace_filename("..") / path);
 }
 
 ExecutorInfo ParseExecutor(const Frame& ready) {
@@ -44,7 +43,9 @@ RayTransport::RayTransport(const std::string& python, std::string_view request) 
   theirs.Reset(ends[1]);
   const std::array<ChildProcess::Redirection, 3> files{
       {{theirs.number(), kBridgeSocket}, {STDERR_FILENO, STDOUT_FILENO}, {ChildProcess::kNoInput, STDIN_FILENO}}};
-  if (error == 0) error = bridge_.Start({python, BridgeFolder()}, files);
+  // However Firesteel is installed, `worker` is, or leads into, the Python package.
+  const std::string script = Installed("worker/../cluster");
+  if (error == 0) error = bridge_.Start({python, script}, files, {"FIRESTEEL_ENGINE=" + Installed("bin")});
   if (error != 0) {
     Fail(kClusterUnavailable,
          "A cluster needs Python, and '{}' cannot be run: {}. Name an interpreter that has Ray in "

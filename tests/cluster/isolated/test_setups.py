@@ -45,8 +45,8 @@ def ends_clean() -> Iterator[None]:
 
 @needs("strace")
 def test_a_local_cluster_looks_at_no_other_address(tmp_path: Path) -> None:
-    """Here the product has none of the settings by which tools.isolated keeps Ray from doing so."""
-    bare = {name: text for name, text in os.environ.items() if not name.startswith("RAY_")}
+    """The product gets neither ./dev's variables, nor those by which tools.isolated keeps Ray from doing so."""
+    bare = {name: text for name, text in os.environ.items() if not name.startswith(("RAY_", "FIRESTEEL_ENGINE", "PYTHONPATH"))}
     (tmp_path / "tmp").mkdir()
     trace = ["strace", "-f", "--seccomp-bpf", "-qq", "-o", "trace", "-e", "trace=connect,sendto,sendmsg,sendmmsg"]
     command = [*trace, "firesteel", "sql", "--master", "local-cluster[2,1,512]", "--format", "csv", "-e", ALL_SHUFFLED]

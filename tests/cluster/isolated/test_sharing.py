@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from pyspark.sql.connect.session import SparkSession as RemoteSession
+from pyspark.sql.types import LongType
 
 from tests.cluster.isolated.watching import (
     SUM_BY_SHUFFLE,
@@ -79,7 +80,7 @@ def test_a_server_on_the_cluster(cluster: Standalone) -> None:
     command = ["firesteel", "server", "--master", cluster.url, "--no-auth", "--port", "0", "--exit-with-stdin"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
         spark = RemoteSession.builder.remote(server.stdout.readline().split()[-1]).create()
-        where = spark.udf.register("executor_process", lambda: os.getppid(), "long")
+        where = spark.udf.register("executor_process", lambda: os.getppid(), LongType())
         assert spark.range(1).select(where()).first()[0] in [executor.pid for executor in executors()]
         spark.stop()
     wait_until(lambda: not executors() and not executor_folders(cluster.folder), seconds=15)
