@@ -4,6 +4,8 @@ import os
 from typing import NamedTuple
 
 _TLS_VARIABLES = ("RAY_TLS_SERVER_CERT", "RAY_TLS_SERVER_KEY", "RAY_TLS_CA_CERT")
+_S3_KEYS = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN")
+_S3_PLACE = ("AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3", "AWS_REGION", "AWS_DEFAULT_REGION")
 
 
 class TlsFiles(NamedTuple):
@@ -29,3 +31,9 @@ def tls_of_this_node() -> dict[str, str] | None:
     if os.environ.get("RAY_USE_TLS", "0").lower() not in ("1", "true"):
         return None
     return TlsFiles(*(os.environ[name] for name in _TLS_VARIABLES))._asdict()
+
+
+def store_variables() -> dict[str, str]:
+    """Tasks must reach the S3 that the driver does. Its keys replace all three of a node's, which would not mix."""
+    keys = {name: os.environ.get(name, "") for name in _S3_KEYS} if os.environ.get(_S3_KEYS[0]) else {}
+    return keys | {name: os.environ[name] for name in _S3_PLACE if name in os.environ}

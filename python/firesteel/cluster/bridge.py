@@ -15,6 +15,7 @@ from ray.exceptions import RayError, RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from firesteel.cluster import ClusterError
+from firesteel.cluster.access import store_variables
 from firesteel.cluster.actor import Executor, Launch
 from firesteel.cluster.frames import Frame, Kind, Outbox, read_frame
 from firesteel.cluster.sizing import Demand, Request, Worker, fit_now, more_requests
@@ -146,7 +147,8 @@ class Bridge:
         """Gives how the executor ended."""
         request = link.request
         setup = {"executor": executor, "cores": request.cores, "memory": request.memory, "token": self._token}
-        launch = Launch(self._start["setup"] | setup, self._start["variables"], self._start["local_folder"])
+        variables = store_variables() | self._start["variables"]
+        launch = Launch(self._start["setup"] | setup, variables, self._start["local_folder"])
         # Another application may have taken the chosen node first.
         await asyncio.wait_for(link.actor.start.remote(launch), _SECONDS_TO_START if request.node else None)
         printing = asyncio.create_task(_print_output(link))

@@ -130,6 +130,8 @@ def _check_token(path: Path, may_create: bool) -> None:
         raise ClusterError(f"A worker needs its master's token. Copy it to {path}, or name it with --token-file.")
     if len(path.read_bytes().strip()) < _LEAST_TOKEN_LENGTH:
         raise ClusterError(f"The token in {path} must have at least {_LEAST_TOKEN_LENGTH} characters.")
+    if path.stat().st_mode & 0o077:
+        print(f"Other users may read {path}, and run code on the cluster with it. Use chmod 600.", file=sys.stderr)
 
 
 def _tls_files(options: argparse.Namespace) -> access.TlsFiles | None:

@@ -46,7 +46,11 @@ def ends_clean() -> Iterator[None]:
 @needs("strace")
 def test_a_local_cluster_looks_at_no_other_address(tmp_path: Path) -> None:
     """The product gets neither ./dev's variables, nor those by which tools.isolated keeps Ray from doing so."""
-    bare = {name: text for name, text in os.environ.items() if not name.startswith(("RAY_", "FIRESTEEL_ENGINE", "PYTHONPATH"))}
+    bare = {
+        name: text
+        for name, text in os.environ.items()
+        if not name.startswith(("RAY_", "FIRESTEEL_ENGINE", "PYTHONPATH"))
+    }
     (tmp_path / "tmp").mkdir()
     trace = ["strace", "-f", "--seccomp-bpf", "-qq", "-o", "trace", "-e", "trace=connect,sendto,sendmsg,sendmmsg"]
     command = [*trace, "firesteel", "sql", "--master", "local-cluster[2,1,512]", "--format", "csv", "-e", ALL_SHUFFLED]

@@ -20,6 +20,7 @@ from tests.cluster.isolated.watching import (
     session,
     wait_until,
 )
+from tools.minio import ACCESS_KEY, BUCKET, SECRET_KEY, Minio
 from tools.project import ROOT
 from tools.standalone import Standalone
 
@@ -84,6 +85,16 @@ def test_a_server_on_the_cluster(cluster: Standalone) -> None:
         assert spark.range(1).select(where()).first()[0] in [executor.pid for executor in executors()]
         spark.stop()
     wait_until(lambda: not executors() and not executor_folders(cluster.folder), seconds=15)
+
+
+def test_executors_reach_s3_as_the_driver_does(cluster: Standalone, tmp_path: Path) -> None:
+    keys = {"AWS_ACCESS_KEY_ID": ACCESS_KEY, "AWS_SECRET_ACCESS_KEY": SECRET_KEY}
+    table = f"CREATE TABLE t USING parquet LOCATION 's3a://{BUCKET}/t' AS SELECT * FROM range(0, 100000, 1, 6)"
+    command = ["firesteel", "sql", "--master", cluster.url, "--conf", "spark.hadoop.fs.s3a.path.style.access=true"]
+    command += ["--format", "csv", "-e", f"{table}; SELECT count(DISTINCT id) FROM t"]
+    with Minio(tmp_path / "store") as store:
+        environment = os.environ | keys | {"AWS_ENDPOINT_URL": store.endpoint}
+        assert_sums(subprocess.run(command, env=environment, capture_output=True, text=True))
 
 
 def test_a_cpp_application_is_shipped(cluster: Standalone, tmp_path: Path) -> None:
