@@ -105,14 +105,18 @@ class Fuser {
     std::optional<Fusion> fusion = Fuse(plans);
     if (!fusion.has_value() || !HasMasks(*fusion)) return fusion;
     const auto widest = std::ranges::find_if_not(fusion->members, HasMask);
-    // Filters in two places would let through rows that pass one member's first and another's second.
-    if (widest == fusion->members.end()) return differing_filters_ == 1 ? fusion : std::nullopt;
+    if (widest == fusion->members.end()) return HasStrayRows(*fusion) ? std::nullopt : fusion;
     // The columns of the others are now read for all of that member's rows.
     const size_t its_columns = ScannedColumns(*plans[widest - fusion->members.begin()]);
     return ScannedColumns(*fusion->plan) <= 2 * its_columns ? fusion : std::nullopt;
   }
 
  private:
+  /// Filters in two places let through rows that pass one member's first and another's second.
+  bool HasStrayRows(const Fusion& fusion) const {
+    return differing_filters_ > 1 && std::ranges::all_of(fusion.members, HasMask);
+  }
+
   std::optional<Fusion> Fuse(Plans plans) {
     if (std::ranges::any_of(plans, &Plan::Is<Project>)) return FuseProjects(plans);
     if (std::ranges::any_of(plans, &Plan::Is<Filter>)) return FuseFilters(plans);
@@ -283,7 +287,7 @@ class Fuser {
 
   std::optional<Fusion> FuseAggregates(Plans plans) {
     const std::optional<Fusion> input = Fuse(Below<Aggregate>(plans));
-    if (!input.has_value()) return std::nullopt;
+    if (!input.has_value() || HasStrayRows(*input)) return std::nullopt;
     std::vector<Aggregate> own;
     for (size_t index = 0; index < plans.size(); ++index) {
       own.push_back(Translated<Aggregate>(plans[index], input->members[index]));
@@ -292,6 +296,8 @@ class Fuser {
     }
     Aggregate fused;
     for (const NamedExpr& key : own.front().keys) {
+      // A group would show one member the key as another's rows spell it.
+      if (HasMasks(*input) && GroupsUnlikeValues(key.column.type)) return std::nullopt;
       fused.keys.emplace_back(NewAttribute(key.column.name, key.column.type, key.expr->nullable()), key.expr);
     }
     Fusion fusion;
@@ -340,7 +346,7 @@ class Fuser {
     ColumnSet grouped;
     for (const NamedExpr& key : aggregate.keys) {
       const auto* column = key.expr->As<ColumnRef>();
-      if (column == nullptr || GroupsUnlikeValues(key.column.type)) continue;
+      if (column == nullptr) continue;
       keys.emplace(column->id, MakeColumnRef(key.column));
       grouped.insert(column->id);
     }
