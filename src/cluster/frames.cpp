@@ -43,10 +43,10 @@ bool WriteFrame(int socket, FrameKind kind, ExecutorId executor, std::string_vie
   return WriteAll(socket, first) && WriteAll(socket, body.substr(first.size() - sizeof(header)));
 }
 
-std::optional<Frame> ReadFrame(int socket) {
+std::optional<BridgeFrame> ReadFrame(int socket) {
   Header header;
   if (!ReadAll(socket, reinterpret_cast<char*>(&header), sizeof(header))) return std::nullopt;
-  Frame frame{header.kind, header.executor, std::string(header.size, '\0')};
+  BridgeFrame frame{header.kind, header.executor, std::string(header.size, '\0')};
   if (!ReadAll(socket, frame.body.data(), header.size)) return std::nullopt;
   return frame;
 }

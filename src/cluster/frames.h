@@ -21,7 +21,7 @@ enum class FrameKind : uint32_t {
   kDismiss,
 };
 
-struct Frame {
+struct BridgeFrame {
   FrameKind kind = FrameKind::kMessage;
   ExecutorId executor = 0;
   std::string body;
@@ -31,6 +31,6 @@ struct Frame {
 bool WriteFrame(int socket, FrameKind kind, ExecutorId executor, std::string_view body);
 
 /// Gives nothing once the other end has closed.
-std::optional<Frame> ReadFrame(int socket);
+std::optional<BridgeFrame> ReadFrame(int socket);
 
 }  // namespace firesteel::core

@@ -28,7 +28,7 @@ std::string Installed(std::string_view path) {
   return std::filesystem::weakly_canonical(std::filesystem::path(library.dli_fname).replace_filename("..") / path);
 }
 
-ExecutorInfo ParseExecutor(const Frame& ready) {
+ExecutorInfo ParseExecutor(const BridgeFrame& ready) {
   const auto fields = nlohmann::json::parse(ready.body);
   return {.id = ready.executor, .host = fields["host"], .address = fields["address"], .cores = fields["cores"]};
 }
@@ -109,7 +109,7 @@ void RayTransport::WriteQueued() {
 std::string RayTransport::ReportUntilClosed(ClusterEvents& events) {
   try {
     std::string reason = "The process that connects the driver to Ray has ended. The master may have stopped.";
-    while (const std::optional<Frame> frame = ReadFrame(socket_.number())) {
+    while (const std::optional<BridgeFrame> frame = ReadFrame(socket_.number())) {
       if (frame->kind == FrameKind::kFailed) {
         reason = frame->body;
       } else {
@@ -131,7 +131,7 @@ void RayTransport::ReadEvents(ClusterEvents& events) {
   changed_.notify_all();
 }
 
-void RayTransport::Report(const Frame& frame, ClusterEvents& events) {
+void RayTransport::Report(const BridgeFrame& frame, ClusterEvents& events) {
   switch (frame.kind) {
     case FrameKind::kMessage:
       events.OnMessage(frame.executor, frame.body);

@@ -40,7 +40,7 @@ class RayTransport final : public Transport {
   void WriteQueued();
   void ReadEvents(ClusterEvents& events);
   std::string ReportUntilClosed(ClusterEvents& events);  ///< Gives why the bridge has ended.
-  void Report(const Frame& frame, ClusterEvents& events);
+  void Report(const BridgeFrame& frame, ClusterEvents& events);
 
   Descriptor socket_;
   ChildProcess bridge_;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "eval/evaluator.h"
+#include "plan/expr_nodes.h"
 
 namespace firesteel::core {
 namespace {
@@ -33,6 +34,11 @@ std::vector<ExprPtr> ExprsOf(std::span<const NamedExpr> columns) {
   exprs.reserve(columns.size());
   for (const NamedExpr& column : columns) exprs.push_back(column.expr);
   return exprs;
+}
+
+ExprPtr Guarded(const ExprPtr& argument, const ExprPtr& filter) {
+  if (filter == nullptr || argument->children().empty()) return argument;
+  return MakeExpr(CaseWhen{}, {filter, argument, MakeLiteral(Value::Null(argument->type()))}, argument->type(), true);
 }
 
 Transform Projection(std::vector<ExprPtr> exprs, const std::vector<Attribute>& input, const Settings& settings) {

@@ -14,6 +14,9 @@ Dealing DealingFor(const Plan& node);
 
 std::vector<ExprPtr> ExprsOf(std::span<const NamedExpr> columns);
 
+/// A call's argument, computed only for the rows that pass its FILTER, if it has one: it may fail on the others.
+ExprPtr Guarded(const ExprPtr& argument, const ExprPtr& filter);
+
 /// Gives the values of `exprs` for batches with the columns `input`. `input` and `settings` outlive it.
 Transform Projection(std::vector<ExprPtr> exprs, const std::vector<Attribute>& input, const Settings& settings);
 

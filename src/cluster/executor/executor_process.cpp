@@ -56,7 +56,7 @@ class NetworkPeers final : public Peers {
 /// No destructor runs, since a task may never return.
 [[noreturn]] void Serve(int socket, ClusterExecutor& executor) {
   try {
-    while (const std::optional<Frame> frame = ReadFrame(socket)) executor.Receive(frame->body);
+    while (const std::optional<BridgeFrame> frame = ReadFrame(socket)) executor.Receive(frame->body);
     std::_Exit(EXIT_SUCCESS);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
@@ -68,7 +68,7 @@ class NetworkPeers final : public Peers {
 
 void ServeAsExecutor(int socket) {
   fcntl(socket, F_SETFD, FD_CLOEXEC);  // Else a child would hide this process's death from the actor.
-  const std::optional<Frame> start = ReadFrame(socket);
+  const std::optional<BridgeFrame> start = ReadFrame(socket);
   if (!start) std::_Exit(EXIT_SUCCESS);
   const Json setup = Json::parse(start->body);
   const std::string host = setup["host"];

@@ -7,6 +7,7 @@
 #include "eval/binding.h"
 #include "eval/step.h"
 #include "exec/aggregate/clustering.h"
+#include "exec/expressions.h"
 #include "exec/slices.h"
 #include "plan/expr_nodes.h"
 
@@ -22,12 +23,6 @@ Vector AsVector(const Selection& numbers) {
 }
 
 Selection AsSelection(const Vector& numbers) { return {numbers.Flatten().value_buffer(), numbers.size()}; }
-
-/// An argument is computed only for rows that pass the call's filter, since it may fail on the others.
-ExprPtr Guarded(const ExprPtr& argument, const ExprPtr& filter) {
-  if (filter == nullptr || argument->children().empty()) return argument;
-  return MakeExpr(CaseWhen{}, {filter, argument, MakeLiteral(Value::Null(argument->type()))}, argument->type(), true);
-}
 
 /// Adding zero turns -0.0 into 0.0, so a group's key does not depend on which of its rows came first.
 ExprPtr WithoutNegativeZero(const ExprPtr& key, const Settings& settings) {

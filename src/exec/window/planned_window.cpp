@@ -3,17 +3,12 @@
 #include <algorithm>
 
 #include "eval/binding.h"
+#include "exec/expressions.h"
 #include "exec/slices.h"
 #include "plan/expr_nodes.h"
 
 namespace firesteel::core {
 namespace {
-
-/// A row that FILTER rejects must not raise an error in an argument.
-ExprPtr OnlyWhere(const ExprPtr& filter, const ExprPtr& argument) {
-  if (filter == nullptr || argument->foldable() || argument->Is<ColumnRef>()) return argument;
-  return MakeExpr(CaseWhen{}, {filter, argument, MakeLiteral(Value::Null(argument->type()))}, argument->type(), true);
-}
 
 PlannedCall PlanCall(const WindowCall& call, SortInput& input, const Settings& settings) {
   PlannedCall planned{.call = call};
@@ -24,7 +19,7 @@ PlannedCall PlanCall(const WindowCall& call, SortInput& input, const Settings& s
     planned.aggregate = BindFunction<AggregateFunction>(call.function, call.arguments, call.mode, settings);
   }
   for (const ExprPtr& argument : call.arguments) {
-    planned.arguments.push_back(input.Require(OnlyWhere(call.filter, argument)));
+    planned.arguments.push_back(input.Require(Guarded(argument, call.filter)));
   }
   if (call.filter != nullptr) planned.filter = input.Require(call.filter);
   if (call.lower.value != nullptr) planned.lower = input.Require(call.lower.value);
