@@ -147,9 +147,12 @@ class StagedFolder final : public StagedWrite, public TakesAttempts {
     }
     if (keeps_target()) return PublishInside();
     if (Rename(path_, target_, RENAME_NOREPLACE)) return;
+    if (errno == EINVAL) return PublishByPlainRenames();
     if (errno != EEXIST) FailToWrite("create", target_);
     if (publication_ == Publication::kCreate) FailPathExists(target_);
-    if (!Rename(path_, target_, RENAME_EXCHANGE)) FailToWrite("replace", target_);
+    if (Rename(path_, target_, RENAME_EXCHANGE)) return;
+    if (errno != EINVAL) FailToWrite("replace", target_);
+    PublishByPlainRenames();
   }
 
  private:
@@ -157,6 +160,26 @@ class StagedFolder final : public StagedWrite, public TakesAttempts {
 
   /// Beside the staging folder, so that nothing which a late attempt writes is published with that.
   fs::path AttemptFolder() const { return path_.string() + "-attempts"; }
+
+  /// For a file system, such as NFS, whose renames take no flags. No write ever removes a folder that was set aside by
+  /// another, so a process that is killed between the two renames leaves the old data there.
+  void PublishByPlainRenames() {
+    if (Rename(path_, target_, 0)) return;
+    if (errno != EEXIST && errno != ENOTEMPTY && errno != ENOTDIR) FailToWrite("create", target_);
+    if (publication_ == Publication::kCreate) FailPathExists(target_);
+    const fs::path aside = target_.parent_path() / Format(".firesteel-old-{}", id_);
+    WithFileErrors(target_, [&] {
+      fs::rename(target_, aside);
+      try {
+        fs::rename(path_, target_);
+      } catch (const fs::filesystem_error&) {
+        fs::rename(aside, target_);
+        throw;
+      }
+    });
+    std::error_code ignored;
+    fs::remove_all(aside, ignored);
+  }
 
   void PublishInside() {
     WithFileErrors(target_, [&] {

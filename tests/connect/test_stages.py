@@ -37,6 +37,7 @@ def local(own_server: Server) -> SparkSession:
 def cluster(own_server: Server) -> SparkSession:
     session = own_server.connect()
     session.conf.set("spark.firesteel.test.executors", "3")
+    SparkSession._default_session = SparkSession._active_session.session = session  # A checkpoint joins the active one.
     return session
 
 
@@ -202,6 +203,12 @@ def test_a_checkpoint_outlives_its_files(cluster: SparkSession, tmp_path: Path, 
     kept = getattr(cluster.read.parquet(path), method)()
     kept.limit(1).write.mode("overwrite").parquet(path)
     assert kept.agg(F.count_distinct("j")).first() == (600,)
+
+
+def test_a_task_may_keep_more_than_the_budget(start_server: Callable[..., Server]) -> None:
+    spark = start_server("--memory", "64m", "--conf", "spark.firesteel.test.executors=2").connect()
+    rows = spark.range(0, 6_000_000, 1, 1).selectExpr("xxhash64(id) h", "xxhash64(id, 1) g")
+    assert rows.cache().where("h != g").count() == 6_000_000
 
 
 def test_observations_count_each_row_once(cluster: SparkSession) -> None:

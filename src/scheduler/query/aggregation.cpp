@@ -74,7 +74,7 @@ DividedRows MergeStates(DividedRows states, Aggregate aggregate, Divider& divide
   const std::vector<ExprPtr> keys = ExprsOf(aggregate.keys);
   if (keys.empty()) return Gather(std::move(states), divider).ThenMake(std::move(aggregate));
 
-  const StoredRows stored = ShuffleByHash(std::move(states), keys, divider);
+  const StageOutput stored = ShuffleByHash(std::move(states), keys, divider);
   const std::span<const uint64_t> bytes = stored.sizes.partition_bytes;
   const std::vector<IndexRange> tasks = divider.sizing().TaskRanges(bytes);
   std::vector<IndexRange> runs;

@@ -37,7 +37,7 @@ class Divider {
 
   /// What ReadShared nodes with this id read.
   struct Shared {
-    StoredRows rows;
+    StageOutput rows;
     std::vector<size_t> ordinals;
   };
   Shared& shared_rows(int64_t id) { return shared_rows_[id]; }

@@ -24,18 +24,17 @@ std::vector<size_t> FirstOrdinals(size_t count) {
   return ordinals;
 }
 
-PlanPtr NewRead(const StoredRows& stored, std::vector<Attribute> columns, std::vector<size_t> ordinals,
+PlanPtr NewRead(const StageOutput& stored, std::vector<Attribute> columns, std::vector<size_t> ordinals,
                 const std::string& place, Divider& divider) {
   const uint32_t hole = divider.stages().NewHole();
   divider.stages().Show(hole, [&] { return ShowSource(columns, place); });
   return MakePlan(ReadStage{.hole = hole,
                             .columns = std::move(columns),
                             .stored = SchemaOf(stored.columns),
-                            .ordinals = std::move(ordinals),
-                            .is_by_column = stored.is_by_column});
+                            .ordinals = std::move(ordinals)});
 }
 
-HeldRows SampleKeys(const StoredRows& stored, std::span<const size_t> keys, uint32_t count, Divider& divider) {
+HeldRows SampleKeys(const StageOutput& stored, std::span<const size_t> keys, uint32_t count, Divider& divider) {
   std::vector<Attribute> columns;
   for (const size_t key : keys) columns.push_back(stored.columns[key]);
   DividedRows sample = ReadTasks(stored, columns, {keys.begin(), keys.end()}, divider);
@@ -72,11 +71,11 @@ Exchange ExchangeOf(const DividedRows& rows, Exchange::Kind kind) {
   return {.kind = kind, .column_count = rows.plan->output().size()};
 }
 
-StoredRows Store(const DividedRows& rows, Divider& divider) {
+StageOutput Store(const DividedRows& rows, Divider& divider) {
   return divider.stages().Store(rows, ExchangeOf(rows, Exchange::Kind::kTogether));
 }
 
-StoredRows ShuffleByHash(DividedRows rows, std::span<const ExprPtr> keys, Divider& divider) {
+StageOutput ShuffleByHash(DividedRows rows, std::span<const ExprPtr> keys, Divider& divider) {
   Exchange exchange = ExchangeOf(rows, Exchange::Kind::kByHash);
   exchange.count = divider.sizing().shuffle_partitions();
   exchange.keys = RequireColumns(rows, keys);
@@ -91,10 +90,10 @@ RangeShuffle::RangeShuffle(DividedRows rows, std::span<const SortKey> keys, Divi
     exchange_.directions.push_back(key.direction);
   }
   exchange_.keys = RequireColumns(rows, exprs);
-  kept_ = divider.stages().Store(rows, ExchangeOf(rows, Exchange::Kind::kByColumn));
+  kept_ = Store(rows, divider);
 }
 
-StoredRows RangeShuffle::Finish(uint32_t count) {
+StageOutput RangeShuffle::Finish(uint32_t count) {
   const HeldRows sample = SampleKeys(kept_, exchange_.keys, count, divider_);
   exchange_.bounds =
       ChooseBounds(sample, {FirstOrdinals(exchange_.keys.size()), exchange_.directions}, count, divider_.context());
@@ -110,7 +109,7 @@ DividedRows RangeShuffle::Gather() {
   return rows;
 }
 
-PlanPtr NewRead(const StoredRows& stored, std::string_view how, Divider& divider) {
+PlanPtr NewRead(const StageOutput& stored, std::string_view how, Divider& divider) {
   return NewRead(stored, stored.columns, FirstOrdinals(stored.columns.size()),
                  Format("{} of stage {}", how, stored.stage), divider);
 }
@@ -119,7 +118,7 @@ Filling FillRead(const Plan& read, std::vector<StageRange> ranges) {
   return {.hole = read.As<ReadStage>()->hole, .ranges = std::move(ranges)};
 }
 
-DividedRows ReadPartitions(const StoredRows& stored, std::span<const IndexRange> ranges, Divider& divider) {
+DividedRows ReadPartitions(const StageOutput& stored, std::span<const IndexRange> ranges, Divider& divider) {
   DividedRows rows{.plan = NewRead(stored, "the shuffle", divider),
                    .estimated_rows = static_cast<double>(stored.sizes.rows)};
   for (const IndexRange& range : ranges) {
@@ -128,7 +127,7 @@ DividedRows ReadPartitions(const StoredRows& stored, std::span<const IndexRange>
   return rows;
 }
 
-DividedRows ReadTasks(const StoredRows& stored, std::vector<Attribute> columns, std::vector<size_t> ordinals,
+DividedRows ReadTasks(const StageOutput& stored, std::vector<Attribute> columns, std::vector<size_t> ordinals,
                       Divider& divider) {
   DividedRows rows{
       .plan = NewRead(stored, std::move(columns), std::move(ordinals), Format("stage {}", stored.stage), divider),
@@ -140,15 +139,15 @@ DividedRows ReadTasks(const StoredRows& stored, std::vector<Attribute> columns, 
   return rows;
 }
 
-DividedRows ReadTasks(const StoredRows& stored, Divider& divider) {
+DividedRows ReadTasks(const StageOutput& stored, Divider& divider) {
   return ReadTasks(stored, stored.columns, FirstOrdinals(stored.columns.size()), divider);
 }
 
-DividedRows ReadAll(std::span<const StoredRows> stages, std::vector<Attribute> columns, Divider& divider) {
+DividedRows ReadAll(std::span<const StageOutput> stages, std::vector<Attribute> columns, Divider& divider) {
   DividedRows rows;
   std::vector<StageRange> ranges;
   std::string place = stages.empty() ? "nothing" : "all of stage";
-  for (const StoredRows& stored : stages) {
+  for (const StageOutput& stored : stages) {
     place += Format("{} {}", ranges.empty() ? "" : ",", stored.stage);
     ranges.push_back({.stage = stored.stage, .partitions = IndexRange::Only(0)});
     rows.estimated_rows += static_cast<double>(stored.sizes.rows);
@@ -174,14 +173,14 @@ DividedRows Gather(DividedRows rows, Divider& divider) {
     ChoosePartitions(rows, 0, divider);
     return rows;
   }
-  const StoredRows stored = Store(rows, divider);
+  const StageOutput stored = Store(rows, divider);
   return ReadAll({&stored, 1}, stored.columns, divider);
 }
 
 DividedRows GroupBy(DividedRows rows, std::span<const ExprPtr> keys, Divider& divider) {
   if (rows.clustering.Groups(keys)) return rows;
   if (keys.empty() || divider.IsOnePiece(rows)) return Gather(std::move(rows), divider);
-  const StoredRows stored = ShuffleByHash(std::move(rows), keys, divider);
+  const StageOutput stored = ShuffleByHash(std::move(rows), keys, divider);
   std::vector<IndexRange> ranges = divider.sizing().TaskRanges(stored.sizes.partition_bytes);
   DividedRows grouped = ReadPartitions(stored, ranges, divider);
   grouped.clustering.ranges = std::move(ranges);

@@ -18,10 +18,10 @@ std::vector<size_t> RequireColumns(DividedRows& rows, std::span<const ExprPtr> e
 Exchange ExchangeOf(const DividedRows& rows, Exchange::Kind kind);
 
 /// Runs the stage. Each task's rows stay together.
-StoredRows Store(const DividedRows& rows, Divider& divider);
+StageOutput Store(const DividedRows& rows, Divider& divider);
 
 /// Runs the stage. The exchange keeps the columns that `rows` have now.
-StoredRows ShuffleByHash(DividedRows rows, std::span<const ExprPtr> keys, Divider& divider);
+StageOutput ShuffleByHash(DividedRows rows, std::span<const ExprPtr> keys, Divider& divider);
 
 /// A shuffle by ranges keeps its rows while the ranges are chosen, so that they are computed only once.
 class RangeShuffle {
@@ -32,7 +32,7 @@ class RangeShuffle {
   uint64_t bytes() const { return kept_.sizes.bytes; }
 
   /// Runs the stages that give at most `count` ranges.
-  StoredRows Finish(uint32_t count);
+  StageOutput Finish(uint32_t count);
 
   /// Or else, all rows as one piece.
   DividedRows Gather();
@@ -40,23 +40,23 @@ class RangeShuffle {
  private:
   Divider& divider_;
   Exchange exchange_;
-  StoredRows kept_;
+  StageOutput kept_;
 };
 
 /// A hole for all columns of `stored`. `how` is for EXPLAIN.
-PlanPtr NewRead(const StoredRows& stored, std::string_view how, Divider& divider);
+PlanPtr NewRead(const StageOutput& stored, std::string_view how, Divider& divider);
 Filling FillRead(const Plan& read, std::vector<StageRange> ranges);
 
 /// A piece for each of `ranges`, all in one partition.
-DividedRows ReadPartitions(const StoredRows& stored, std::span<const IndexRange> ranges, Divider& divider);
+DividedRows ReadPartitions(const StageOutput& stored, std::span<const IndexRange> ranges, Divider& divider);
 
 /// Reads what Store() left. `ordinals` say which stored column each of `columns` is.
-DividedRows ReadTasks(const StoredRows& stored, std::vector<Attribute> columns, std::vector<size_t> ordinals,
+DividedRows ReadTasks(const StageOutput& stored, std::vector<Attribute> columns, std::vector<size_t> ordinals,
                       Divider& divider);
-DividedRows ReadTasks(const StoredRows& stored, Divider& divider);
+DividedRows ReadTasks(const StageOutput& stored, Divider& divider);
 
 /// One piece with all of each stage in turn. They have the types of `columns`.
-DividedRows ReadAll(std::span<const StoredRows> stages, std::vector<Attribute> columns, Divider& divider);
+DividedRows ReadAll(std::span<const StageOutput> stages, std::vector<Attribute> columns, Divider& divider);
 
 /// Makes each piece a partition.
 void NumberPieces(DividedRows& rows);

@@ -14,6 +14,7 @@
 #include "exec/whole_partitions.h"
 #include "optimizer/plan_helpers.h"
 #include "plan/key_filter.h"
+#include "scheduler/query/column_layout.h"
 #include "scheduler/query/task_executor.h"
 #include "scheduler/query/task_output.h"
 
@@ -61,49 +62,34 @@ Stream StartReadTable(const Plan& node, Executor& base) {
 
 // Earlier stages
 
-Flow ReadByRow(const ReadStage& read, const StageRange& range, TaskExecutor& executor, const BatchCallback& emit) {
-  return executor.task().Read(executor.stage().InputOf(range.stage), range.tasks, range.partitions,
-                              [&](const OutputBlock& block) {
-                                return EmitSlices(PickColumns(Decode(read.stored, block), read.ordinals), emit);
-                              });
-}
+constexpr ErrorClass kRowsChanged{"STAGE_ROWS_CHANGED", "58030"};
 
-Flow ReadByColumn(const ReadStage& read, const StageRange& range, TaskExecutor& executor, const BatchCallback& emit) {
-  const auto blocks_of = [&](size_t partition) {
-    std::vector<Buffer> blocks;
-    executor.task().Read(executor.stage().InputOf(range.stage), range.tasks,
-                         IndexRange::Only(static_cast<uint32_t>(partition)), [&](OutputBlock block) {
-                           blocks.push_back(std::move(block.bytes));
-                           return Flow::kMore;
-                         });
-    return blocks;
-  };
-  const std::vector<Buffer> sizes = blocks_of(read.stored.size());
-  std::vector<std::vector<Buffer>> encoded;
-  for (const size_t ordinal : read.ordinals) encoded.push_back(blocks_of(ordinal));
-
-  for (size_t block = 0; block < sizes.size(); ++block) {
-    const size_t rows = *sizes[block].data<uint64_t>();
-    std::vector<Vector> columns;
-    for (size_t i = 0; i < encoded.size(); ++i) {
-      columns.push_back(
-          DecodeVector(read.stored[read.ordinals[i]].type, rows, std::exchange(encoded[i].at(block), {})));
-    }
-    if (EmitSlices({std::move(columns), rows}, emit) == Flow::kEnough) return Flow::kEnough;
-  }
-  return Flow::kMore;
+Flow ReadRange(const ReadStage& read, const StageRange& range, TaskExecutor& executor, const BatchCallback& emit) {
+  const uint32_t input = executor.stage().InputOf(range.stage);
+  if (read.is_by_column)
+    return ReadColumns(executor.task(), {input, range.tasks.begin}, read.stored, read.ordinals, emit);
+  return executor.task().Read(input, range.tasks, range.partitions, [&](const OutputBlock& block) {
+    return EmitSlices(PickColumns(Decode(read.stored, block), read.ordinals), emit);
+  });
 }
 
 Stream StartReadStage(const Plan& node, Executor& base) {
   TaskExecutor& executor = OfTask(base);
-  const ReadStage& read = *node.As<ReadStage>();
-  std::vector<MorselTask> tasks;
-  for (const StageRange& range : executor.FillingOf(read.hole).ranges) {
-    tasks.push_back({.read = [&read, &range, &executor](const BatchCallback& emit) {
-      (read.is_by_column ? ReadByColumn : ReadByRow)(read, range, executor, emit);
-    }});
-  }
-  return StreamOfTasks(std::move(tasks));
+  const auto read_all = [&read = *node.As<ReadStage>(), &executor](const BatchCallback& emit) {
+    const Filling& filling = executor.FillingOf(read.hole);
+    uint64_t rows = 0;
+    const BatchCallback count = [&](Batch batch) {
+      rows += batch.size();
+      return emit(std::move(batch));
+    };
+    for (const StageRange& range : filling.ranges) {
+      if (ReadRange(read, range, executor, count) == Flow::kEnough) return;
+    }
+    if (rows < filling.least_rows) {
+      Fail(kRowsChanged, "The rows below a limit were lost, and were fewer when computed again. Run the query again.");
+    }
+  };
+  return StreamOfTasks({{.read = read_all}});
 }
 
 // Other fragments

@@ -21,7 +21,7 @@ class FragmentProgram final : public StageProgram {
   }
 
  private:
-  LoadedStage stage_;
+  LoadedFragments stage_;
 };
 
 const StageKind kKind(kFragmentProgram,

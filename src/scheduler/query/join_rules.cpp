@@ -16,7 +16,7 @@ PlanPtr WithOtherBuildSide(const Plan& node) {
   return MakePlan(std::move(join), node.inputs(), node.origin());
 }
 
-uint64_t BytesIn(const StoredRows& stored, IndexRange partitions) {
+uint64_t BytesIn(const StageOutput& stored, IndexRange partitions) {
   const uint64_t* bytes = stored.sizes.partition_bytes.data();
   return std::reduce(bytes + partitions.begin, bytes + partitions.end);
 }
@@ -104,7 +104,7 @@ class JoinDivider {
     return probe;
   }
 
-  DividedRows JoinShuffles(const StoredRows& probe) {
+  DividedRows JoinShuffles(const StageOutput& probe) {
     const PlanPtr probe_read = NewRead(probe, "the shuffle", divider_);
     const PlanPtr build_read = NewRead(build_, "the shuffle", divider_);
     DividedRows rows{.plan = node_.WithInputs(InputsOf(probe_read, build_read))};
@@ -115,7 +115,7 @@ class JoinDivider {
     std::ranges::transform(bytes, build_.sizes.partition_bytes, bytes.begin(), std::plus());
     const std::vector<IndexRange> ranges = sizing_.TaskRanges(bytes);
     // The other side is read again for each part of a split one, so it must give no rows on their own.
-    const auto split = [&](const StoredRows& side, LoneRows lone_rows_of_other) {
+    const auto split = [&](const StageOutput& side, LoneRows lone_rows_of_other) {
       const uint64_t skewed =
           lone_rows_of_other == LoneRows::kNone ? sizing_.SkewedBytes(side.sizes.partition_bytes) : UINT64_MAX;
       return [this, &side, skewed](IndexRange range) {
@@ -151,7 +151,7 @@ class JoinDivider {
   const ColumnFilters& filters_;
   Divider& divider_;
   const Sizing& sizing_;
-  StoredRows build_;
+  StageOutput build_;
   uint32_t build_partitions_ = 1;
   std::vector<WantedKeys> wanted_;
 };

@@ -26,7 +26,7 @@ DividedRows DivideSort(const Plan& node, const ColumnFilters& /*filters*/, Divid
   const Sizing& sizing = divider.sizing();
   RangeShuffle shuffle(std::move(rows), sort.keys, divider);
   if (sizing.AreFew(shuffle.bytes()) || sizing.shuffle_partitions() == 1) return shuffle.Gather().Then(node);
-  const StoredRows stored = shuffle.Finish(sizing.shuffle_partitions());
+  const StageOutput stored = shuffle.Finish(sizing.shuffle_partitions());
   DividedRows ranges = ReadPartitions(stored, sizing.TaskRanges(stored.sizes.partition_bytes), divider);
   ChoosePartitions(ranges, stored.sizes.bytes, divider);
   return std::move(ranges).Then(node);
@@ -37,19 +37,22 @@ DividedRows DivideTail(const Plan& node, const ColumnFilters& /*filters*/, Divid
 }
 
 /// Runs ever more of the first pieces, until they have given enough rows.
-std::vector<StoredRows> StoreFirstRows(DividedRows rows, int64_t wanted, Divider& divider) {
+DividedRows FirstRows(DividedRows rows, int64_t wanted, Divider& divider) {
   const std::vector<Piece> pieces = std::move(rows.pieces);
   rows = std::move(rows).ThenMake(Limit{.count = wanted});
   const auto factor = static_cast<size_t>(std::clamp<int64_t>(divider.settings().Get(kWaveFactor), 2, 1 << 20));
-  std::vector<StoredRows> waves;
+  std::vector<StageOutput> waves;
   uint64_t found = 0;
-  for (size_t done = 0; done < pieces.size() && std::cmp_less(found, wanted); done += rows.pieces.size()) {
+  size_t done = 0;
+  for (; done < pieces.size() && std::cmp_less(found, wanted); done += rows.pieces.size()) {
     const size_t wave = divider.stages().runs() ? std::max<size_t>(1, done * factor) : pieces.size();
     rows.pieces.assign(pieces.data() + done, pieces.data() + std::min(pieces.size(), done + wave));
     found += waves.emplace_back(Store(rows, divider)).sizes.rows;
     rows.table_bytes = 0;
   }
-  return waves;
+  DividedRows first = ReadAll(waves, rows.plan->output(), divider);
+  if (done < pieces.size()) first.pieces.front().fillings.front().least_rows = wanted;
+  return first;
 }
 
 DividedRows DivideLimit(const Plan& node, const ColumnFilters& /*filters*/, Divider& divider) {
@@ -58,7 +61,7 @@ DividedRows DivideLimit(const Plan& node, const ColumnFilters& /*filters*/, Divi
   DividedRows rows = divider.Divide(node.input());
   if (!limit.count.has_value() || divider.IsOnePiece(rows)) return Gather(std::move(rows), divider).Then(node);
   const int64_t wanted = *limit.count + std::min(limit.offset, std::numeric_limits<int64_t>::max() - *limit.count);
-  return ReadAll(StoreFirstRows(std::move(rows), wanted, divider), node.output(), divider).Then(node);
+  return FirstRows(std::move(rows), wanted, divider).Then(node);
 }
 
 DividedRows DivideWindow(const Plan& node, const ColumnFilters& /*filters*/, Divider& divider) {

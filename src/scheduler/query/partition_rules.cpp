@@ -12,7 +12,7 @@
 namespace firesteel::core {
 namespace {
 
-StoredRows Place(DividedRows rows, const Repartition& repartition, Divider& divider) {
+StageOutput Place(DividedRows rows, const Repartition& repartition, Divider& divider) {
   if (repartition.placement == Placement::kByRange) {
     return RangeShuffle(std::move(rows), repartition.keys, divider).Finish(repartition.count);
   }
@@ -29,7 +29,7 @@ StoredRows Place(DividedRows rows, const Repartition& repartition, Divider& divi
 
 DividedRows DivideRepartition(const Plan& node, const ColumnFilters& /*filters*/, Divider& divider) {
   const Repartition& repartition = *node.As<Repartition>();
-  const StoredRows stored = Place(divider.Divide(node.input()), repartition, divider);
+  const StageOutput stored = Place(divider.Divide(node.input()), repartition, divider);
   const std::vector<uint64_t>& bytes = stored.sizes.partition_bytes;
   DividedRows rows = ReadPartitions(
       stored, repartition.merges_small ? divider.sizing().MergeSmall(bytes) : EachAlone(bytes.size()), divider);

@@ -43,7 +43,7 @@ DividedRows DivideRecursion(const Plan& node, const ColumnFilters& /*filters*/, 
   const Recursion& recursion = *node.As<Recursion>();
   std::vector<size_t> ordinals(recursion.columns.size());
   std::ranges::iota(ordinals, size_t{0});
-  std::vector<StoredRows> levels{Store(divider.Divide(node.input(0)), divider)};
+  std::vector<StageOutput> levels{Store(divider.Divide(node.input(0)), divider)};
   const bool runs = divider.stages().runs();
   RunLevels(node, runs ? levels.back().sizes.rows : 1, divider.settings(), [&](const PlanPtr& step) {
     levels.push_back(Store(DivideSharing(step, {}, recursion.id, {levels.back(), ordinals}, divider), divider));
@@ -69,7 +69,7 @@ DividedRows DivideObserve(const Plan& node, const ColumnFilters& /*filters*/, Di
   Observer* observer = divider.context().observer();
   if (observer == nullptr || !divider.stages().runs()) return rows;
 
-  const StoredRows stored = Store(rows, divider);
+  const StageOutput stored = Store(rows, divider);
   const Observe& observe = *node.As<Observe>();
   observer->Expect(observe.name, [observation = ComputeMetrics(observe, ReadTasks(stored, divider), divider)] {
     return observation;

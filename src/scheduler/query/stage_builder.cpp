@@ -158,11 +158,9 @@ StagePtr StageBuilder::Declare(const DividedRows& rows, const Exchange& exchange
   return cluster_.NewStage(std::move(spec));
 }
 
-StoredRows StageBuilder::Store(const DividedRows& rows, const Exchange& exchange) {
+StageOutput StageBuilder::Store(const DividedRows& rows, const Exchange& exchange) {
   const auto kept = std::span(rows.plan->output()).first(exchange.column_count);
-  StoredRows stored{.stage = static_cast<uint32_t>(stages_.size()),
-                    .columns = {kept.begin(), kept.end()},
-                    .is_by_column = exchange.kind == Exchange::Kind::kByColumn};
+  StageOutput stored{.stage = static_cast<uint32_t>(stages_.size()), .columns = {kept.begin(), kept.end()}};
   if (!runs()) {
     stored.sizes = EstimateSizes(rows, exchange);
     Record(rows, exchange, "");

@@ -13,10 +13,9 @@
 namespace firesteel::core {
 
 /// What a stage has left on the executors.
-struct StoredRows {
+struct StageOutput {
   uint32_t stage = 0;
   std::vector<Attribute> columns;
-  bool is_by_column = false;
   StageSizes sizes;  ///< Without Exchange::filter_keys.
 
   uint32_t tasks() const { return static_cast<uint32_t>(sizes.task_bytes.size()); }
@@ -50,7 +49,7 @@ class StageBuilder {
   /// Nothing runs yet.
   StagePtr Declare(const DividedRows& rows, const Exchange& exchange, StorageLevel level = {});
 
-  StoredRows Store(const DividedRows& rows, const Exchange& exchange);
+  StageOutput Store(const DividedRows& rows, const Exchange& exchange);
 
   /// For an Exchange to the driver or to files. A task's number is that of its piece.
   void Collect(const DividedRows& rows, const Exchange& exchange, const Cluster::ResultCallback& emit);

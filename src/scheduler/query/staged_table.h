@@ -12,7 +12,7 @@ namespace firesteel::core {
 struct StagedRows {
   /// Each task gives a run of the rows to partition 0, as blocks from EncodeBatch().
   StagePtr stage;
-  /// Instead, partition i has column i, from EncodeVector(), and one more partition has the size of each block.
+  /// Instead, they are as in column_layout.h.
   bool is_by_column = false;
   /// For each task, the partition that users see. If it is empty, each task is a partition.
   std::vector<uint32_t> partition_of_task;

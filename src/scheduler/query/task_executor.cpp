@@ -7,20 +7,20 @@
 
 namespace firesteel::core {
 
-const PlanPtr& LoadedStage::fragment(uint32_t number) const {
+const PlanPtr& LoadedFragments::fragment(uint32_t number) const {
   const auto found = std::ranges::lower_bound(plan_.fragments, number, {}, &Fragment::number);
   Check(found != plan_.fragments.end() && found->number == number, "a stage has the fragments that its tasks run");
   return found->plan;
 }
 
-uint32_t LoadedStage::InputOf(uint32_t stage) const {
+uint32_t LoadedFragments::InputOf(uint32_t stage) const {
   const auto found = std::ranges::lower_bound(plan_.inputs, stage);
   Check(found != plan_.inputs.end() && *found == stage, "a stage names the stages that it reads");
   return static_cast<uint32_t>(found - plan_.inputs.begin());
 }
 
-std::shared_ptr<void> LoadedStage::SharedObject(const Key& key, const QueryContext& context,
-                                                const std::function<std::shared_ptr<void>()>& make) {
+std::shared_ptr<void> LoadedFragments::SharedObject(const Key& key, const QueryContext& context,
+                                                    const std::function<std::shared_ptr<void>()>& make) {
   std::unique_lock lock(mutex_);
   Slot& slot = slots_[key];
   lock.unlock();

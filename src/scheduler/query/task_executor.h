@@ -14,9 +14,9 @@
 namespace firesteel::core {
 
 /// What the tasks of one stage on one executor share. Thread-safe.
-class LoadedStage {
+class LoadedFragments {
  public:
-  explicit LoadedStage(StagePlan plan) : plan_(std::move(plan)) {}
+  explicit LoadedFragments(StagePlan plan) : plan_(std::move(plan)) {}
 
   const Exchange& exchange() const { return plan_.exchange; }
   const PlanPtr& fragment(uint32_t number) const;
@@ -51,10 +51,10 @@ class LoadedStage {
 class TaskExecutor final : public Executor {
  public:
   /// The arguments outlive it.
-  TaskExecutor(LoadedStage& stage, StageTask& task, const FragmentRun& run)
+  TaskExecutor(LoadedFragments& stage, StageTask& task, const FragmentRun& run)
       : Executor(task.context()), stage_(stage), task_(task), run_(run) {}
 
-  LoadedStage& stage() const { return stage_; }
+  LoadedFragments& stage() const { return stage_; }
   StageTask& task() const { return task_; }
   const PlanPtr& fragment() const { return stage_.fragment(run_.fragment); }
   const Filling& FillingOf(uint32_t hole) const;
@@ -66,7 +66,7 @@ class TaskExecutor final : public Executor {
   const PlanPtr& Keep(PlanPtr plan) { return kept_.emplace_back(std::move(plan)); }
 
  private:
-  LoadedStage& stage_;
+  LoadedFragments& stage_;
   StageTask& task_;
   const FragmentRun& run_;
   std::deque<PlanPtr> kept_;

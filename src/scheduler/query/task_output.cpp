@@ -9,20 +9,13 @@
 #include "exec/spill/placers.h"
 #include "exec/user_partitions.h"
 #include "scheduler/block_builder.h"
+#include "scheduler/query/column_layout.h"
 
 namespace firesteel::core {
 namespace {
 
 void WriteBlock(StageTask& task, uint32_t partition, const Batch& block) {
   task.Write(partition, EncodeBatch(block), block.size());
-}
-
-void WriteColumns(StageTask& task, const Batch& block) {
-  const auto count = static_cast<uint32_t>(block.column_count());
-  for (uint32_t column = 0; column < count; ++column) task.Write(column, EncodeVector(block.column(column)), 0);
-  Buffer size = Buffer::Allocate<uint64_t>(1);
-  *size.mutable_data<uint64_t>() = block.size();
-  task.Write(count, std::move(size), block.size());
 }
 
 /// Writes one of Exchange::filter_keys.
@@ -93,8 +86,9 @@ void RunAndExchange(TaskExecutor& executor, uint32_t partition) {
   const Schema schema = SchemaOf(executor.fragment()->output());
   const Schema kept(schema.begin(), schema.begin() + static_cast<ptrdiff_t>(exchange.column_count));
   if (exchange.count == 1) {
+    ColumnWriter columns(task);
     BlockBuilder blocks(kept, [&](const Batch& block) {
-      exchange.kind == Exchange::Kind::kByColumn ? WriteColumns(task, block) : WriteBlock(task, 0, block);
+      exchange.kind == Exchange::Kind::kByColumn ? columns.Write(block) : WriteBlock(task, 0, block);
     });
     RunWithKeys(executor, schema, [&](const Batch& rows) { blocks.Add(rows); });
     return blocks.Flush();

@@ -1,6 +1,7 @@
 #include "scheduler/query/task_plan.h"
 
 #include "plan/node_definition.h"
+#include "scheduler/query/column_layout.h"
 
 namespace firesteel::core {
 
@@ -9,7 +10,8 @@ template const NodeKind& KindOf<StagePlan>();
 
 uint32_t Exchange::PartitionCount() const {
   if (kind == Kind::kToDriver || kind == Kind::kToFiles) return 0;
-  return static_cast<uint32_t>(kind == Kind::kByColumn ? column_count + 1 : count + filter_keys.size());
+  return kind == Kind::kByColumn ? ColumnPartitionCount(column_count)
+                                 : count + static_cast<uint32_t>(filter_keys.size());
 }
 
 }  // namespace firesteel::core

@@ -29,6 +29,7 @@ struct Filling {
   uint32_t hole = 0;
   TablePtr table;                  ///< For a ReadTable.
   std::vector<StageRange> ranges;  ///< For a ReadStage.
+  uint64_t least_rows = 0;         ///< Likewise: the driver ran no more tasks, since it had seen so many.
   std::vector<FragmentRun> runs;   ///< For a ReadFragments.
   uint32_t partition = 0;          ///< Likewise.
 };
@@ -51,7 +52,7 @@ struct Exchange {
     kToDriver,
     kToFiles,
     kTogether,  ///< One partition.
-    kByColumn,  ///< See StagedRows.
+    kByColumn,  ///< See column_layout.h.
     kByHash,
     kByRange,
     kByNumber,
