@@ -208,14 +208,15 @@ void BlobCache::CopyFiles(const QueryContext& context) {
 /// No task sees a part of it. If the driver has removed it since, only a task that opens it fails.
 void BlobCache::CopyFile(const messages::Manifest::File& file, const fs::path& target, const QueryContext& context) {
   const fs::path draft = fs::path(*context.settings().Find(kExecutorFolderKey)) / "arriving";
+  std::error_code error;
+  fs::create_directories(target.parent_path(), error);
   std::ofstream out(draft, std::ios::binary);
   const bool exists = Pull(file.blob(), context,
                            [&](uint64_t /*offset*/, const messages::BlobPiece& piece) { out << piece.contents(); });
   out.close();
   if (!exists) return;
-  std::error_code error(out ? 0 : errno, std::generic_category());
+  if (!error && !out) error.assign(errno, std::generic_category());
   if (!error && file.is_executable()) fs::permissions(draft, fs::perms::owner_exec, fs::perm_options::add, error);
-  if (!error) fs::create_directories(target.parent_path(), error);
   if (!error) fs::rename(draft, target, error);
   if (error) Fail(kCannotShipFile, "The file {} could not be written: {}.", target.string(), error.message());
 }

@@ -11,7 +11,7 @@ namespace firesteel::core {
 /// Runs the tasks that the driver sends, on pooled threads, and keeps their outputs. Thread-safe.
 class ClusterExecutor {
  public:
-  /// `folder` exists and is this executor's own; whoever made it removes it. It takes the place of spark.local.dir,
+  /// `folder` is this executor's own, and the caller's to remove. It takes the place of spark.local.dir,
   /// and holds the files that the driver ships. Outputs that spill there have no names, so they go with the process.
   ClusterExecutor(ExecutorId id, std::filesystem::path folder, Peers& peers);
   ClusterExecutor(const ClusterExecutor&) = delete;

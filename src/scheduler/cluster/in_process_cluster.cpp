@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <condition_variable>
-#include <cstdlib>
 #include <filesystem>
 #include <mutex>
 #include <shared_mutex>
@@ -13,6 +12,7 @@
 
 #include "scheduler/cluster/cluster_executor.h"
 #include "scheduler/cluster/stage_task.h"
+#include "sources/file_system.h"
 
 namespace firesteel::core {
 
@@ -89,15 +89,10 @@ class InProcessCluster::Network final : public Transport {
     const ExecutorId id;
     std::atomic<bool> is_up = true;
     std::shared_mutex stopping;
-    const fs::path folder = NewFolder();
+    /// Made when it is first used, since the clusters of FindCluster() never stop and so would leave it behind.
+    const fs::path folder = fs::temp_directory_path() / ("firesteel-executor-" + NewWriteId());
     std::unique_ptr<ClusterExecutor> executor = std::make_unique<ClusterExecutor>(id, folder, *this);
   };
-
-  static fs::path NewFolder() {
-    std::string path = fs::temp_directory_path() / "firesteel-executor-XXXXXX";
-    Check(mkdtemp(path.data()) != nullptr, "a test can make a temporary folder");
-    return path;
-  }
 
   Node& Find(ExecutorId executor) {
     const std::scoped_lock lock(mutex_);
