@@ -31,7 +31,7 @@ QUERIES: dict[str, tuple[str, str | None]] = {
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--rows", type=int, default=30_000_000)
+    parser.add_argument("--rows", type=int, default=10_000_000)
     parser.add_argument("--moments", type=int, default=10, help="at which each query is cancelled")
     parser.add_argument("--only", nargs="+", choices=QUERIES, default=list(QUERIES), metavar="QUERY")
 

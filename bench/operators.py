@@ -39,7 +39,7 @@ def _groups(keys: str, aggregate: str = "sum(amount)") -> str:
 
 
 def _window(call: str) -> str:
-    return f"SELECT sum(w * few) FROM (SELECT few, {call} w FROM facts) t"
+    return f"SELECT sum(w * CAST(few AS BIGINT)) FROM (SELECT few, {call} w FROM facts) t"
 
 
 def _sorted(order: str) -> str:
