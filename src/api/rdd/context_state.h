@@ -17,7 +17,7 @@ class Scheduler : public core::JobScheduler {
   Scheduler& operator=(const Scheduler&) = delete;
 
   /// Forgets the values of its broadcasts.
-  ~Scheduler();
+  ~Scheduler() override;
 };
 
 struct ContextState {

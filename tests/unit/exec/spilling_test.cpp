@@ -58,8 +58,8 @@ TEST_F(SpillingTest, LargerThanTheBudget) {
            "SELECT *, monotonically_increasing_id() FROM (SELECT /*+ REPARTITION(7, id) */ * FROM large SORT BY text)",
            "SELECT DISTINCT text, skewed FROM large",
            "SELECT *, monotonically_increasing_id() FROM (SELECT * FROM large ORDER BY skewed, id % 3 LIMIT 400000)",
-           "SELECT *, rank() OVER w, lag(text) OVER w, sum(id) OVER w FROM large WINDOW w AS (ORDER BY scattered % "
-           "9999)",
+           ("SELECT *, rank() OVER w, lag(text) OVER w, sum(id) OVER w FROM large WINDOW w AS (ORDER BY scattered % "
+            "9999)"),
            "SELECT *, max(text) OVER (PARTITION BY skewed ORDER BY id RANGE 200000 PRECEDING) FROM large",
        }) {
     ExpectSameInLittleMemory(sql);
