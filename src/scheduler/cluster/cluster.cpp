@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <condition_variable>
+#include <thread>
 #include <utility>
 
 #include "exec/shipped_files.h"
@@ -244,6 +245,16 @@ void Cluster::Collect(const StagePtr& stage, QueryContext& context, const Result
       if (flow == Flow::kEnough) return;
     }
   });
+}
+
+void Cluster::AwaitAbandonedAttempts() const {
+  constexpr std::chrono::seconds kLongestWait{5};
+  std::unique_lock lock(mutex_);
+  for (const Moment deadline = Now() + kLongestWait; scheduler_->HasAbandonedAttempts() && Now() < deadline;) {
+    lock.unlock();
+    std::this_thread::sleep_for(kPatience);
+    lock.lock();
+  }
 }
 
 std::vector<ExecutorStatus> Cluster::Executors() const {

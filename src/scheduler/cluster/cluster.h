@@ -64,6 +64,9 @@ class Cluster final : public ClusterEvents, public std::enable_shared_from_this<
   void Collect(const StagePtr& stage, QueryContext& context, const ResultCallback& emit,
                const JobOptions& options = {});
 
+  /// Gives attempts that were given up a few seconds to stop, so that the files they wrote can be removed after them.
+  void AwaitAbandonedAttempts() const;
+
   /// The live ones.
   std::vector<ExecutorStatus> Executors() const;
   uint32_t TotalCores() const;

@@ -204,6 +204,10 @@ void Scheduler::Send(ExecutorId id, Message message) {
   if (executors_.contains(id)) transport_.Send(id, std::move(message));
 }
 
+bool Scheduler::HasAbandonedAttempts() const {
+  return std::ranges::any_of(attempts_, [](const auto& entry) { return entry.second.stage == nullptr; });
+}
+
 std::vector<ExecutorStatus> Scheduler::Executors() const {
   std::vector<ExecutorStatus> all;
   for (const ExecutorState& executor : std::views::values(executors_)) all.push_back(executor.status);

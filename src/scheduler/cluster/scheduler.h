@@ -92,6 +92,9 @@ class Scheduler {
 
   std::vector<ExecutorStatus> Executors() const;
 
+  /// Whether an attempt that was given up may still be running.
+  bool HasAbandonedAttempts() const;
+
  private:
   struct ExecutorState {
     ExecutorStatus status;

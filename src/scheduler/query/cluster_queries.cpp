@@ -59,12 +59,18 @@ std::vector<std::string> WriteOnCluster(const PlanPtr& prepared, const FileWrite
                                         QueryContext& context) {
   Divider divider(prepared, cluster, context);
   std::vector<std::string> receipts;
-  divider.stages().Collect(InWholePartitions(divider.Divide(prepared), divider),
-                           {.kind = Exchange::Kind::kToFiles, .write = write},
-                           [&](uint32_t /*task*/, const Buffer& receipt) {
-                             receipts.emplace_back(receipt.data(), receipt.size());
-                             return Flow::kMore;
-                           });
+  try {
+    divider.stages().Collect(InWholePartitions(divider.Divide(prepared), divider),
+                             {.kind = Exchange::Kind::kToFiles, .write = write},
+                             [&](uint32_t /*task*/, const Buffer& receipt) {
+                               receipts.emplace_back(receipt.data(), receipt.size());
+                               return Flow::kMore;
+                             });
+  } catch (...) {
+    cluster.AwaitAbandonedAttempts();
+    throw;
+  }
+  cluster.AwaitAbandonedAttempts();
   return receipts;
 }
 
