@@ -49,7 +49,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def _generated(suite: str, scale: str, writer: str) -> Path:
     def write(folder: Path) -> None:
         environment = cache_folder() / "generators"
-        venv.create(environment, with_pip=True)
+        venv.create(environment, symlinks=True, with_pip=True)
         python = environment / "bin/python"
         subprocess.run([python, "-m", "pip", "install", "--quiet", *GENERATORS], check=True)
         generator = Path(__file__).with_name("tpc_generator.py")
