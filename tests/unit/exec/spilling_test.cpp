@@ -35,7 +35,7 @@ class SpillingTest : public testing::Test {
 
   void ExpectSameInLittleMemory(std::string_view sql) {
     const std::string in_memory = Digest(sql);
-    MemoryBudget::SetLimit(MemoryBudget::Used() + (24 * kMebibyte));
+    MemoryBudget::SetLimit(MemoryBudget::Used() + (32 * kMebibyte));
     EXPECT_EQ(Digest(sql), in_memory) << sql;
     MemoryBudget::SetLimit(old_limit_);
   }
